@@ -38,7 +38,8 @@ static std::string mathFunctionFor(const Instruction &I) {
 
 /// Calls libdevice's \p Name in place of \p I. Where an intrinsic returns a
 /// pair, the function returns the last one or two members through pointers.
-static void callLibdevice(Instruction &I, std::string Name) {
+static void callLibdevice(Instruction &I, std::string Name,
+                          const Module &Libdevice) {
   // On a GPU, `long` is `long long`.
   if (Name.starts_with("lr"))
     Name = "l" + Name;
@@ -59,10 +60,14 @@ static void callLibdevice(Instruction &I, std::string Name) {
   SmallVector<Type *> Types;
   for (Value *Argument : Arguments)
     Types.push_back(Argument->getType());
-  Value *Result = B.CreateCall(I.getModule()->getOrInsertFunction(
-                                   LibdevicePrefix.str() + Name,
-                                   FunctionType::get(Returned, Types, false)),
-                               Arguments);
+  std::string Symbol = LibdevicePrefix.str() + Name;
+  FunctionType *Signature = FunctionType::get(Returned, Types, false);
+  // The linker would join the two all the same.
+  if (const Function *Defined = Libdevice.getFunction(Symbol);
+      Defined && Defined->getFunctionType() != Signature)
+    throw Unsupported("'" + Name + "' has no version for a GPU in this type");
+  Value *Result = B.CreateCall(
+      I.getModule()->getOrInsertFunction(Symbol, Signature), Arguments);
   if (Pair) {
     Value *First = Result;
     Result = PoisonValue::get(Pair);
@@ -117,7 +122,7 @@ static void linkMath(Module &M, int64_t Capability, StringRef Toolkit) {
         (Toolkit.empty() ? "" : ", and " + Path + " cannot be read") +
         "; name the toolkit with --accel-cuda-path=DIR");
   for (auto &[I, Name] : Calls)
-    callLibdevice(*I, Name);
+    callLibdevice(*I, Name, *Libdevice);
   Libdevice->setTargetTriple(M.getTargetTriple());
   Libdevice->setDataLayout(M.getDataLayout());
   Linker::linkModules(M, std::move(Libdevice), Linker::LinkOnlyNeeded);
