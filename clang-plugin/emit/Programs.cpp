@@ -8,6 +8,7 @@
 #include "emit/Translator.h"
 #include "emit/Unsupported.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/Support/ThreadPool.h"
 
@@ -40,15 +41,23 @@ static std::vector<CompiledProgram> gpuPrograms(const Options &Chosen) {
   return Programs;
 }
 
+/// Those of \p Features that are switched on.
+static std::string enabledFeatures(StringRef Features) {
+  SmallVector<StringRef> Each(split(Features, ','));
+  erase_if(Each, [](StringRef Feature) { return !Feature.starts_with("+"); });
+  return join(Each, ",");
+}
+
 /// The file's own processor, and each higher level that a machine may have.
 static std::vector<CompiledProgram> cpuPrograms(const NativeTarget &Own) {
   std::vector<CompiledProgram> Programs;
   auto Add = [&](accel_cpu_level Level, StringRef Name, StringRef Processor) {
     NativeTarget Variant = Own;
     Variant.WideVectors = Name == "avx512";
+    // A statement may use a built-in of an extension that no level includes.
     if (Level != ACCEL_CPU_BASELINE)
       std::tie(Variant.Processor, Variant.Features, Variant.Tuning) =
-          std::tuple(Processor.str(), "", "");
+          std::tuple(Processor.str(), enabledFeatures(Own.Features), "");
     Programs.push_back({.Kind = ACCEL_PROGRAM_CPU,
                         .Level = Level,
                         .Name = Name.str(),
