@@ -1,8 +1,9 @@
 file(GLOB common_sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB_RECURSE frontend_sources CONFIGURE_DEPENDS
   directives/*.cpp extract/*.cpp)
-file(GLOB_RECURSE emit_sources CONFIGURE_DEPENDS emit/*.cpp emit/*.h)
-file(GLOB widening_sources CONFIGURE_DEPENDS emit/widen/*.cpp)
+file(GLOB emit_sources CONFIGURE_DEPENDS emit/*.cpp)
+# All that the accel-widen tool links.
+file(GLOB widening_sources CONFIGURE_DEPENDS emit/widen/*.cpp emit/Math.cpp)
 list(REMOVE_ITEM emit_sources ${widening_sources})
 list(FILTER frontend_sources EXCLUDE REGEX "/directives/Syntax\\.cpp$")
 
@@ -22,7 +23,6 @@ target_precompile_headers(accel-frontend PRIVATE
   <clang/Sema/Sema.h>)
 
 add_library(accel-emit OBJECT ${emit_sources})
-set_target_properties(accel-emit PROPERTIES LINKER_LANGUAGE CXX)
 target_precompile_headers(accel-emit PRIVATE
   <isl/cpp.h>
   <llvm/Analysis/LoopInfo.h>

@@ -109,13 +109,21 @@ StringRef mathFunctionOf(Intrinsic::ID ID) {
   return Entry ? Entry->Name : "";
 }
 
+bool hasLibmvec(const Triple &Target) {
+  return Target.getArch() == Triple::x86_64 && Target.isOSGlibc() &&
+         Target.isGNUEnvironment();
+}
+
+/// Whether \p Name is complex multiplication, division or power.
+static bool isComplexOperator(StringRef Name) {
+  return (Name.starts_with("__") && Name.ends_with("c3")) || Name == "cpow" ||
+         Name == "cpowf";
+}
+
 void purifyMath(Module &M) {
   for (Function &F : make_early_inc_range(M)) {
     const MathFunction *Entry = lookUp(F.getName());
-    // Complex multiplication and division, such as __muldc3.
-    bool IsSupport =
-        F.getName().starts_with("__") && F.getName().ends_with("c3");
-    if ((!Entry && !IsSupport) || !F.isDeclaration())
+    if ((!Entry && !isComplexOperator(F.getName())) || !F.isDeclaration())
       continue;
     SmallVector<Type *> Overloads;
     if (Entry && Entry->ID != Intrinsic::not_intrinsic &&

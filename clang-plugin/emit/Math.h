@@ -15,6 +15,9 @@ bool isMathFunction(llvm::StringRef Name);
 /// as not setting errno.
 void purifyMath(llvm::Module &M);
 
+/// Whether programs for \p Target can call glibc's vector functions.
+bool hasLibmvec(const llvm::Triple &Target);
+
 /// Whether every target computes \p ID exactly, without a library.
 bool isExactMath(llvm::Intrinsic::ID ID);
 

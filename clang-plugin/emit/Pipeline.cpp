@@ -1,6 +1,7 @@
 // Running LLVM's optimiser and code generators on a module of kernels.
 
 #include "emit/Pipeline.h"
+#include "emit/Math.h"
 #include "emit/Unsupported.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -74,10 +75,9 @@ void verify(const Module &M) {
 
 void runPasses(Module &M, TargetMachine *Machine, StringRef Pipeline) {
   const Triple &Target = M.getTargetTriple();
-  bool HasLibmvec = Target.getArch() == Triple::x86_64 && Target.isOSGlibc() &&
-                    Target.isGNUEnvironment();
-  TargetLibraryInfoImpl Library(Target, HasLibmvec ? VectorLibrary::LIBMVEC
-                                                   : VectorLibrary::NoLibrary);
+  TargetLibraryInfoImpl Library(Target, hasLibmvec(Target)
+                                            ? VectorLibrary::LIBMVEC
+                                            : VectorLibrary::NoLibrary);
   LoopAnalysisManager Loops;
   FunctionAnalysisManager Functions;
   CGSCCAnalysisManager Components;

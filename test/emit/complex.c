@@ -1,6 +1,12 @@
 // Complex numbers give the host's results, special values included.
 // RUN: %S/Inputs/compare.sh %t %s -O1
 
+// The functions are inlined before widening, and so reach libmvec.
+// RUN: %if x86 %{ %accel-cc --accel-targets=cpu -march=x86-64-v4 -S %s -o - \
+// RUN:   | FileCheck %s %}
+// CHECK-DAG: _ZGVeN8v_exp
+// CHECK-DAG: _ZGVeN8v_sin
+
 #include <complex.h>
 #include <math.h>
 #include <stdio.h>

@@ -39,17 +39,6 @@ KERNEL(extrema, double, 2) {
   out[n + i] = fmin(special[i % 8], special[i / 8 % 8]);
 }
 
-// CHECK-LABEL: @wide_complex_exp(
-// CHECK-DAG: @_ZGVeN8v_cos(
-// CHECK-DAG: @_ZGVeN8v_sin(
-// CHECK-DAG: @cexp(
-// CHECK-LABEL: @wide_partial_complex_exp(
-KERNEL(complex_exp, double, 2) {
-  ((double complex *)out)[i] =
-      cexp(i < 64 ? __builtin_complex(special[i % 8], special[i / 8])
-                  : __builtin_complex(a[i], b[i]));
-}
-
 KERNEL(complex_float, float, 4) {
   float complex z = ((const float complex *)a)[i];
   ((float complex *)out)[i] = cexpf(z);

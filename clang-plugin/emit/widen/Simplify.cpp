@@ -112,7 +112,7 @@ void Simplifier::simplify(Function &F) {
   run(F, "loop(loop-rotate)");
   requestUnrolling(F);
   run(F, "loop(loop-unroll-full),instsimplify,simplifycfg,sroa,early-cse");
-  prepareMath(F);
+  expandSquares(F);
   run(F, "scalarizer<load-store>,early-cse<memssa>,loop-mssa(licm),"
          "instsimplify,simplifycfg,adce,lower-switch");
   Functions.clear(F, F.getName());

@@ -18,9 +18,9 @@ class LaneBuilder;
 void simplify(llvm::ArrayRef<llvm::Function *> Functions,
               llvm::TargetMachine &Machine);
 
-/// Marks calls of libm as pure, and writes those that have no vector version
-/// in terms of those that have. Part of `simplify`.
-void prepareMath(llvm::Function &F);
+/// Turns `pow(x, 2)`, which unrolling may reveal, into a product. Part of
+/// `simplify`.
+void expandSquares(llvm::Function &F);
 
 /// Whether the remaining steps can handle F's control flow and allocas.
 bool canWiden(llvm::Function &F, unsigned Width);

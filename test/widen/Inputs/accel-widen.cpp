@@ -1,5 +1,6 @@
 // `accel-widen WIDTH < IR > IR` widens the functions whose names begin `wide_`.
 
+#include "emit/Math.h"
 #include "emit/Widen.h"
 
 #include "llvm/IR/Verifier.h"
@@ -36,6 +37,7 @@ int main(int Count, char **Arguments) {
   for (Function &F : *M)
     if (F.getName().starts_with("wide_"))
       F.addFnAttr(accel::LanesAttribute, Width);
+  accel::purifyMath(*M);
   accel::widenLanes(*M, *Machine);
   M->print(outs(), nullptr);
   return verifyModule(*M, &errs());
