@@ -1,7 +1,7 @@
 // Running LLVM's optimiser and code generators on a module of kernels.
 
 #include "emit/Pipeline.h"
-#include "emit/Math.h"
+#include "emit/Analyses.h"
 #include "emit/Unsupported.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -12,7 +12,6 @@
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/MC/TargetRegistry.h"
-#include "llvm/Passes/PassBuilder.h"
 
 using namespace llvm;
 
@@ -74,24 +73,10 @@ void verify(const Module &M) {
 }
 
 void runPasses(Module &M, TargetMachine *Machine, StringRef Pipeline) {
-  const Triple &Target = M.getTargetTriple();
-  TargetLibraryInfoImpl Library(Target, hasLibmvec(Target)
-                                            ? VectorLibrary::LIBMVEC
-                                            : VectorLibrary::NoLibrary);
-  LoopAnalysisManager Loops;
-  FunctionAnalysisManager Functions;
-  CGSCCAnalysisManager Components;
-  ModuleAnalysisManager Modules;
-  Functions.registerPass([&] { return TargetLibraryAnalysis(Library); });
-  PassBuilder Builder(Machine);
-  Builder.registerModuleAnalyses(Modules);
-  Builder.registerCGSCCAnalyses(Components);
-  Builder.registerFunctionAnalyses(Functions);
-  Builder.registerLoopAnalyses(Loops);
-  Builder.crossRegisterProxies(Loops, Functions, Components, Modules);
+  Analyses Known(M.getTargetTriple(), Machine);
   ModulePassManager Passes;
-  cantFail(Builder.parsePassPipeline(Passes, Pipeline));
-  Passes.run(M, Modules);
+  cantFail(Known.Builder.parsePassPipeline(Passes, Pipeline));
+  Passes.run(M, Known.Modules);
 }
 
 void flatten(Module &M) {

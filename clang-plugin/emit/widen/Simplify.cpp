@@ -2,13 +2,13 @@
 // and it merges the loads on two sides of a branch into one gather.
 
 #include "Steps.h"
+#include "emit/Analyses.h"
 
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
@@ -17,15 +17,10 @@ using namespace llvm;
 namespace accel::widen {
 namespace {
 
-class Simplifier {
+class Simplifier : Analyses {
 public:
-  explicit Simplifier(TargetMachine &Machine) : Builder(&Machine) {
-    Builder.registerModuleAnalyses(Modules);
-    Builder.registerCGSCCAnalyses(Components);
-    Builder.registerFunctionAnalyses(Functions);
-    Builder.registerLoopAnalyses(Loops);
-    Builder.crossRegisterProxies(Loops, Functions, Components, Modules);
-  }
+  explicit Simplifier(TargetMachine &Machine)
+      : Analyses(Machine.getTargetTriple(), &Machine) {}
 
   void simplify(Function &F);
 
@@ -34,11 +29,6 @@ private:
   void flatten(Function &F);
   void requestUnrolling(Function &F);
 
-  PassBuilder Builder;
-  LoopAnalysisManager Loops;
-  FunctionAnalysisManager Functions;
-  CGSCCAnalysisManager Components;
-  ModuleAnalysisManager Modules;
   SmallPtrSet<Function *, 16> Started;
   SmallPtrSet<Function *, 16> Flattened;
 };

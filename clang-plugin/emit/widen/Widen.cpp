@@ -1,6 +1,6 @@
 // Runs the steps of widening in order.
 
-#include "../Widen.h"
+#include "emit/Widen.h"
 #include "Steps.h"
 
 #include "llvm/IR/DebugInfo.h"
