@@ -6,11 +6,11 @@
 // needs across a stop is in its frame, in the worker's memory.
 
 #include "emit/Backends.h"
+#include "emit/BodyBuilder.h"
 #include "emit/Device.h"
 #include "emit/Layout.h"
 #include "emit/Lines.h"
 #include "emit/Pipeline.h"
-#include "emit/Translator.h"
 #include "emit/Unsupported.h"
 
 #include "llvm/IR/Dominators.h"

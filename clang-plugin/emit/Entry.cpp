@@ -1,9 +1,10 @@
 // The code that runs each time a region is reached.
 
 #include "emit/Entry.h"
+#include "emit/BodyBuilder.h"
 #include "emit/Descriptors.h"
+#include "emit/Expressions.h"
 #include "emit/Host.h"
-#include "emit/Translator.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
 
@@ -88,10 +89,7 @@ Value *EntryBuilder::pointer(const std::string &Parameter) {
 Value *EntryBuilder::spill(ArrayRef<Value *> Words, const Twine &Name) {
   if (all_of(Words, IsaPred<Constant>))
     return Records.table(map_to_vector(Words, CastTo<Constant>), Name);
-  Value *Array = B.temporary(8 * Words.size(), 8, Name);
-  for (auto [I, Word] : enumerate(Words))
-    B.CreateStore(Word, B.word(Array, I));
-  return Array;
+  return B.spill(Words, Name);
 }
 
 Value *EntryBuilder::evaluateParameter(const Parameter &Each,

@@ -29,7 +29,6 @@ private:
   Value *allocate(Value *Bytes) {
     return B.call("accel_allocate", B.getPtrTy(), {Run, Bytes});
   }
-  Value *spill(ArrayRef<Value *> Words);
   Value *word(const plan::Argument &Formal);
   Value *uploadArguments(const plan::Kernel &Kernel);
 
@@ -54,14 +53,6 @@ void HostTranslator::emit(const plan::Copy &Node) {
          {Run, B.getInt64(Table - Constants.begin()),
           Index.value(Node.To.Offset), address(Node.From),
           B.getInt64(Node.Bytes)});
-}
-
-/// Stores \p Words in a new array on the stack.
-Value *HostTranslator::spill(ArrayRef<Value *> Words) {
-  Value *Array = B.temporary(8 * Words.size(), 8);
-  for (auto [I, Word] : enumerate(Words))
-    B.CreateStore(Word, B.word(Array, I));
-  return Array;
 }
 
 /// The integer or the pointer; for a Value, its address.
@@ -95,21 +86,21 @@ void HostTranslator::emit(const plan::Launch &Node) {
   Value *Packed = nullptr;
   if (Machine.IsGpu && !layOutArguments(Kernel).fitsInLaunch()) {
     Packed = uploadArguments(Kernel);
-    Addresses.push_back(spill(Packed));
+    Addresses.push_back(B.spill(Packed));
   } else {
     for (const plan::Argument &Formal : Kernel.Arguments)
       Addresses.push_back(Formal.Passed == plan::Argument::Kind::Value
                               ? word(Formal)
-                              : spill(word(Formal)));
+                              : B.spill(word(Formal)));
   }
   Expr SharedBytes = layOutShared(Kernel, Machine).Bytes;
   if (Program.Kind == ACCEL_PROGRAM_EMU)
     SharedBytes = SharedBytes + Program.ExtraSharedBytes[Node.Kernel];
   B.call("accel_launch", B.getVoidTy(),
          {Run, B.getInt64(Node.Kernel),
-          spill({Index.value(Node.Grid[0]), Index.value(Node.Grid[1]),
-                 Index.value(Node.Grid[2])}),
-          Index.saturated(SharedBytes), spill(Addresses),
+          B.spill({Index.value(Node.Grid[0]), Index.value(Node.Grid[1]),
+                   Index.value(Node.Grid[2])}),
+          Index.saturated(SharedBytes), B.spill(Addresses),
           Index.saturated(Node.Work)});
   if (Packed)
     release(Packed);

@@ -1,6 +1,7 @@
 // How kernels receive their arguments and their shared memory.
 
 #include "emit/Layout.h"
+#include "emit/Translator.h"
 
 #include "llvm/IR/Module.h"
 

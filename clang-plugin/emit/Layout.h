@@ -4,7 +4,7 @@
 #define ACCEL_CLANG_PLUGIN_EMIT_LAYOUT_H
 
 #include "accel/mapper/Plan.h"
-#include "emit/Translator.h"
+#include "emit/BodyBuilder.h"
 
 #include <vector>
 
