@@ -17,7 +17,6 @@ public:
 
   /// A C string; null if \p Text is empty.
   llvm::Constant *string(llvm::StringRef Text);
-  llvm::Constant *number(int64_t Value);
   /// Null if there are no words.
   llvm::Constant *table(llvm::ArrayRef<llvm::Constant *> Words,
                         const llvm::Twine &Name);
@@ -33,6 +32,7 @@ public:
 
 private:
   llvm::Constant *null();
+  llvm::Constant *number(int64_t Value);
   llvm::Constant *nativeSymbol(const std::string &Name, llvm::Type *Type);
 
   llvm::Module &M;

@@ -129,12 +129,7 @@ Function *emitHostCode(Module &M, const Region &Input,
                                 Types.getPtrTy(), Types.getInt64Ty()});
   // Time goes to the kernels, so this is not worth the optimiser's.
   F->addFnAttr(Attribute::OptimizeForSize);
-  try {
-    HostTranslator(*F, Program).translateProgram(Input, Transfers);
-  } catch (const Unsupported &) {
-    F->eraseFromParent();
-    throw;
-  }
+  HostTranslator(*F, Program).translateProgram(Input, Transfers);
   return F;
 }
 

@@ -75,11 +75,6 @@ void describeParameters(Function &F, const plan::Kernel &Kernel) {
   }
 }
 
-Value *loadArgument(BodyBuilder &B, const Argument &Parameter, Value *Address) {
-  return Parameter.hasByValAttr() ? Address
-                                  : B.CreateLoad(Parameter.getType(), Address);
-}
-
 void createBlockFunction(
     const Twine &Name, Function &Body, unsigned Count,
     function_ref<void(BodyBuilder &, SmallVectorImpl<Value *> &, Value *,
@@ -94,7 +89,10 @@ void createBlockFunction(
   SmallVector<Value *> Arguments;
   for (unsigned I = 0; I < Count; ++I) {
     Value *Address = B.CreateLoad(Pointer, B.word(F->getArg(0), I));
-    Arguments.push_back(loadArgument(B, *Body.getArg(I), Address));
+    const Argument &Parameter = *Body.getArg(I);
+    Arguments.push_back(Parameter.hasByValAttr()
+                            ? Address
+                            : B.CreateLoad(Parameter.getType(), Address));
     Body.removeParamAttr(I, Attribute::ByVal);
   }
   Rest(B, Arguments, F->getArg(1), F->getArg(2));

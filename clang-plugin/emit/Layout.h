@@ -36,10 +36,6 @@ llvm::SmallVector<llvm::Type *> parameterTypes(const plan::Kernel &Kernel,
 /// Value as `byval`, and a buffer with what is known of it.
 void describeParameters(llvm::Function &F, const plan::Kernel &Kernel);
 
-/// Turns the address of an argument's value into what \p Parameter takes.
-llvm::Value *loadArgument(BodyBuilder &B, const llvm::Argument &Parameter,
-                          llvm::Value *Address);
-
 /// Creates an accel_block_function that calls \p Body with its first \p Count
 /// parameters from `arguments`, and the rest from \p Rest, which is given
 /// `place` and `shared`.
