@@ -29,6 +29,7 @@ pre small { display: inline-block; width: 3.5rem; padding-right: 1rem; font: inh
             text-align: right; user-select: none }
 details { border-left: 3px solid var(--line); padding-left: 1rem; margin: .8rem 0 }
 summary { cursor: pointer; font-weight: 600 }
+fieldset { border: 1px solid var(--line); margin: .8rem 0 }
 meter { width: 5rem; margin-right: .5rem }
 .kernel { display: flex; flex-wrap: wrap; align-items: start; gap: 0 2rem }
 .kernel > :first-child { width: 25rem }
@@ -126,6 +127,28 @@ def kernel_section(kernel: Json, program: Json, spellings: dict[str, str]) -> Ma
     )
 
 
+def kernels_section(program: Json, spellings: dict[str, str]) -> Markup:
+    """The kernels in the order of their launches, with alternatives set apart."""
+    unshown = {
+        kernel["name"]: kernel_section(kernel, program, spellings)
+        for kernel in program["kernels"]
+    }
+
+    def step(launch: str | Json) -> Markup:
+        if isinstance(launch, str):
+            return unshown.pop(launch, Markup())
+        choices = launch["one_of"]
+        return element(
+            "fieldset",
+            element("legend", f"One of {len(choices)}, chosen by the sizes at launch"),
+            element("ol", *(element("li", *map(step, steps)) for steps in choices)),
+        )
+
+    # Older reports do not say what is launched.
+    launched = [step(launch) for launch in program.get("launches", [])]
+    return joined([*launched, *unshown.values()])
+
+
 def programs_section(region: Json) -> Markup:
     """Only the best program for the GPU and for the CPU starts unfolded."""
     named = region["arrays"] + region["parameters"]
@@ -142,7 +165,7 @@ def programs_section(region: Json) -> Markup:
                 "details",
                 element("summary", title),
                 table(["Constant table", "Size"], constants),
-                *(kernel_section(kernel, program, spellings) for kernel in kernels),
+                kernels_section(program, spellings),
                 **({} if on_cpu in seen else {"open": ""}),
             )
         )

@@ -73,13 +73,47 @@ static json::Value reportKernel(const plan::Kernel &Kernel) {
                       {"placements", list(Kernel.Placements, reportPlacement)}};
 }
 
+/// The kernels that \p Host launches, in order. A branch with launches on both
+/// sides becomes a choice.
+static json::Array reportLaunches(const plan::Block &Host,
+                                  ArrayRef<plan::Kernel> Kernels) {
+  json::Array Steps;
+  for (const plan::Node &Node : Host) {
+    if (const auto *Launch = std::get_if<plan::Launch>(&Node))
+      Steps.push_back(Kernels[Launch->Kernel].Name);
+    if (const auto *Loop = std::get_if<plan::For>(&Node))
+      append_range(Steps, reportLaunches(Loop->Body, Kernels));
+    const auto *Branch = std::get_if<plan::If>(&Node);
+    if (!Branch)
+      continue;
+    json::Array Then = reportLaunches(Branch->Then, Kernels);
+    json::Array Else = reportLaunches(Branch->Else, Kernels);
+    if (Then.empty() || Else.empty()) {
+      append_range(Steps, Then.empty() ? Else : Then);
+      continue;
+    }
+    json::Array Choices;
+    Choices.push_back(std::move(Then));
+    // A chain of `else if` is one choice.
+    if (json::Object *Rest = Else.front().getAsObject();
+        Rest && Else.size() == 1)
+      append_range(Choices, *Rest->getArray("one_of"));
+    else
+      Choices.push_back(std::move(Else));
+    Steps.push_back(json::Object{{"one_of", std::move(Choices)}});
+  }
+  return Steps;
+}
+
 static json::Value reportProgram(const CompiledProgram &Program) {
   const plan::Program &Planned = *Program.Plan;
-  return json::Object{{"device", nameOf(Program.Kind, {"cpu", "emu", "cuda"})},
-                      {"target", Program.Name},
-                      {"shared_budget", Planned.Machine.SharedBytes},
-                      {"constants", list(Planned.Constants, reportBuffer)},
-                      {"kernels", list(Planned.Kernels, reportKernel)}};
+  return json::Object{
+      {"device", nameOf(Program.Kind, {"cpu", "emu", "cuda"})},
+      {"target", Program.Name},
+      {"shared_budget", Planned.Machine.SharedBytes},
+      {"constants", list(Planned.Constants, reportBuffer)},
+      {"kernels", list(Planned.Kernels, reportKernel)},
+      {"launches", reportLaunches(Planned.Host, Planned.Kernels)}};
 }
 
 static json::Value reportTest(const plan::Test &Test) {
