@@ -2,13 +2,13 @@
 
 #include "emit/Statements.h"
 #include "Marker.h"
+#include "emit/Clone.h"
 #include "emit/Math.h"
 #include "emit/Pipeline.h"
 #include "emit/Reductions.h"
 #include "emit/Translator.h"
 #include "emit/Unsupported.h"
 
-#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Demangle/Demangle.h"
@@ -16,8 +16,6 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Linker/Linker.h"
-#include "llvm/Transforms/Utils/Cloning.h"
-#include "llvm/Transforms/Utils/GlobalStatus.h"
 #include "llvm/Transforms/Utils/Local.h"
 
 #include <map>
@@ -30,70 +28,6 @@ namespace accel {
 
 std::string statementName(FunctionIndex Index) {
   return "accel.statement." + std::to_string(Index);
-}
-
-/// Whether a kernel may have its own copy of \p Variable.
-static bool isTable(const GlobalVariable &Variable) {
-  if (!Variable.hasDefinitiveInitializer())
-    return false;
-  GlobalStatus Status;
-  return Variable.isConstant() ||
-         (Variable.hasLocalLinkage() &&
-          !GlobalStatus::analyzeGlobal(&Variable, Status) &&
-          Status.StoredType == GlobalStatus::NotStored);
-}
-
-/// Copies the functions and tables that \p Roots reach, and names the roots.
-static std::unique_ptr<Module>
-cloneReachable(const std::map<FunctionIndex, Function *> &Roots) {
-  SetVector<const Value *> Reached;
-  for (auto [Index, Root] : Roots)
-    Reached.insert(Root);
-  auto AddOperands = [&](const User &U) {
-    for (const Value *Operand : U.operands())
-      if (isa<Constant>(Operand) && !isa<ConstantData>(Operand))
-        Reached.insert(Operand);
-  };
-  auto IsCopied = [](const Value *V) {
-    const auto *Variable = dyn_cast<GlobalVariable>(V);
-    return !Variable || isTable(*Variable);
-  };
-  for (size_t Next = 0; Next < Reached.size(); ++Next) {
-    if (const auto *F = dyn_cast<Function>(Reached[Next]))
-      for (const Instruction &I : instructions(F))
-        AddOperands(I);
-    else if (IsCopied(Reached[Next]))
-      AddOperands(*cast<User>(Reached[Next]));
-  }
-
-  ValueToValueMapTy Clones;
-  std::unique_ptr<Module> M = CloneModule(
-      *Roots.begin()->second->getParent(), Clones,
-      [&](const GlobalValue *G) { return Reached.contains(G) && IsCopied(G); });
-  for (GlobalValue &G : M->global_values()) {
-    if (G.isDeclaration()) {
-      G.setDSOLocal(G.isImplicitDSOLocal());
-      continue;
-    }
-    // The new name also keeps a helper called `exp` from being taken for libm.
-    G.setLinkage(GlobalValue::PrivateLinkage);
-    G.setName("local." + G.getName().str());
-    if (auto *Object = dyn_cast<GlobalObject>(&G)) {
-      Object->setComdat(nullptr);
-      Object->setSection("");
-    }
-    if (auto *Variable = dyn_cast<GlobalVariable>(&G)) {
-      Variable->setConstant(true);
-      Variable->setThreadLocal(false);
-      Variable->removeSanitizerMetadata();
-    }
-  }
-  for (auto [Index, Root] : Roots) {
-    auto *Clone = cast<Function>(Clones[Root]);
-    Clone->setLinkage(GlobalValue::ExternalLinkage);
-    Clone->setName(statementName(Index));
-  }
-  return M;
 }
 
 /// Makes the sanitizer's test that leads to \p Handler always pass.
@@ -133,7 +67,6 @@ static void dropHostFlags(Function &F) {
 
 static void dropHostFlags(Module &M) {
   StripDebugInfo(M);
-  M.setModuleInlineAsm("");
   M.setSourceFileName("accel");
   while (!M.named_metadata_empty())
     M.eraseNamedMetadata(&*M.named_metadata_begin());
@@ -235,7 +168,10 @@ StatementLibrary collectStatements(const Region &Input,
   KernelContext Context;
   auto M = std::make_unique<Module>("accel", Context);
   if (!Roots.empty()) {
-    std::unique_ptr<Module> Clone = cloneReachable(Roots);
+    SmallVector<NamedRoot> Named;
+    for (auto [Index, Root] : Roots)
+      Named.push_back({statementName(Index), Root});
+    std::unique_ptr<Module> Clone = cloneReachable(Named);
     defineAtomics(*Clone);
     dropHostFlags(*Clone);
     M = readBitcode(writeBitcode(*Clone), Context);
