@@ -193,10 +193,6 @@ Stmt *Walker::bindParameter(const ParmVarDecl *Parameter, clang::Expr *Argument,
     Callee.Borrowed.push_back(State[Alias.Number].Object);
     return Binding;
   }
-  {
-    llvm::SaveAndRestore Enter(Active, &Callee);
-    bindLengths(Type);
-  }
   Base &Variable = createVariable(Parameter, Callee);
   Stmt *Binding = perform([&] {
     // A function without a prototype is given promoted arguments.
@@ -301,9 +297,12 @@ Walker::inlineCall(clang::Expr *Node, const FunctionDecl *Declared,
     Copies.push_back(bindParameter(Parameter, Argument, Callee));
 
   isl::set Entry = Where;
-
   {
     llvm::SaveAndRestore Enter(Active, &Callee);
+    // Only now: an argument may call the same function with other lengths.
+    for (const ParmVarDecl *Parameter : Function->parameters())
+      if (Parameter->isReferenced())
+        bindLengths(Parameter->getType());
     if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Function))
       Copies.push_back(initializeMembers(Constructor));
     Values Before = State;
