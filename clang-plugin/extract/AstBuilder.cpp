@@ -24,6 +24,17 @@ QualType AstBuilder::arrayOf(QualType Element, uint64_t Length) const {
                                       clang::ArraySizeModifier::Normal, 0);
 }
 
+QualType AstBuilder::alignedTo(QualType Type,
+                               clang::CharUnits Alignment) const {
+  auto *Alias =
+      clang::TypedefDecl::Create(Context, Context.getTranslationUnitDecl(),
+                                 Where, Where, &Context.Idents.get("unaligned"),
+                                 Context.getTrivialTypeSourceInfo(Type, Where));
+  Alias->addAttr(clang::AlignedAttr::CreateImplicit(
+      Context, /*IsAlignmentExpr=*/true, integer(Alignment.getQuantity())));
+  return Context.getTypeDeclType(static_cast<clang::TypeDecl *>(Alias));
+}
+
 StringRef AstBuilder::freshName(StringRef Stem) const {
   // Each new name is one more identifier, so their number never repeats.
   return Context.Idents

@@ -26,6 +26,9 @@ public:
   clang::QualType int64Type() const;
   clang::QualType pointerTo(clang::QualType Pointee) const;
   clang::QualType arrayOf(clang::QualType Element, uint64_t Length) const;
+  /// \p Type, for objects that have only this alignment.
+  clang::QualType alignedTo(clang::QualType Type,
+                            clang::CharUnits Alignment) const;
 
   /// A reserved name with \p Stem in it that nothing else in the file has.
   llvm::StringRef freshName(llvm::StringRef Stem) const;

@@ -428,6 +428,8 @@ Stmt *Walker::asLoop(clang::Expr *Node) {
     return nullptr;
   auto Elements = [&](clang::Expr *Argument) {
     clang::Expr *Typed = Build.rvalue(Argument->IgnoreParenImpCasts());
+    if (!Typed->getType()->isPointerType())
+      Typed = Argument;
     QualType Element = Context.getBaseElementType(pointeeOf(Typed->getType()));
     return Build.convert(Typed, Build.pointerTo(Element->isIncompleteType()
                                                     ? Context.CharTy
@@ -456,8 +458,16 @@ Stmt *Walker::asLoop(clang::Expr *Node) {
     Parts.push_back(Build.declare(Copy));
     return Build.reference(Copy);
   };
-  clang::Expr *From = Saved(
-      IsCopy ? Build.convert(Call->getArg(1), To->getType()) : Call->getArg(1));
+  clang::Expr *From = Call->getArg(1);
+  if (IsCopy) {
+    // A word may be copied out of a buffer of bytes, from any address.
+    CharUnits Given =
+        Context.getTypeAlignInChars(pointeeOf(Elements(From)->getType()));
+    bool IsAligned = Given >= Context.getTypeAlignInChars(Type);
+    From = Build.convert(
+        From, Build.pointerTo(IsAligned ? Type : Build.alignedTo(Type, Given)));
+  }
+  From = Saved(From);
   To = Saved(To);
   clang::Expr *Length = Saved(
       Build.binary(BO_Div, Build.convert(Call->getArg(2), Build.int64Type()),
