@@ -234,7 +234,9 @@ Value Arithmetic::enclosed(const Polynomial &Left, const Polynomial &Right,
 
 std::optional<Value> Arithmetic::multiply(const Value &Left, const Value &Right,
                                           QualType Type) {
+  constexpr size_t MaxDegree = 16;
   if (!Left.Poly.fitsIn(28) || !Right.Poly.fitsIn(28) ||
+      Left.Poly.degree() + Right.Poly.degree() > MaxDegree ||
       Left.Poly.terms().size() * Right.Poly.terms().size() > 64)
     return std::nullopt;
   if (Names.varies(Left.Poly) && Names.varies(Right.Poly))

@@ -133,14 +133,10 @@ static std::vector<Polynomial> stepsOf(const Symbols &Names,
   return Steps;
 }
 
-static size_t degreeOf(const Polynomial &Poly) {
-  return Poly.leadingTerm().first.size();
-}
-
 static void insert(std::vector<Polynomial> &Strides, const Polynomial &New) {
   auto Smaller = [&](const Polynomial &Old) {
-    return degreeOf(Old) != degreeOf(New)
-               ? degreeOf(Old) < degreeOf(New)
+    return Old.degree() != New.degree()
+               ? Old.degree() < New.degree()
                : Old.leadingTerm().first == New.leadingTerm().first &&
                      Old.leadingTerm().second < New.leadingTerm().second;
   };
@@ -198,7 +194,7 @@ std::vector<Polynomial> findStrides(Symbols &Names,
   }
   // The diagonal's step, n + 1, is no stride where n is one.
   std::ranges::sort(Products, {}, [&, All = Products](const auto &Each) {
-    return std::tuple(degreeOf(Each.first), Each.first.terms().size(),
+    return std::tuple(Each.first.degree(), Each.first.terms().size(),
                       llvm::find(All, Each) - All.begin());
   });
   for (const auto &[Primitive, Multiple] : Products)

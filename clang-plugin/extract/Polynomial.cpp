@@ -45,6 +45,10 @@ std::pair<Monomial, int64_t> Polynomial::leadingTerm() const {
   });
 }
 
+size_t Polynomial::degree() const {
+  return Terms.empty() ? 0 : leadingTerm().first.size();
+}
+
 int64_t Polynomial::content() const {
   int64_t Divisor = 0;
   for (const auto &[Product, Coefficient] : Terms) {

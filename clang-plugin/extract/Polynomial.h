@@ -27,6 +27,7 @@ public:
   int64_t constantTerm() const;
   /// A term of the highest degree. The polynomial must not be 0.
   std::pair<Monomial, int64_t> leadingTerm() const;
+  size_t degree() const;
   /// The greatest common divisor of the coefficients.
   int64_t content() const;
   /// Whether every coefficient is below 2^Bits in magnitude.

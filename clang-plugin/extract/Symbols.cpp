@@ -65,6 +65,10 @@ Symbol Symbols::data() {
 }
 
 Symbol Symbols::parameter(const std::string &Key, HostValue Host) {
+  // Spellings are made of earlier ones, so each round of a hash doubles them.
+  constexpr size_t Longest = 256;
+  if (std::string &Text = Host.Spelling; Text.size() > Longest)
+    Text = Text.substr(0, Text.rfind(' ', Longest)) + " ...";
   auto [Found, IsNew] = ByKey.try_emplace(Key, size());
   if (IsNew)
     add({.Name = uniqueName(Host.Spelling), .Host = Host});
