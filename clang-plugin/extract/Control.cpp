@@ -293,7 +293,13 @@ Stmt *Walker::copySwitch(SwitchStmt *Switch) {
   SmallVector<Stmt *> Body;
   for (Stmt *Each : sequenceOf(Switch)) {
     while (auto *Label = dyn_cast<SwitchCase>(unmarked(Each))) {
+      Values FallsThrough = Where.is_empty() ? Values() : State;
       Arrive();
+      // What the switch itself declares may be set under an earlier label.
+      for (unsigned Number : llvm::make_first_range(FallsThrough))
+        if (const Base &Own = Found.Bases[Number];
+            Used.Declared.contains(Own.Declaration))
+          State[Number] = unknown(Own.Type);
       Where = Entry.intersect(Math.unknownCondition().True);
       SwitchCase *Own = new (Context) DefaultStmt(At, At, Build.block({}));
       if (auto *Case = dyn_cast<CaseStmt>(Label)) {

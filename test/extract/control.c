@@ -178,6 +178,21 @@ static int scratch(int n, int m, int *a, int *work) {
   return 0;
 }
 
+static int falls_through(int n, int *a, const int *c) {
+#pragma accel
+  for (int i = 0; i < n; i++)
+    switch (c[i]) {
+      int own;
+    case 0:
+      own = 5;
+    case 1:
+      if (c[i] == 1 || a[i] > 50)
+        own = 7;
+      a[i] = own;
+    }
+  return 0;
+}
+
 static int bytewise(int n, int m, int *a, const int *b, double *x) {
 #pragma accel
   for (int i = 0; i < n; i++) {
@@ -226,6 +241,7 @@ int main(void) {
   CASE(corners(50, A));
   CASE(collatz(70, A));
   CASE(cases(70, A, C));
+  CASE(falls_through(70, A, C));
   CASE(helpers(40, 20, A, B, X));
   CASE(median(70, A, B));
   CASE(search(70, 4, A, X));
