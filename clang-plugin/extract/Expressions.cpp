@@ -50,6 +50,14 @@ Walker::Term Walker::value(clang::Expr *Node) {
   return Result;
 }
 
+/// The value of a subscript, an offset or a length.
+Walker::Term Walker::count(clang::Expr *Node) {
+  Term Result = value(Node);
+  if (!isInteger(Node->getType()))
+    refuse(quote(Node) + " is wider than 64 bits; convert it to 'long'");
+  return Result;
+}
+
 clang::Expr *Walker::discard(clang::Expr *Node) {
   Node = bare(Node);
   Operation Made = Operation::of(Node);
@@ -212,7 +220,7 @@ Walker::Term Walker::binary(clang::Expr *Node, const Operation &Made) {
     bool IsFirst = isAddress(Made.Left->getType());
     clang::Expr *Count = IsFirst ? Made.Right : Made.Left;
     Term Pointer = value(IsFirst ? Made.Left : Made.Right);
-    return advance(Pointer, pointeeOf(Type), value(Count), Count->getType(),
+    return advance(Pointer, pointeeOf(Type), count(Count), Count->getType(),
                    Opcode == BO_Sub);
   }
   if (isAddress(Made.Left->getType()))
@@ -249,9 +257,9 @@ Walker::Term Walker::modification(clang::Expr *Node, const Operation &Made) {
                                                   : BO_Sub;
   bool IsPostfix = Made.Unary && UnaryOperator::isPostfix(*Made.Unary);
   QualType AmountType = Made.Right ? Made.Right->getType() : Context.IntTy;
-  Term Amount = Made.Right
-                    ? value(Made.Right)
-                    : Term{Build.integer(1, AmountType), {.Poly = 1}, true};
+  Term Amount{Build.integer(1, Context.IntTy), {.Poly = 1}, true};
+  if (Made.Right)
+    Amount = isAddress(Type) ? count(Made.Right) : value(Made.Right);
   Place Target = place(Made.Left);
   addCost(costOf(Opcode));
   Base *Variable = trackedAt(Target);

@@ -71,7 +71,7 @@ void Walker::bindLengths(QualType Type) {
   if (!Size)
     return;
   Term Length;
-  tryOut([&] { Length = value(Size); });
+  tryOut([&] { Length = count(Size); });
   Value Known = Math.unwrapped(Length.Known, Size->getType());
   if (!Length.IsPure || Names.varies(Known.Poly))
     refuse("the length " + quote(Size) +
@@ -213,9 +213,7 @@ Walker::Place Walker::member(Place Whole, FieldDecl *Field,
 Walker::Place Walker::element(clang::Expr *Pointer, clang::Expr *Index,
                               clang::Expr *Node) {
   Term From = value(Pointer);
-  Term Count = value(Index);
-  if (!isInteger(Index->getType()))
-    refuse(quote(Index) + " is wider than 64 bits; convert it to 'long'");
+  Term Count = count(Index);
   if (bytesOf(Index->getType()) < 8)
     Count.Known = Math.unwrapped(Count.Known, Index->getType());
   Term Address = advance(From, Node->getType(), Count, Index->getType(), false);

@@ -8,7 +8,7 @@ namespace accel::extract {
 
 /// An integer of a clause, which is evaluated on entry.
 Polynomial Walker::clauseValue(clang::Expr *Node) {
-  Term Given = value(Node);
+  Term Given = count(Node);
   Value Known = bytesOf(Node->getType()) < 8
                     ? Math.unwrapped(Given.Known, Node->getType())
                     : Given.Known;

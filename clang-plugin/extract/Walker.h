@@ -163,6 +163,7 @@ private:
 
   // Expressions.cpp
   Term value(clang::Expr *Node);
+  Term count(clang::Expr *Node);
   Term evaluate(clang::Expr *Node);
   std::optional<Term> constant(clang::Expr *Node);
   std::optional<Value> invariant(clang::Expr *Node);

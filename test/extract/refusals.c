@@ -117,6 +117,26 @@ void pointers(int n, double **rows, double *u, double *v, const int *index) {
   }
 }
 
+void wide(int n, __int128 k, int *a, const int *b) {
+#pragma accel
+  for (int i = 0; i < n; i++)
+    a[i] = *(b + k); // expected-warning {{'k' is wider than 64 bits}}
+#pragma accel
+  for (int i = 0; i < n; i++) {
+    const int *p = b;
+    p += k; // expected-warning {{'k' is wider than 64 bits}}
+    a[i] = *p;
+  }
+#pragma accel
+  for (int i = 0; i < n; i++) {
+    int part[k]; // expected-warning {{'k' is wider than 64 bits}}
+    a[i] = sizeof part;
+  }
+#pragma accel map(to: b[0:k]) // expected-warning {{'k' is wider than 64 bits}}
+  for (int i = 0; i < n; i++)
+    a[i] = b[a[i]];
+}
+
 void lengths(int n, int *a) {
 #pragma accel
   for (int i = 1; i < n; i++) {
