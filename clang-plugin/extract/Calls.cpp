@@ -72,7 +72,8 @@ Walker::Term Walker::libraryCall(CallExpr *Call, unsigned ID) {
       if (!HasOutputs)
         refuseCall(Call->getDirectCallee());
       QualType Output = pointeeOf(Argument->getType());
-      Outputs.emplace_back(Place{Given, Output}, addVariable("output", Output));
+      Outputs.emplace_back(Place{Given, Output, Argument},
+                           addVariable("output", Output));
       Given.Code = Build.addressOf(Build.reference(Outputs.back().second));
     }
     Arguments.push_back(Given.Code);

@@ -7,6 +7,7 @@
 // clang-format off
 #include <assert.h>
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 int elsewhere(int);
@@ -109,6 +110,9 @@ void pointers(int n, double **rows, double *u, double *v, const int *index) {
 #pragma accel
   for (int i = 0; i < n; i++)
     u[i] = v[index[i]]; // expected-warning {{the extent of 'v' is not known; add 'map(to: v[0:length])'}}
+#pragma accel
+  for (int i = 0; i < n; i++)
+    u[i] = modf(u[i], &v[index[i]]); // expected-warning {{the subscript of '&v[index[i]]' depends on data}}
 #pragma accel
   for (int t = 0; t < n; t++) {
     double *old = u; // expected-warning {{'u' may point into more than one array here}}
