@@ -177,6 +177,9 @@ clang::Expr *AstBuilder::rvalue(clang::Expr *Operand) const {
 static clang::CastKind conversionKind(QualType From, QualType To) {
   if (To->isVoidType())
     return clang::CK_ToVoid;
+  if (From->isAnyComplexType())
+    return From->isComplexType() ? clang::CK_FloatingComplexToBoolean
+                                 : clang::CK_IntegralComplexToBoolean;
   if (From->isPointerType())
     return To->isPointerType()   ? clang::CK_BitCast
            : To->isBooleanType() ? clang::CK_PointerToBoolean

@@ -62,7 +62,8 @@ public:
   clang::Expr *reference(clang::ValueDecl *Named, bool Captured = false) const;
   /// Loads an lvalue, or lets an array or a function decay.
   clang::Expr *rvalue(clang::Expr *Operand) const;
-  /// Converts among integers, floats and pointers, or to void.
+  /// Converts among integers, floats and pointers, any scalar to bool, or to
+  /// void.
   clang::Expr *convert(clang::Expr *Operand, clang::QualType To) const;
   clang::Expr *addressOf(clang::Expr *Lvalue) const;
   clang::Expr *dereference(clang::Expr *Pointer) const;

@@ -193,6 +193,16 @@ static int falls_through(int n, int *a, const int *c) {
   return 0;
 }
 
+static int complex_guard(int n, int *a, double _Complex z) {
+#pragma accel
+  {
+    if (z)
+      for (int i = 0; i < n; i++)
+        a[i] = i;
+  }
+  return 0;
+}
+
 static int bytewise(int n, int m, int *a, const int *b, double *x) {
 #pragma accel
   for (int i = 0; i < n; i++) {
@@ -246,6 +256,8 @@ int main(void) {
   CASE(median(70, A, B));
   CASE(search(70, 4, A, X));
   CASE(guarded_nest(10, A, B));
+  CASE(complex_guard(10, A, 0));
+  CASE(complex_guard(10, A, __builtin_complex(0.0, 2.0)));
   CASE(outputs(70, A, X));
   CASE(temporaries(70, A, B));
   CASE(sieve(90, A));
