@@ -42,7 +42,6 @@ bool Arithmetic::stepMayWrap(QualType Type) const {
 
 std::vector<Polynomial> Arithmetic::stepMargins(const Polynomial &Next,
                                                 QualType Type) const {
-
   auto [Low, High] = rangeOf(Type);
   if (Context.getIntWidth(Type) < 64)
     return {Next - Low, High - Next};

@@ -141,14 +141,13 @@ clang::Expr *AstBuilder::list(QualType Type,
   return List;
 }
 
-clang::Expr *AstBuilder::reference(clang::ValueDecl *Named,
-                                   bool Captured) const {
+clang::Expr *AstBuilder::reference(clang::ValueDecl *Named) const {
   bool IsValue =
       llvm::isa<clang::FunctionDecl>(Named) && !Context.getLangOpts().CPlusPlus;
-  return clang::DeclRefExpr::Create(Context, {}, {}, Named, Captured, Where,
-                                    Named->getType().getNonReferenceType(),
-                                    IsValue ? clang::VK_PRValue
-                                            : clang::VK_LValue);
+  return clang::DeclRefExpr::Create(
+      Context, {}, {}, Named, /*RefersToEnclosingVariableOrCapture=*/false,
+      Where, Named->getType().getNonReferenceType(),
+      IsValue ? clang::VK_PRValue : clang::VK_LValue);
 }
 
 clang::Expr *AstBuilder::cast(clang::Expr *Operand, QualType To,

@@ -57,9 +57,7 @@ public:
   /// Initialises the array type \p Type.
   clang::Expr *list(clang::QualType Type,
                     llvm::ArrayRef<clang::Expr *> Elements) const;
-  /// An lvalue. \p Captured says that it is used inside a lambda or an OpenMP
-  /// construct that the variable is declared outside of.
-  clang::Expr *reference(clang::ValueDecl *Named, bool Captured = false) const;
+  clang::Expr *reference(clang::ValueDecl *Named) const;
   /// Loads an lvalue, or lets an array or a function decay.
   clang::Expr *rvalue(clang::Expr *Operand) const;
   /// Converts among integers, floats and pointers, any scalar to bool, or to

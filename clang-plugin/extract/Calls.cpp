@@ -35,7 +35,6 @@ Walker::Term Walker::libraryCall(CallExpr *Call, unsigned ID) {
   case Builtin::BI__builtin_assume_aligned:
     return value(Call->getArg(0));
   case Builtin::BI__builtin_assume:
-
   case Builtin::BI__builtin_unreachable:
     return {Build.nothing()};
   case Builtin::BI__builtin_prefetch:

@@ -5,8 +5,6 @@
 
 #include "extract/Delinearize.h"
 
-#include "llvm/ADT/MapVector.h"
-
 #include <numeric>
 
 namespace accel::extract {

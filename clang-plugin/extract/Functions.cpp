@@ -12,7 +12,6 @@ namespace accel::extract {
 
 FunctionDecl *Functions::add(StringRef Kind, QualType Result,
                              ArrayRef<QualType> Parameters) {
-
   ASTContext &Context = Build.context();
   FunctionDecl *Function =
       Build.internalFunction(Build.freshName(Kind), Result, Parameters);

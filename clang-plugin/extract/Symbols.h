@@ -126,7 +126,6 @@ public:
                const std::string &Failure);
   /// Turns the needs of a value that is used in \p Where into assumptions.
   void commit(const Needs &Pending, const isl::set &Where);
-  const isl::set &assumed() const { return Assumed; }
   const std::vector<Assumption> &assumptions() const { return Assumptions; }
 
 private:

@@ -3,8 +3,6 @@
 #include "extract/Liveness.h"
 #include "extract/Walker.h"
 
-#include "llvm/Support/SaveAndRestore.h"
-
 using namespace clang;
 
 namespace accel::extract {
