@@ -5,10 +5,10 @@
 #include "accel/abi.h"
 #include "directives/Diagnose.h"
 #include "extract/AstBuilder.h"
+#include "extract/Syntax.h"
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/ExprCXX.h"
-#include "clang/Lex/Preprocessor.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 using namespace clang;
@@ -83,13 +83,10 @@ VarDecl *DataBuilder::addShape(const Section &Item) {
 clang::Expr *DataBuilder::callRuntime(StringRef Name, QualType Result,
                                       const Section &Item,
                                       ArrayRef<clang::Expr *> Rest) {
-  PresumedLoc Site = Context.getSourceManager().getPresumedLoc(Where);
-  SmallString<128> File(Site.getFilename());
-  Preprocessor::processPathForFileMacro(File, Context.getLangOpts(),
-                                        Context.getTargetInfo());
+  Location Site = extract::locationOf(Where, Context);
   std::vector<clang::Expr *> Arguments = {
-      Build.integer(ACCEL_ABI_VERSION), Build.string(File),
-      Build.integer(Site.getLine()), Build.string(Item.Spelling)};
+      Build.integer(ACCEL_ABI_VERSION), Build.string(Site.File),
+      Build.integer(Site.Line), Build.string(Item.Spelling)};
   for (clang::Expr *Argument : Rest)
     Arguments.push_back(Build.rvalue(Argument));
   auto Types = llvm::to_vector(llvm::map_range(
