@@ -135,9 +135,10 @@ void Walker::refuseCall(const FunctionDecl *Callee) const {
 }
 
 /// std::min and std::max, whose result is one of several objects, as a value.
-Walker::Term Walker::extremum(CallExpr *Call, bool IsMin) {
+Walker::Term Walker::extremum(CallExpr *Call) {
   QualType Type = Call->getType().getUnqualifiedType();
-  BinaryOperatorKind Beats = IsMin ? BO_LT : BO_GT;
+  BinaryOperatorKind Beats =
+      Call->getDirectCallee()->getName() == "min" ? BO_LT : BO_GT;
   ArrayRef<clang::Expr *> Operands = comparedBy(Call);
   Term Result = value(Operands.consume_front());
   for (clang::Expr *Operand : Operands) {
@@ -488,8 +489,8 @@ void Walker::inlineLoops(clang::Expr *Node) {
   const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
   auto *Body =
       dyn_cast_or_null<CompoundStmt>(Callee ? Callee->getBody() : nullptr);
-  if (Current || !Body || Call->isGLValue() || isStandardCall(Call, "min") ||
-      isStandardCall(Call, "max") || loopDepthOf(Body) == 0)
+  if (Current || !Body || Call->isGLValue() || isMinOrMax(Call) ||
+      loopDepthOf(Body) == 0)
     return;
   for (Stmt *Each : Body->body())
     if (Exits::of(Each).Return &&

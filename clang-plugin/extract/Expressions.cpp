@@ -409,9 +409,8 @@ Walker::Term Walker::evaluate(clang::Expr *Node) {
                        [&](clang::Expr *Side) { return value(Side); });
   if (Made.Binary)
     return binary(Node, Made);
-  if (bool IsMin = isStandardCall(Node, "min");
-      IsMin || isStandardCall(Node, "max"))
-    return extremum(cast<CallExpr>(Node), IsMin);
+  if (isMinOrMax(Node))
+    return extremum(cast<CallExpr>(Node));
   if (isa<DeclRefExpr>(Node) &&
       (!variableOf(Node) || Node->getType().isConstQualified()))
     if (std::optional<Term> Folded = constant(Node))

@@ -272,9 +272,8 @@ Walker::Place Walker::locate(clang::Expr *Node) {
                      Type.isConstQualified() || isAddress(Type));
   if (Node->isPRValue())
     return temporary(value(Node), Type, true);
-  if (isStandardCall(Node, "min") || isStandardCall(Node, "max") ||
-      (isa<ConditionalOperator>(Node) && Type.isConstQualified() &&
-       Type->isRealType())) {
+  if (isMinOrMax(Node) || (isa<ConditionalOperator>(Node) &&
+                           Type.isConstQualified() && Type->isRealType())) {
     Place Chosen = temporary(value(Node), Type, true);
     Chosen.Address.Known.Object->IsSnapshot = true;
     return Chosen;

@@ -148,11 +148,12 @@ ArrayRef<clang::Expr *> comparedBy(CallExpr *Call) {
   return List ? List->inits() : ArrayRef<clang::Expr *>();
 }
 
-bool isStandardCall(clang::Expr *Node, StringRef Name) {
+bool isMinOrMax(clang::Expr *Node) {
   auto *Call = dyn_cast<CallExpr>(Node);
   const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
   return Callee && Callee->isInStdNamespace() && Callee->getIdentifier() &&
-         Callee->getName() == Name && !comparedBy(Call).empty() &&
+         (Callee->getName() == "min" || Callee->getName() == "max") &&
+         !comparedBy(Call).empty() &&
          llvm::all_of(comparedBy(Call), [](const clang::Expr *Each) {
            return Each->getType()->isRealType();
          });
@@ -353,7 +354,7 @@ DeclRefExpr *UseFinder::rootOf(clang::Expr *Lvalue) {
 
 void UseFinder::visitRead(clang::Expr *Lvalue) {
   Lvalue = forwarded(Lvalue);
-  if (isStandardCall(Lvalue, "min") || isStandardCall(Lvalue, "max")) {
+  if (isMinOrMax(Lvalue)) {
     for (clang::Expr *Argument : comparedBy(cast<CallExpr>(Lvalue)))
       visitRead(Argument);
     return;

@@ -40,8 +40,9 @@ clang::Expr *loadedBy(clang::Expr *Node);
 clang::VarDecl *variableOf(clang::Expr *Node);
 /// The arguments of \p Call, or the elements of a list that is its only one.
 llvm::ArrayRef<clang::Expr *> comparedBy(clang::CallExpr *Call);
-/// Whether \p Node calls std::NAME with two numbers, or with a list of them.
-bool isStandardCall(clang::Expr *Node, llvm::StringRef Name);
+/// Whether \p Node calls std::min or std::max with two numbers, or with a list
+/// of them.
+bool isMinOrMax(clang::Expr *Node);
 
 /// An operator with its operands, whether it is built in or an iterator's.
 struct Operation {

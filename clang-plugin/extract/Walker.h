@@ -255,7 +255,7 @@ private:
   Term call(clang::CallExpr *Call);
   Term libraryCall(clang::CallExpr *Call, unsigned ID);
   [[noreturn]] void refuseCall(const clang::FunctionDecl *Callee) const;
-  Term extremum(clang::CallExpr *Call, bool IsMin);
+  Term extremum(clang::CallExpr *Call);
   Term construct(clang::CXXConstructExpr *Construct);
   std::pair<clang::Stmt *, Base *> inlineCall(clang::CallExpr *Call);
   std::pair<clang::Stmt *, Base *>
