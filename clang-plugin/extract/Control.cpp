@@ -300,7 +300,7 @@ Stmt *Walker::copySwitch(SwitchStmt *Switch) {
         if (const Base &Own = Found.Bases[Number];
             Used.Declared.contains(Own.Declaration))
           State[Number] = unknown(Own.Type);
-      Where = Entry.intersect(Math.unknownCondition().True);
+      Where = sometimes(Entry);
       SwitchCase *Own = new (Context) DefaultStmt(At, At, Build.block({}));
       if (auto *Case = dyn_cast<CaseStmt>(Label)) {
         Own = CaseStmt::Create(Context, Case->getLHS(), Case->getRHS(), At, At,
@@ -313,14 +313,14 @@ Stmt *Walker::copySwitch(SwitchStmt *Switch) {
     }
     // A declaration that control never passes is still in scope.
     if (Where.is_empty() && isa<DeclStmt>(Each))
-      Where = Entry.intersect(Math.unknownCondition().True);
+      Where = sometimes(Entry);
     Body.push_back(walk(Each));
   }
   Copy->setBody(Build.block(Body));
   Arrive();
   Exits Leaving = Exits::of(Switch);
   Active->ReturnsAreExact &= !Leaving.Return;
-  Where = Leaving.any() ? Entry.intersect(Math.unknownCondition().True) : Entry;
+  Where = Leaving.any() ? sometimes(Entry) : Entry;
   return Build.block({Init, Copy});
 }
 

@@ -60,8 +60,7 @@ std::optional<Walker::Term> Walker::stepAmount(const Step &By,
         }))
       return std::nullopt;
     // The step may never be made, and then nothing that it loads need exist.
-    llvm::SaveAndRestore Perhaps(Where,
-                                 Where.intersect(Math.unknownCondition().True));
+    llvm::SaveAndRestore Perhaps(Where, sometimes(Where));
     tryOut([&] { Amount = value(Given); });
     Amount.Known = Math.unwrapped(Amount.Known, Given->getType());
   }

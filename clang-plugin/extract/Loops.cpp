@@ -301,7 +301,7 @@ Stmt *Walker::copyLoop(const LoopParts &Parts) {
   Values AtStart = State;
   Stmt *Body = walkAll(Parts.Body);
   if (Where.get() != Inside.get()) {
-    Where = Inside.intersect(Math.unknownCondition().True);
+    Where = sometimes(Inside);
     State = std::move(AtStart);
     forget(Uses::in(Parts.Body));
   }
@@ -319,7 +319,7 @@ Stmt *Walker::copyLoop(const LoopParts &Parts) {
   forget(Used, &Parts);
   if (Exits::of(Parts.Body).Return) {
     Active->ReturnsAreExact = false;
-    Where = Entry.intersect(Math.unknownCondition().True);
+    Where = sometimes(Entry);
   }
   return Build.block({Init, Copy});
 }

@@ -288,6 +288,10 @@ private:
                ? Active->Spelling
                : spelled(Node, Context);
   }
+  /// The part of \p Set in which a new condition on data holds.
+  isl::set sometimes(const isl::set &Set) {
+    return Set.intersect(Math.unknownCondition().True);
+  }
   int64_t bytesOf(clang::QualType Type) const {
     return Context.getTypeSizeInChars(Type).getQuantity();
   }
