@@ -54,11 +54,27 @@ public:
   bool InLoopCondition = false;
 
 private:
+  /// A type up to this wide gives a subscript a useful range.
+  static constexpr unsigned NarrowBits = 16;
+  /// More pieces than this make a value, or a condition on data, unknown.
+  static constexpr unsigned MaxPieces = 12;
+  /// A multiplier this large suggests a hash, which is meant to wrap.
+  static constexpr unsigned HashBits = 20;
+
+  static bool isSigned(clang::QualType Type) {
+    return Type->isSignedIntegerOrEnumerationType();
+  }
+
+  // Arithmetic.cpp
   bool wraps(clang::QualType Type) const;
   std::pair<Polynomial, Polynomial> rangeOf(clang::QualType Type) const;
-
   Need need(const Polynomial &Margin, const std::string &Failure) const;
   Value fromFunction(const isl::pw_aff &Function, clang::QualType Type);
+  bool mayOverflow(const Polynomial &Poly) const;
+  void assumeNonNegative(Value &Result, const Polynomial &Margin,
+                         const std::string &Failure);
+
+  // Operators.cpp
   std::optional<Value> multiply(const Value &Left, const Value &Right,
                                 clang::QualType Type);
   std::optional<Value> divide(const Value &Left, int64_t Divisor,
@@ -72,9 +88,6 @@ private:
                              clang::QualType Type);
   Polynomial recombined(Polynomial Sum) const;
   bool isSeeded(const Polynomial &Dividend, const Polynomial &Divisor) const;
-  bool mayOverflow(const Polynomial &Poly) const;
-  void assumeNonNegative(Value &Result, const Polynomial &Margin,
-                         const std::string &Failure);
   std::optional<Value> periodic(const Polynomial &Index,
                                 const Polynomial &Period);
   std::optional<Value> mask(const Value &Left, const Value &Right,
@@ -83,6 +96,8 @@ private:
                                  Value &Right, clang::QualType Type);
   Value enclosed(const Polynomial &Left, const Polynomial &Right,
                  clang::QualType Type);
+
+  // Conditions.cpp
   std::optional<Condition> rangeTest(clang::BinaryOperatorKind Opcode,
                                      const Value &Index, const Value &Limit,
                                      clang::QualType Type);
