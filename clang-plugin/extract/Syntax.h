@@ -7,8 +7,6 @@
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
-#include "llvm/ADT/DenseSet.h"
-#include "llvm/ADT/MapVector.h"
 
 #include <optional>
 #include <string>
@@ -38,6 +36,8 @@ clang::Expr *bare(clang::Expr *Node);
 clang::Expr *loadedBy(clang::Expr *Node);
 /// The variable that \p Node names, or null.
 clang::VarDecl *variableOf(clang::Expr *Node);
+/// The function or the constructor that \p Node calls by name, or null.
+const clang::FunctionDecl *calleeOf(const clang::Stmt *Node);
 /// The arguments of \p Call, or the elements of a list that is its only one.
 llvm::ArrayRef<clang::Expr *> comparedBy(clang::CallExpr *Call);
 /// Whether \p Node calls std::min or std::max with two numbers, or with a list
@@ -54,42 +54,6 @@ struct Operation {
   static Operation of(clang::Expr *Node);
   bool isStep() const;
   bool isAssignment() const;
-};
-
-/// `x++`, `x -= e` or `x = x + e`.
-struct Step {
-  /// Null for 1.
-  clang::Expr *Amount = nullptr;
-  bool Subtracts = false;
-  /// Whether it is computed in another type, so that the result may wrap.
-  bool IsConverted = false;
-};
-
-/// An assignment to a variable, or to a part of it.
-struct Change {
-  clang::Expr *Whole = nullptr;
-  clang::DeclRefExpr *Name = nullptr;
-  std::optional<Step> By;
-  /// Whether it is not made exactly once each time that the code runs.
-  bool IsConditional = false;
-  bool InHelper = false;
-};
-
-/// How some code, with the functions that it calls, uses variables.
-struct Uses {
-  llvm::MapVector<const clang::VarDecl *, llvm::SmallVector<Change, 1>> Changed;
-  llvm::DenseSet<const clang::VarDecl *> Declared;
-  /// Those whose address is taken, and those that it may be written through.
-  llvm::DenseSet<const clang::VarDecl *> Addressed;
-  llvm::DenseSet<const clang::VarDecl *> Exposed;
-  /// Whether a part of the code is compiled as a function of its own.
-  bool HasCaptures = false;
-
-  static Uses in(llvm::ArrayRef<clang::Stmt *> Code,
-                 const clang::Stmt *Skipped = nullptr);
-  bool mayChange(const clang::VarDecl *Variable) const {
-    return Changed.contains(Variable) || Exposed.contains(Variable);
-  }
 };
 
 /// The first jump of each kind that leaves a statement.

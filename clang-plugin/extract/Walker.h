@@ -17,6 +17,7 @@
 #include "extract/AstBuilder.h"
 #include "extract/Model.h"
 #include "extract/Updates.h"
+#include "extract/Uses.h"
 
 #include "clang/AST/StmtCXX.h"
 
