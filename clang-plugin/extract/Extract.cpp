@@ -6,7 +6,6 @@
 #include "accel/mapper/Text.h"
 #include "directives/Diagnose.h"
 #include "extract/Assemble.h"
-#include "extract/Prune.h"
 #include "extract/Walker.h"
 
 #include "clang/Basic/DiagnosticFrontend.h"
@@ -22,6 +21,33 @@ static void warn(DiagnosticsEngine &Engine, SourceLocation Where,
   // This group makes -Werror, -w and -Wno-pass-failed apply.
   Engine.Report(Where, diag::warn_fe_backend_optimization_failure)
       << AddFlagValue("accel") << Text;
+}
+
+static bool mayWrite(Symbols &Names, const Access &Write, const Hoist &Load) {
+  const Value &Address = Write.Address;
+  std::optional<int64_t> Offset = Load.Offset.constant();
+  if (Offset && Address.Within &&
+      !Address.Within->overlaps(*Offset, Load.Bytes))
+    return false;
+  return !Names.isAffine(Address.Poly) ||
+         !Names.never(
+             Write.Where.intersect(Address.InBounds.value_or(Names.all()))
+                 .intersect(Names.below(Address.Poly, Load.Offset + Load.Bytes))
+                 .intersect(
+                     Names.below(Load.Offset, Address.Poly + Write.Bytes)));
+}
+
+/// Adds to \p Variant the hoisted loads of memory that the region may write,
+/// and says whether there were any.
+static bool findVariantLoads(Model &Found, VariantLoads &Variant) {
+  size_t Before = Variant.size();
+  for (const ModelStatement &Each : Found.Statements)
+    for (const Access &Write : Each.Contents.Accesses)
+      for (const Hoist &Load : Found.Hoists)
+        if (Write.Writes && Load.Object == &Write.object() &&
+            mayWrite(Found.Names, Write, Load))
+          Variant.emplace(Load.Load, Load.Object->Spelling);
+  return Variant.size() > Before;
 }
 
 /// Walks the region until no load that it hoists is of memory that it writes.

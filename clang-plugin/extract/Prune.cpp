@@ -6,31 +6,6 @@
 
 namespace accel::extract {
 
-static bool mayWrite(Symbols &Names, const Access &Write, const Hoist &Load) {
-  const Value &Address = Write.Address;
-  std::optional<int64_t> Offset = Load.Offset.constant();
-  if (Offset && Address.Within &&
-      !Address.Within->overlaps(*Offset, Load.Bytes))
-    return false;
-  return !Names.isAffine(Address.Poly) ||
-         !Names.never(
-             Write.Where.intersect(Address.InBounds.value_or(Names.all()))
-                 .intersect(Names.below(Address.Poly, Load.Offset + Load.Bytes))
-                 .intersect(
-                     Names.below(Load.Offset, Address.Poly + Write.Bytes)));
-}
-
-bool findVariantLoads(Model &Found, VariantLoads &Variant) {
-  size_t Before = Variant.size();
-  for (const ModelStatement &Each : Found.Statements)
-    for (const Access &Write : Each.Contents.Accesses)
-      for (const Hoist &Load : Found.Hoists)
-        if (Write.Writes && Load.Object == &Write.object() &&
-            mayWrite(Found.Names, Write, Load))
-          Variant.emplace(Load.Load, Load.Object->Spelling);
-  return Variant.size() > Before;
-}
-
 static void hideCoveredReads(std::vector<Access> &Accesses) {
   for (auto [Index, Read] : llvm::enumerate(Accesses)) {
     std::optional<isl::set> Covered;

@@ -17,10 +17,6 @@ struct LastValue {
 /// statement whose writes nothing reads, or only the code after the region.
 std::vector<LastValue> prune(Model &Found);
 
-/// Adds to \p Variant the hoisted loads of memory that the region may write,
-/// and says whether there were any.
-bool findVariantLoads(Model &Found, VariantLoads &Variant);
-
 } // namespace accel::extract
 
 #endif
