@@ -146,16 +146,18 @@ private:
   clang::Stmt *loop(clang::Stmt *Node);
   LoopParts rangeParts(clang::CXXForRangeStmt *Range);
   std::optional<Refusal> affineLoop(const LoopParts &Parts);
-  std::vector<Induction> findInductions(const LoopParts &Parts,
-                                        const Uses &Used);
   void iterate(const LoopParts &Parts, const Uses &Used);
   std::vector<Induction> loopBody(const LoopParts &Parts, const Uses &Used,
                                   const Values &Before,
                                   const Polynomial &Trips);
-  std::optional<Term> stepAmount(const Step &By, const Uses &Used);
   void leaveLoop(const LoopParts &Parts, llvm::ArrayRef<Induction> Inductions,
                  llvm::function_ref<Polynomial()> Trips);
   clang::Stmt *copyLoop(const LoopParts &Parts);
+
+  // Inductions.cpp
+  std::vector<Induction> findInductions(const LoopParts &Parts,
+                                        const Uses &Used);
+  std::optional<Term> stepAmount(const Step &By, const Uses &Used);
   Base *changedVariable(const Uses &Used, const Change &Made);
   bool mayBeAliased(const Base &Variable) const;
   void forget(const Uses &Used, const LoopParts *Around = nullptr);
