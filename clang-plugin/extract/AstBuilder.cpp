@@ -24,6 +24,17 @@ QualType AstBuilder::arrayOf(QualType Element, uint64_t Length) const {
                                       clang::ArraySizeModifier::Normal, 0);
 }
 
+QualType AstBuilder::alignedTo(QualType Type,
+                               clang::CharUnits Alignment) const {
+  auto *Alias =
+      clang::TypedefDecl::Create(Context, Context.getTranslationUnitDecl(),
+                                 Where, Where, &Context.Idents.get("unaligned"),
+                                 Context.getTrivialTypeSourceInfo(Type, Where));
+  Alias->addAttr(clang::AlignedAttr::CreateImplicit(
+      Context, /*IsAlignmentExpr=*/true, integer(Alignment.getQuantity())));
+  return Context.getTypeDeclType(static_cast<clang::TypeDecl *>(Alias));
+}
+
 StringRef AstBuilder::freshName(StringRef Stem) const {
   // Each new name is one more identifier, so their number never repeats.
   return Context.Idents
@@ -130,14 +141,13 @@ clang::Expr *AstBuilder::list(QualType Type,
   return List;
 }
 
-clang::Expr *AstBuilder::reference(clang::ValueDecl *Named,
-                                   bool Captured) const {
+clang::Expr *AstBuilder::reference(clang::ValueDecl *Named) const {
   bool IsValue =
       llvm::isa<clang::FunctionDecl>(Named) && !Context.getLangOpts().CPlusPlus;
-  return clang::DeclRefExpr::Create(Context, {}, {}, Named, Captured, Where,
-                                    Named->getType().getNonReferenceType(),
-                                    IsValue ? clang::VK_PRValue
-                                            : clang::VK_LValue);
+  return clang::DeclRefExpr::Create(
+      Context, {}, {}, Named, /*RefersToEnclosingVariableOrCapture=*/false,
+      Where, Named->getType().getNonReferenceType(),
+      IsValue ? clang::VK_PRValue : clang::VK_LValue);
 }
 
 clang::Expr *AstBuilder::cast(clang::Expr *Operand, QualType To,
@@ -166,6 +176,9 @@ clang::Expr *AstBuilder::rvalue(clang::Expr *Operand) const {
 static clang::CastKind conversionKind(QualType From, QualType To) {
   if (To->isVoidType())
     return clang::CK_ToVoid;
+  if (From->isAnyComplexType())
+    return From->isComplexType() ? clang::CK_FloatingComplexToBoolean
+                                 : clang::CK_IntegralComplexToBoolean;
   if (From->isPointerType())
     return To->isPointerType()   ? clang::CK_BitCast
            : To->isBooleanType() ? clang::CK_PointerToBoolean

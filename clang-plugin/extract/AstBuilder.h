@@ -26,6 +26,9 @@ public:
   clang::QualType int64Type() const;
   clang::QualType pointerTo(clang::QualType Pointee) const;
   clang::QualType arrayOf(clang::QualType Element, uint64_t Length) const;
+  /// \p Type, for objects that have only this alignment.
+  clang::QualType alignedTo(clang::QualType Type,
+                            clang::CharUnits Alignment) const;
 
   /// A reserved name with \p Stem in it that nothing else in the file has.
   llvm::StringRef freshName(llvm::StringRef Stem) const;
@@ -54,12 +57,11 @@ public:
   /// Initialises the array type \p Type.
   clang::Expr *list(clang::QualType Type,
                     llvm::ArrayRef<clang::Expr *> Elements) const;
-  /// An lvalue. \p Captured says that it is used inside a lambda or an OpenMP
-  /// construct that the variable is declared outside of.
-  clang::Expr *reference(clang::ValueDecl *Named, bool Captured = false) const;
+  clang::Expr *reference(clang::ValueDecl *Named) const;
   /// Loads an lvalue, or lets an array or a function decay.
   clang::Expr *rvalue(clang::Expr *Operand) const;
-  /// Converts among integers, floats and pointers, or to void.
+  /// Converts among integers, floats and pointers, any scalar to bool, or to
+  /// void.
   clang::Expr *convert(clang::Expr *Operand, clang::QualType To) const;
   clang::Expr *addressOf(clang::Expr *Lvalue) const;
   clang::Expr *dereference(clang::Expr *Pointer) const;

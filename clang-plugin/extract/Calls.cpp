@@ -35,7 +35,6 @@ Walker::Term Walker::libraryCall(CallExpr *Call, unsigned ID) {
   case Builtin::BI__builtin_assume_aligned:
     return value(Call->getArg(0));
   case Builtin::BI__builtin_assume:
-
   case Builtin::BI__builtin_unreachable:
     return {Build.nothing()};
   case Builtin::BI__builtin_prefetch:
@@ -72,7 +71,8 @@ Walker::Term Walker::libraryCall(CallExpr *Call, unsigned ID) {
       if (!HasOutputs)
         refuseCall(Call->getDirectCallee());
       QualType Output = pointeeOf(Argument->getType());
-      Outputs.emplace_back(Place{Given, Output}, addVariable("output", Output));
+      Outputs.emplace_back(Place{Given, Output, Argument},
+                           addVariable("output", Output));
       Given.Code = Build.addressOf(Build.reference(Outputs.back().second));
     }
     Arguments.push_back(Given.Code);
@@ -135,9 +135,10 @@ void Walker::refuseCall(const FunctionDecl *Callee) const {
 }
 
 /// std::min and std::max, whose result is one of several objects, as a value.
-Walker::Term Walker::extremum(CallExpr *Call, bool IsMin) {
+Walker::Term Walker::extremum(CallExpr *Call) {
   QualType Type = Call->getType().getUnqualifiedType();
-  BinaryOperatorKind Beats = IsMin ? BO_LT : BO_GT;
+  BinaryOperatorKind Beats =
+      Call->getDirectCallee()->getName() == "min" ? BO_LT : BO_GT;
   ArrayRef<clang::Expr *> Operands = comparedBy(Call);
   Term Result = value(Operands.consume_front());
   for (clang::Expr *Operand : Operands) {
@@ -192,10 +193,6 @@ Stmt *Walker::bindParameter(const ParmVarDecl *Parameter, clang::Expr *Argument,
     Stmt *Binding = perform([&] { return initialize(Alias, Original); });
     Callee.Borrowed.push_back(State[Alias.Number].Object);
     return Binding;
-  }
-  {
-    llvm::SaveAndRestore Enter(Active, &Callee);
-    bindLengths(Type);
   }
   Base &Variable = createVariable(Parameter, Callee);
   Stmt *Binding = perform([&] {
@@ -301,9 +298,12 @@ Walker::inlineCall(clang::Expr *Node, const FunctionDecl *Declared,
     Copies.push_back(bindParameter(Parameter, Argument, Callee));
 
   isl::set Entry = Where;
-
   {
     llvm::SaveAndRestore Enter(Active, &Callee);
+    // Only now: an argument may call the same function with other lengths.
+    for (const ParmVarDecl *Parameter : Function->parameters())
+      if (Parameter->isReferenced())
+        bindLengths(Parameter->getType());
     if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Function))
       Copies.push_back(initializeMembers(Constructor));
     Values Before = State;
@@ -429,6 +429,8 @@ Stmt *Walker::asLoop(clang::Expr *Node) {
     return nullptr;
   auto Elements = [&](clang::Expr *Argument) {
     clang::Expr *Typed = Build.rvalue(Argument->IgnoreParenImpCasts());
+    if (!Typed->getType()->isPointerType())
+      Typed = Argument;
     QualType Element = Context.getBaseElementType(pointeeOf(Typed->getType()));
     return Build.convert(Typed, Build.pointerTo(Element->isIncompleteType()
                                                     ? Context.CharTy
@@ -457,8 +459,16 @@ Stmt *Walker::asLoop(clang::Expr *Node) {
     Parts.push_back(Build.declare(Copy));
     return Build.reference(Copy);
   };
-  clang::Expr *From = Saved(
-      IsCopy ? Build.convert(Call->getArg(1), To->getType()) : Call->getArg(1));
+  clang::Expr *From = Call->getArg(1);
+  if (IsCopy) {
+    // A word may be copied out of a buffer of bytes, from any address.
+    CharUnits Given =
+        Context.getTypeAlignInChars(pointeeOf(Elements(From)->getType()));
+    bool IsAligned = Given >= Context.getTypeAlignInChars(Type);
+    From = Build.convert(
+        From, Build.pointerTo(IsAligned ? Type : Build.alignedTo(Type, Given)));
+  }
+  From = Saved(From);
   To = Saved(To);
   clang::Expr *Length = Saved(
       Build.binary(BO_Div, Build.convert(Call->getArg(2), Build.int64Type()),
@@ -479,8 +489,8 @@ void Walker::inlineLoops(clang::Expr *Node) {
   const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
   auto *Body =
       dyn_cast_or_null<CompoundStmt>(Callee ? Callee->getBody() : nullptr);
-  if (Current || !Body || Call->isGLValue() || isStandardCall(Call, "min") ||
-      isStandardCall(Call, "max") || loopDepthOf(Body) == 0)
+  if (Current || !Body || Call->isGLValue() || isMinOrMax(Call) ||
+      loopDepthOf(Body) == 0)
     return;
   for (Stmt *Each : Body->body())
     if (Exits::of(Each).Return &&

@@ -293,8 +293,14 @@ Stmt *Walker::copySwitch(SwitchStmt *Switch) {
   SmallVector<Stmt *> Body;
   for (Stmt *Each : sequenceOf(Switch)) {
     while (auto *Label = dyn_cast<SwitchCase>(unmarked(Each))) {
+      Values FallsThrough = Where.is_empty() ? Values() : State;
       Arrive();
-      Where = Entry.intersect(Math.unknownCondition().True);
+      // What the switch itself declares may be set under an earlier label.
+      for (unsigned Number : llvm::make_first_range(FallsThrough))
+        if (const Base &Own = Found.Bases[Number];
+            Used.Declared.contains(Own.Declaration))
+          State[Number] = unknown(Own.Type);
+      Where = sometimes(Entry);
       SwitchCase *Own = new (Context) DefaultStmt(At, At, Build.block({}));
       if (auto *Case = dyn_cast<CaseStmt>(Label)) {
         Own = CaseStmt::Create(Context, Case->getLHS(), Case->getRHS(), At, At,
@@ -307,14 +313,14 @@ Stmt *Walker::copySwitch(SwitchStmt *Switch) {
     }
     // A declaration that control never passes is still in scope.
     if (Where.is_empty() && isa<DeclStmt>(Each))
-      Where = Entry.intersect(Math.unknownCondition().True);
+      Where = sometimes(Entry);
     Body.push_back(walk(Each));
   }
   Copy->setBody(Build.block(Body));
   Arrive();
   Exits Leaving = Exits::of(Switch);
   Active->ReturnsAreExact &= !Leaving.Return;
-  Where = Leaving.any() ? Entry.intersect(Math.unknownCondition().True) : Entry;
+  Where = Leaving.any() ? sometimes(Entry) : Entry;
   return Build.block({Init, Copy});
 }
 

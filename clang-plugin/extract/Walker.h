@@ -17,6 +17,7 @@
 #include "extract/AstBuilder.h"
 #include "extract/Model.h"
 #include "extract/Updates.h"
+#include "extract/Uses.h"
 
 #include "clang/AST/StmtCXX.h"
 
@@ -145,16 +146,18 @@ private:
   clang::Stmt *loop(clang::Stmt *Node);
   LoopParts rangeParts(clang::CXXForRangeStmt *Range);
   std::optional<Refusal> affineLoop(const LoopParts &Parts);
-  std::vector<Induction> findInductions(const LoopParts &Parts,
-                                        const Uses &Used);
   void iterate(const LoopParts &Parts, const Uses &Used);
   std::vector<Induction> loopBody(const LoopParts &Parts, const Uses &Used,
                                   const Values &Before,
                                   const Polynomial &Trips);
-  std::optional<Term> stepAmount(const Step &By, const Uses &Used);
   void leaveLoop(const LoopParts &Parts, llvm::ArrayRef<Induction> Inductions,
                  llvm::function_ref<Polynomial()> Trips);
   clang::Stmt *copyLoop(const LoopParts &Parts);
+
+  // Inductions.cpp
+  std::vector<Induction> findInductions(const LoopParts &Parts,
+                                        const Uses &Used);
+  std::optional<Term> stepAmount(const Step &By, const Uses &Used);
   Base *changedVariable(const Uses &Used, const Change &Made);
   bool mayBeAliased(const Base &Variable) const;
   void forget(const Uses &Used, const LoopParts *Around = nullptr);
@@ -163,6 +166,7 @@ private:
 
   // Expressions.cpp
   Term value(clang::Expr *Node);
+  Term count(clang::Expr *Node);
   Term evaluate(clang::Expr *Node);
   std::optional<Term> constant(clang::Expr *Node);
   std::optional<Value> invariant(clang::Expr *Node);
@@ -254,7 +258,7 @@ private:
   Term call(clang::CallExpr *Call);
   Term libraryCall(clang::CallExpr *Call, unsigned ID);
   [[noreturn]] void refuseCall(const clang::FunctionDecl *Callee) const;
-  Term extremum(clang::CallExpr *Call, bool IsMin);
+  Term extremum(clang::CallExpr *Call);
   Term construct(clang::CXXConstructExpr *Construct);
   std::pair<clang::Stmt *, Base *> inlineCall(clang::CallExpr *Call);
   std::pair<clang::Stmt *, Base *>
@@ -286,6 +290,10 @@ private:
                                  Node->getExprLoc())
                ? Active->Spelling
                : spelled(Node, Context);
+  }
+  /// The part of \p Set in which a new condition on data holds.
+  isl::set sometimes(const isl::set &Set) {
+    return Set.intersect(Math.unknownCondition().True);
   }
   int64_t bytesOf(clang::QualType Type) const {
     return Context.getTypeSizeInChars(Type).getQuantity();

@@ -178,6 +178,31 @@ static int scratch(int n, int m, int *a, int *work) {
   return 0;
 }
 
+static int falls_through(int n, int *a, const int *c) {
+#pragma accel
+  for (int i = 0; i < n; i++)
+    switch (c[i]) {
+      int own;
+    case 0:
+      own = 5;
+    case 1:
+      if (c[i] == 1 || a[i] > 50)
+        own = 7;
+      a[i] = own;
+    }
+  return 0;
+}
+
+static int complex_guard(int n, int *a, double _Complex z) {
+#pragma accel
+  {
+    if (z)
+      for (int i = 0; i < n; i++)
+        a[i] = i;
+  }
+  return 0;
+}
+
 static int bytewise(int n, int m, int *a, const int *b, double *x) {
 #pragma accel
   for (int i = 0; i < n; i++) {
@@ -226,10 +251,13 @@ int main(void) {
   CASE(corners(50, A));
   CASE(collatz(70, A));
   CASE(cases(70, A, C));
+  CASE(falls_through(70, A, C));
   CASE(helpers(40, 20, A, B, X));
   CASE(median(70, A, B));
   CASE(search(70, 4, A, X));
   CASE(guarded_nest(10, A, B));
+  CASE(complex_guard(10, A, 0));
+  CASE(complex_guard(10, A, __builtin_complex(0.0, 2.0)));
   CASE(outputs(70, A, X));
   CASE(temporaries(70, A, B));
   CASE(sieve(90, A));

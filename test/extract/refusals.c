@@ -7,6 +7,7 @@
 // clang-format off
 #include <assert.h>
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 int elsewhere(int);
@@ -110,11 +111,34 @@ void pointers(int n, double **rows, double *u, double *v, const int *index) {
   for (int i = 0; i < n; i++)
     u[i] = v[index[i]]; // expected-warning {{the extent of 'v' is not known; add 'map(to: v[0:length])'}}
 #pragma accel
+  for (int i = 0; i < n; i++)
+    u[i] = modf(u[i], &v[index[i]]); // expected-warning {{the subscript of '&v[index[i]]' depends on data}}
+#pragma accel
   for (int t = 0; t < n; t++) {
     double *old = u; // expected-warning {{'u' may point into more than one array here}}
     u = v;
     v = old;
   }
+}
+
+void wide(int n, __int128 k, int *a, const int *b) {
+#pragma accel
+  for (int i = 0; i < n; i++)
+    a[i] = *(b + k); // expected-warning {{'k' is wider than 64 bits}}
+#pragma accel
+  for (int i = 0; i < n; i++) {
+    const int *p = b;
+    p += k; // expected-warning {{'k' is wider than 64 bits}}
+    a[i] = *p;
+  }
+#pragma accel
+  for (int i = 0; i < n; i++) {
+    int part[k]; // expected-warning {{'k' is wider than 64 bits}}
+    a[i] = sizeof part;
+  }
+#pragma accel map(to: b[0:k]) // expected-warning {{'k' is wider than 64 bits}}
+  for (int i = 0; i < n; i++)
+    a[i] = b[a[i]];
 }
 
 void lengths(int n, int *a) {
