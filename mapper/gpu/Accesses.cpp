@@ -101,6 +101,10 @@ bool Accesses::isShort(unsigned Statement, const Dimension &Dim) const {
   return Cover && Cover->Size <= Longest;
 }
 
+bool Accesses::isShortAndFixed(unsigned Statement, const Dimension &Dim) const {
+  return isShort(Statement, Dim) && window(Statement, Dim)->Origin.is_cst();
+}
+
 double Accesses::trips(const Nest &Tree, unsigned Statement) const {
   double Result = 1;
   for (const Dimension *Dim : dimensionsOf(Tree, Statement)) {

@@ -46,6 +46,8 @@ public:
                                       const Dimension &Dim) const;
   /// Whether that number is small enough to write the loop out.
   bool isShort(unsigned Statement, const Dimension &Dim) const;
+  /// Whether the loop also starts at a constant.
+  bool isShortAndFixed(unsigned Statement, const Dimension &Dim) const;
   /// At most how often \p Statement runs in \p Tree; a loop of unknown length
   /// counts as LongLoop.
   double trips(const Nest &Tree, unsigned Statement) const;

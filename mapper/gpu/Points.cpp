@@ -41,8 +41,7 @@ static isl::set irregularPoints(const Draft &Kernel, const Scope &AtPoint,
                                 unsigned S) {
   Dimensions Short = accel::dimensionsOf(Tree, S);
   std::erase_if(Short, [&](const Dimension *Dim) {
-    return !Kernel.Uses.isShort(S, *Dim) ||
-           !Kernel.Uses.window(S, *Dim)->Origin.is_cst();
+    return !Kernel.Uses.isShortAndFixed(S, *Dim);
   });
   isl::set Runs = atEach(AtPoint.only({S}), Short).instances(S).params();
   isl::set Result =

@@ -71,7 +71,7 @@ static bool unrolls(const Draft &Kernel, const Group &Refs, const Nest &Tree) {
     return std::ranges::none_of(
         dimensionsOf(Tree, S), [&](const Dimension *Dim) {
           return Each->variesWith(*Dim) &&
-                 (!Kernel.Uses.window(S, *Dim)->Origin.is_cst() ||
+                 (!Kernel.Uses.isShortAndFixed(S, *Dim) ||
                   Kernel.Uses.trips(Tree, S) > MostUnrolled);
         });
   });

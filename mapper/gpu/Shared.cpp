@@ -73,9 +73,12 @@ static double elementsPerThread(const Draft &Kernel, const Stage &What,
       Extend(*Along.Dim, Along.Points);
     if (What.Strip)
       Extend(*What.Strip->Dim, What.Strip->Points);
-    for (const Dimension *Dim : dimensionsOf(What.Tree, Member->Id.Statement))
-      if (Member->variesWith(*Dim))
-        Extend(*Dim, Kernel.Uses.window(Member->Id.Statement, *Dim)->Size);
+    // A long loop adds none, or there would be no tile: in `w[k - j]`, a short
+    // loop over k slides along with j.
+    const unsigned S = Member->Id.Statement;
+    for (const Dimension *Dim : dimensionsOf(What.Tree, S))
+      if (Member->variesWith(*Dim) && Kernel.Uses.isShort(S, *Dim))
+        Extend(*Dim, Kernel.Uses.window(S, *Dim)->Size);
     All.merge(Own);
   }
   return static_cast<double>(All.size());
