@@ -110,6 +110,7 @@ Block ReductionMapper::accumulateInLanes(const Scope &Own,
   // Each accumulator must see its instances in order, for ties of position.
   Bundle.Blocks = Shape::Blocking::None;
   Bundle.ScalarRest = false;
+  Bundle.InOrder = std::ranges::any_of(Reductions, &Reduced::Position);
   const int64_t Points = Bundle.Rows * Bundle.strip();
   Block Code;
   Homes InBundle = Partial, InLoop = Partial;

@@ -37,6 +37,8 @@ struct Shape {
   bool MaskedOnly = false;
   /// Whether other bundles run point by point, as masks would cost more.
   bool ScalarRest = false;
+  /// Whether the strips of Lane must run in ascending order.
+  bool InOrder = false;
 
   int64_t strip() const { return Width * Vectors; }
   int64_t packedStrip() const { return Panels * strip(); }

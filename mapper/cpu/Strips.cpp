@@ -17,8 +17,24 @@ static isl::set firstLanes(const isl::set &Condition) {
                     isl::id_list(isl::id(Context, FirstLane))));
 }
 
-/// Runs \p Fast for the strips that start in \p Full, a convex set, and \p Slow
-/// for those before and after them.
+/// Whether a strip of \p Lane for which \p Partial holds may come before one
+/// for which \p Full does.
+static bool mayPrecede(const Scope &Rows, const Dimension &Lane,
+                       const isl::set &Partial, const isl::set &Full) {
+  const isl::set Starts = firstLanes(Full);
+  const isl::pw_aff Own = parameter(Rows.ctx(), FirstLane);
+  // { [v] : v > FirstLane }
+  const isl::set Later = isl::pw_aff(coordinate(Starts.space(), 0))
+                             .gt_set(Own.insert_domain(Starts.space()));
+  return !Starts.intersect(Later)
+              .intersect_params(Partial)
+              .intersect_params(
+                  whereMember(FirstLane, convexCover(Rows.values(Lane))))
+              .is_empty();
+}
+
+/// Runs \p Fast for the strips that start in \p Full, a convex set, and then
+/// \p Slow for those before and after them.
 static Block separate(Draft &Kernel, const Scope &Rows, const Range &Lanes,
                       const Shape &Bundle, const isl::set &Full, Block Fast,
                       Block Slow) {
@@ -70,7 +86,8 @@ Block runStrips(Draft &Kernel, const Scope &Rows, const Range &Lanes,
   if (!Partial.is_empty())
     Slow = runAnyBundle(Kernel, Box, Tree, Bundle, Where);
 
-  if (Bundle.Lane && !Full.is_empty() && convexCover(Full).is_subset(Full))
+  if (Bundle.Lane && !Full.is_empty() && convexCover(Full).is_subset(Full) &&
+      !(Bundle.InOrder && mayPrecede(Rows, *Bundle.Lane, Partial, Full)))
     return separate(Kernel, Rows, Lanes, Bundle, firstLanes(convexCover(Full)),
                     std::move(Fast), when(Any.test(Busy), std::move(Slow)));
   Block Each = when(Any.test(Busy),
