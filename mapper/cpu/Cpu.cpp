@@ -60,9 +60,7 @@ static bool isUneven(const Scope &Here, const Nest &Tree) {
 static Block mapParallel(const KernelSite &Site) {
   const Nest &Tree = Site.Tree;
   Draft Kernel(Site);
-  Dimensions Band;
-  for (const Dimension &Dim : Tree.Band)
-    Band.push_back(&Dim);
+  const Dimensions Band = bandOf(Tree);
   const Strategy Chosen = chooseStrategy(Kernel, Band, Tree.child());
   const Shape &Bundle = Chosen.dominant();
 

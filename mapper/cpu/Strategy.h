@@ -7,11 +7,10 @@
 #ifndef ACCEL_MAPPER_CPU_STRATEGY_H
 #define ACCEL_MAPPER_CPU_STRATEGY_H
 
+#include "Dimensions.h"
 #include "cpu/Profile.h"
 
 namespace accel::cpu {
-
-using Dimensions = std::vector<const Dimension *>;
 
 /// A bundle: Rows values of Jam, by Vectors times Width values of Lane.
 struct Shape {

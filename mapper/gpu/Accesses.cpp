@@ -141,19 +141,6 @@ Dimensions Accesses::byContiguity(const Nest &Tree, Dimensions Band) const {
   return Band;
 }
 
-Scope atEach(Scope Outer, const Dimensions &Band) {
-  for (const Dimension *Dim : Band)
-    Outer = Outer.at(*Dim);
-  return Outer;
-}
-
-Dimensions bandOf(const Nest &Tree) {
-  Dimensions Result;
-  for (const Dimension &Dim : Tree.Band)
-    Result.push_back(&Dim);
-  return Result;
-}
-
 Nest sequenceOf(std::vector<Nest> Children) {
   Nest Result{.Type = Nest::Kind::Sequence, .Children = std::move(Children)};
   for (const Nest &Child : Result.Children)

@@ -3,12 +3,11 @@
 #ifndef ACCEL_MAPPER_GPU_ACCESSES_H
 #define ACCEL_MAPPER_GPU_ACCESSES_H
 
+#include "Dimensions.h"
 #include "Kernels.h"
 #include "gpu/Polynomial.h"
 
 namespace accel::gpu {
-
-using Dimensions = std::vector<const Dimension *>;
 
 struct Access {
   ReferenceId Id;
@@ -68,11 +67,6 @@ private:
   mutable std::map<std::pair<unsigned, std::string>, std::optional<Window>>
       Windows;
 };
-
-/// \p Outer at one value of each of \p Band.
-Scope atEach(Scope Outer, const Dimensions &Band);
-
-Dimensions bandOf(const Nest &Tree);
 
 /// A sequence of \p Children.
 Nest sequenceOf(std::vector<Nest> Children);

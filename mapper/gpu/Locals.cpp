@@ -24,8 +24,7 @@ Homes sizeLocals(const Scope &Outer, const Nest &Tree, const Homes &Placed) {
         Here, referencesOf(Model, Tree.Statements, Local), "", Memory::Private);
   Homes Known = Placed;
   Known.insert(Result.begin(), Result.end());
-  for (const Dimension &Dim : Tree.Band)
-    Here = Here.at(Dim);
+  Here = atEach(Here, bandOf(Tree));
   for (const Nest &Child : Tree.Children)
     Result.merge(sizeLocals(Here, Child, Known));
   return Result;
