@@ -58,15 +58,13 @@ std::optional<Storage> Draft::roomToGather(const Scope &Point, ReferenceId Id,
                                            const Slot &Own) {
   const Reference &Ref = lookUp(Model, Id);
   Storage Copy = storageFor(Point, {Id}, fresh("gathered"), Memory::Private);
-  Expr Elements = 1;
-  for (const Expr &Size : Copy.Sizes)
-    Elements = Elements * Size;
+  const Expr Elements = volume(Copy.Sizes);
   // The lanes of a private buffer are interleaved when it is widened.
   const Expr Bytes = Elements * Own.Count * Ref.Bytes;
   const bool IsSmall = lessEqual(Bytes * Own.Width, MostPrivateBytes).is(1);
   // Of a larger box, only one row is sure to be small beside the array.
-  if (!IsSmall && (!mayStage(*this, Id, Memory::Shared) || Copy.Sizes.empty() ||
-                   !(Elements == Copy.Sizes.back()) || Copy.Sizes.size() < 2))
+  if (!IsSmall && (!mayStage(*this, Id, Memory::Shared) ||
+                   Copy.Sizes.size() < 2 || Elements != Copy.Sizes.back()))
     return std::nullopt;
   Copy.Buffer.Bytes = Bytes;
   Copy.Offset = Own.Index * Ref.Bytes;
@@ -124,41 +122,6 @@ std::string describe(const Shape &Bundle) {
 
 Expr workOf(const Scope &Here, const Shape &Bundle) {
   return Here.work() / std::max<int64_t>(Bundle.Width / 2, 1);
-}
-
-bool isOneElement(const Storage &Box) {
-  return std::ranges::all_of(Box.Sizes,
-                             [](const Expr &Size) { return Size.is(1); });
-}
-
-static std::string elementIndex(size_t Dimension) {
-  return "_element" + std::to_string(Dimension);
-}
-
-plan::Block loopOverElements(const Storage &Box, plan::Block Body) {
-  for (size_t D = Box.Sizes.size(); D-- > 0;)
-    if (!Box.Sizes[D].is(1))
-      Body = {plan::For{elementIndex(D), 0, Box.Sizes[D], 1,
-                        plan::For::Hint::Plain, std::move(Body)}};
-  return Body;
-}
-
-std::vector<Expr> elementIn(const Storage &Box) {
-  std::vector<Expr> Element = Box.Origin;
-  for (size_t D = 0; D < Element.size(); ++D)
-    if (!Box.Sizes[D].is(1))
-      Element[D] = Element[D] + variable(elementIndex(D));
-  return Element;
-}
-
-std::vector<Expr> onlyElement(const isl::set &Footprint) {
-  std::vector<Expr> Result;
-  if (Footprint.tuple_dim() == 0)
-    return Result;
-  isl::pw_multi_aff Element = Footprint.as_pw_multi_aff().coalesce();
-  for (int D = 0; D < static_cast<int>(Footprint.tuple_dim()); ++D)
-    Result.push_back(toExpr(Element.at(D)));
-  return Result;
 }
 
 } // namespace accel::cpu

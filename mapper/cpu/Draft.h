@@ -3,6 +3,7 @@
 #ifndef ACCEL_MAPPER_CPU_DRAFT_H
 #define ACCEL_MAPPER_CPU_DRAFT_H
 
+#include "Elements.h"
 #include "Kernels.h"
 #include "cpu/Strategy.h"
 
@@ -67,15 +68,6 @@ std::string describe(const Shape &Bundle);
 
 /// The work of all that is left \p Here, run as \p Bundle, in scalar units.
 Expr workOf(const Scope &Here, const Shape &Bundle);
-
-bool isOneElement(const Storage &Box);
-
-/// Loops over a box of elements, and the subscripts inside those loops.
-plan::Block loopOverElements(const Storage &Box, plan::Block Body);
-std::vector<Expr> elementIn(const Storage &Box);
-
-/// The subscripts of the only element of \p Footprint.
-std::vector<Expr> onlyElement(const isl::set &Footprint);
 
 inline Expr variable(const std::string &Name) { return Expr::variable(Name); }
 

@@ -303,28 +303,6 @@ std::string describe(const std::vector<Expr> &Sizes, ScalarType Type) {
   return Text.empty() ? "1 " + Noun : Text + " " + Noun + "s";
 }
 
-Expr volume(const std::vector<Expr> &Sizes) {
-  return std::accumulate(Sizes.begin(), Sizes.end(), Expr(1),
-                         std::multiplies());
-}
-
-std::vector<Expr> delinearize(Expr Index, const std::vector<Expr> &Sizes) {
-  std::vector<Expr> Result(Sizes.size());
-  for (size_t D = Sizes.size(); D-- > 0;) {
-    bool Outermost = volume({Sizes.begin(), Sizes.begin() + D}).is(1);
-    Result[D] = Outermost && !Sizes[D].is(1) ? Index : Index % Sizes[D];
-    Index = Index / Sizes[D];
-  }
-  return Result;
-}
-
-std::vector<Expr> elementAt(const Storage &Box, const Expr &Index) {
-  std::vector<Expr> Result = delinearize(Index, Box.Sizes);
-  for (size_t D = 0; D < Result.size(); ++D)
-    Result[D] = Box.Origin[D] + Result[D];
-  return Result;
-}
-
 Block dealToThreads(const Draft &Kernel, const std::string &Variable,
                     const Expr &Count, Block Body) {
   return {For{Variable, Kernel.rank(), Count, Kernel.threads(),

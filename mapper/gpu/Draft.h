@@ -3,6 +3,7 @@
 #ifndef ACCEL_MAPPER_GPU_DRAFT_H
 #define ACCEL_MAPPER_GPU_DRAFT_H
 
+#include "Elements.h"
 #include "gpu/Accesses.h"
 
 #include <optional>
@@ -123,12 +124,6 @@ private:
 
 /// As in "16×128 floats".
 std::string describe(const std::vector<Expr> &Sizes, ScalarType Type);
-
-/// The coordinates of the \p Index-th element of a box, in row-major order.
-std::vector<Expr> delinearize(Expr Index, const std::vector<Expr> &Sizes);
-Expr volume(const std::vector<Expr> &Sizes);
-/// The subscripts of the \p Index-th element of \p Box.
-std::vector<Expr> elementAt(const Storage &Box, const Expr &Index);
 
 /// Runs \p Body for \p Variable = 0 ... Count - 1, dealt to the block's
 /// threads.

@@ -103,7 +103,7 @@ bool TileBuilder::isHarmless(const Nest &Body) const {
     if (isPassedByValue(Kernel.Model, Array) ||
         Kernel.ReadOnlyTiles.contains(Place.Buffer.Name))
       return true;
-    return Place.Buffer.Space == Memory::Private && volume(Place.Sizes).is(1) &&
+    return Place.Buffer.Space == Memory::Private && isOneElement(Place) &&
            !Each->Ref->IsView && !Kernel.Reduced.contains(Array);
   };
   return std::ranges::all_of(Kernel.Uses.of(Body.Statements), IsSafe);
