@@ -4,6 +4,7 @@
 // and a second kernel merges those in order. The shares depend only on the
 // sizes and the number of workers, and so does the result.
 
+#include "Updates.h"
 #include "cpu/Blocking.h"
 #include "cpu/Bundle.h"
 #include "cpu/Cpu.h"
@@ -23,11 +24,7 @@ namespace {
 struct Reduced {
   const Reference *Value;
   const Reference *Position;
-
-  plan::Reducer reducer() const {
-    return {Value->Reduction->Op, Value->Type,
-            Position ? Position->Type : ScalarType::Opaque};
-  }
+  plan::Reducer How;
 };
 
 class ReductionMapper {
@@ -65,11 +62,13 @@ ReductionMapper::ReductionMapper(const KernelSite &Site)
     Boxes[Array] = storageFor(Site.Here, References, Kernel.fresh("partial"),
                               Memory::Global);
     const ReferenceId Id = References.front();
-    if (const Reference &Ref = lookUp(Model, Id); Ref.Reduction)
-      Reductions.push_back(
-          {&Ref, Ref.Reduction->Position
-                     ? &lookUp(Model, {Id.Statement, *Ref.Reduction->Position})
-                     : nullptr});
+    // A position goes with its extremum.
+    if (!lookUp(Model, Id).Reduction)
+      continue;
+    const std::optional<ReferenceId> Position = positionOf(Model, Id);
+    Reductions.push_back({&lookUp(Model, Id),
+                          Position ? &lookUp(Model, *Position) : nullptr,
+                          reducerOf(Model, Id)});
   }
 }
 
@@ -129,7 +128,7 @@ Block ReductionMapper::accumulateInLanes(const Scope &Own,
                                 forEachElement(Do)});
   };
   EachPoint([&](const Reduced &Each) {
-    return plan::Reset{Each.reducer(), accumulator(Each, InLoop)};
+    return plan::Reset{Each.How, accumulator(Each, InLoop)};
   });
   Tiling Outer;
   for (size_t D = 0; D + 1 < Chain.size(); ++D)
@@ -139,7 +138,7 @@ Block ReductionMapper::accumulateInLanes(const Scope &Own,
                              Bundle, {InBundle});
          }));
   EachPoint([&](const Reduced &Each) {
-    return plan::Combine{Each.reducer(), accumulator(Each, Partial),
+    return plan::Combine{Each.How, accumulator(Each, Partial),
                          accumulator(Each, InLoop)};
   });
   return Code;
@@ -196,7 +195,7 @@ Block ReductionMapper::run() {
   const Expr Task = variable(plan::BlockIndex[0]);
   const Homes Partial = copies(Task);
   Block Body = forEachElement([&](const Reduced &Each) {
-    return plan::Reset{Each.reducer(), accumulator(Each, Partial)};
+    return plan::Reset{Each.How, accumulator(Each, Partial)};
   });
   const Dimension &Dim = Tree.Band.front();
   const int64_t Unit =
@@ -213,7 +212,7 @@ Block ReductionMapper::run() {
 
   const Homes Finished = copies(variable("_task"));
   Block Merge = forEachElement([&](const Reduced &Each) {
-    return plan::Combine{Each.reducer(), accumulator(Each, Site.Global),
+    return plan::Combine{Each.How, accumulator(Each, Site.Global),
                          accumulator(Each, Finished), false, true};
   });
   plan::Kernel Merging{.Summary = "merges the workers' partial results"};

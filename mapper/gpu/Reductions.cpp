@@ -2,8 +2,9 @@
 
 #include "gpu/Reductions.h"
 
+#include "Updates.h"
 #include "gpu/Rewrite.h"
-#include "text/Format.h"
+#include "text/Names.h"
 
 #include <algorithm>
 #include <bit>
@@ -22,11 +23,6 @@ Accumulator slotOf(const std::string &Buffer, const Expr &Index,
   if (Like.Position)
     Result.Position = {Buffer, Index * SlotBytes + SlotBytes / 2};
   return Result;
-}
-
-static int64_t bytesOf(ScalarType Type) {
-  static constexpr int64_t Sizes[] = {0, 1, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8};
-  return Sizes[static_cast<int>(Type)];
 }
 
 Block assign(const Reducer &How, const Accumulator &To,
@@ -56,20 +52,11 @@ bool fitsAccumulators(const Scope &Here, const Nest &Tree, unsigned Array) {
       .is(1);
 }
 
-static Reducer reducerOf(const Region &Model, ReferenceId Id) {
-  const Reference &Ref = lookUp(Model, Id);
-  Reducer Result{Ref.Reduction->Op, Ref.Type};
-  if (Ref.Reduction->Position)
-    Result.PositionType =
-        lookUp(Model, {Id.Statement, *Ref.Reduction->Position}).Type;
-  return Result;
-}
-
 /// Makes the statement of \p Id update a fresh value, which is then combined
 /// into the reference's place.
 static void relay(Draft &Kernel, ReferenceId Id, int64_t Points, bool Atomic) {
   Accumulator Like;
-  if (lookUp(Kernel.Model, Id).Reduction->Position)
+  if (positionOf(Kernel.Model, Id))
     Like.Position.emplace();
   Buffer Fresh =
       Kernel.declare("update", Memory::Private, Points * SlotBytes, SlotBytes);
@@ -113,15 +100,16 @@ std::vector<Partial> makeAccumulators(Draft &Kernel, const Scope &Here,
   for (unsigned Array : Arrays) {
     auto References = referencesOf(Kernel.Model, Tree.Statements, Array);
     const ReferenceId First = References.front();
-    const std::optional<Update> &How = lookUp(Kernel.Model, First).Reduction;
-    if (!How) // A position goes with its extremum.
+    // A position goes with its extremum.
+    if (!lookUp(Kernel.Model, First).Reduction)
       continue;
     for (const auto &[Own, Original] : Privatize(References))
       Result.push_back({reducerOf(Kernel.Model, First), {Own}, {Original}});
-    if (!How->Position)
+    const std::optional<ReferenceId> Position = positionOf(Kernel.Model, First);
+    if (!Position)
       continue;
     std::tie(Result.back().Own.Position, Result.back().Original.Position) =
-        Privatize({{First.Statement, *How->Position}}).front();
+        Privatize({*Position}).front();
     // A thread need not meet the positions in order, so ties need a Combine.
     relay(Kernel, First, Points, false);
   }
