@@ -141,24 +141,4 @@ Dimensions Accesses::byContiguity(const Nest &Tree, Dimensions Band) const {
   return Band;
 }
 
-Nest sequenceOf(std::vector<Nest> Children) {
-  Nest Result{.Type = Nest::Kind::Sequence, .Children = std::move(Children)};
-  for (const Nest &Child : Result.Children)
-    std::ranges::copy(Child.Statements, std::back_inserter(Result.Statements));
-  return Result;
-}
-
-Nest asSingleLoops(const Nest &Tree) {
-  if (Tree.Type == Nest::Kind::Tiled)
-    return asSingleLoops(Tree.child());
-  Nest Result{Tree.Type, Tree.Statements, {}, {}, Tree.Reduced};
-  for (const Nest &Child : Tree.Children)
-    Result.Children.push_back(asSingleLoops(Child));
-  if (!Tree.Band.empty())
-    Result.Band = {Tree.Band.back()};
-  for (size_t D = Tree.Band.size(); D-- > 1;)
-    Result = {Tree.Type, Tree.Statements, {Tree.Band[D - 1]}, {Result}};
-  return Result;
-}
-
 } // namespace accel::gpu

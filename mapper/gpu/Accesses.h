@@ -68,12 +68,6 @@ private:
       Windows;
 };
 
-/// A sequence of \p Children.
-Nest sequenceOf(std::vector<Nest> Children);
-
-/// \p Tree as one thread runs it: each band has one dimension, and none tiles.
-Nest asSingleLoops(const Nest &Tree);
-
 } // namespace accel::gpu
 
 #endif

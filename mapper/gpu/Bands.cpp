@@ -3,6 +3,7 @@
 #include "gpu/Bands.h"
 
 #include "gpu/Reductions.h"
+#include "gpu/Trees.h"
 
 #include <algorithm>
 
@@ -14,11 +15,10 @@ using Kind = Nest::Kind;
 static Nest joinBands(Nest Tree) {
   for (Nest &Child : Tree.Children)
     Child = joinBands(std::move(Child));
-  if (Tree.Type != Kind::Parallel && Tree.Type != Kind::Reduction)
+  if (!isSpread(Tree))
     return Tree;
   Nest Inner = Tree.child();
-  if ((Inner.Type == Kind::Parallel || Inner.Type == Kind::Reduction) &&
-      std::ranges::includes(Tree.Reduced, Inner.Reduced)) {
+  if (isSpread(Inner) && std::ranges::includes(Tree.Reduced, Inner.Reduced)) {
     std::ranges::move(Inner.Band, std::back_inserter(Tree.Band));
     Tree.Children = std::move(Inner.Children);
   }
@@ -48,7 +48,7 @@ static Nest sinkTinyBand(const Scope &Here, const Nest &Tree) {
 /// Moves inward each loop whose bounds both follow the loops outside it, as in
 /// a banded matrix. Nearly all of its bounding box would be empty.
 static Nest sinkSlidingLoops(const Scope &Here, Nest Tree) {
-  if (Tree.Type != Kind::Parallel && Tree.Type != Kind::Reduction)
+  if (!isSpread(Tree))
     return Tree;
   Scope Inside = Here;
   Names Outer;

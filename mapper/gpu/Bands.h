@@ -3,7 +3,7 @@
 #ifndef ACCEL_MAPPER_GPU_BANDS_H
 #define ACCEL_MAPPER_GPU_BANDS_H
 
-#include "gpu/Accesses.h"
+#include "Scope.h"
 
 namespace accel::gpu {
 

@@ -4,6 +4,7 @@
 
 #include "gpu/IndexWidth.h"
 #include "gpu/Rewrite.h"
+#include "gpu/Trees.h"
 #include "text/Format.h"
 #include "text/Names.h"
 

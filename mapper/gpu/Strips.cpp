@@ -3,6 +3,7 @@
 #include "gpu/Strips.h"
 
 #include "gpu/Mma.h"
+#include "gpu/Trees.h"
 #include "gpu/Vectorize.h"
 
 #include <algorithm>

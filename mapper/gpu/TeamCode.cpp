@@ -5,6 +5,7 @@
 #include "gpu/Locals.h"
 #include "gpu/Points.h"
 #include "gpu/Shapes.h"
+#include "gpu/Trees.h"
 
 #include <algorithm>
 #include <bit>
@@ -14,7 +15,7 @@ namespace accel::gpu {
 using namespace plan;
 
 bool isShared(const Draft &Kernel, const Nest &Tree) {
-  if (Tree.Type != Nest::Kind::Parallel && Tree.Type != Nest::Kind::Reduction)
+  if (!isSpread(Tree))
     return false;
   for (const Access *Each : Kernel.Uses.of(Tree.Statements))
     if (unsigned Array = Each->Ref->Array;
@@ -27,10 +28,8 @@ bool isShared(const Draft &Kernel, const Nest &Tree) {
 }
 
 static bool hasTeamWork(const Draft &Kernel, const Nest &Tree) {
-  return isShared(Kernel, Tree) ||
-         std::ranges::any_of(Tree.Children, [&](const Nest &Child) {
-           return hasTeamWork(Kernel, Child);
-         });
+  return anyNode(Tree,
+                 [&](const Nest &Each) { return isShared(Kernel, Each); });
 }
 
 bool isFlat(const Draft &Kernel, const Nest &Tree) {
@@ -288,14 +287,12 @@ Phase TeamBuilder::build(const Scope &Outer, const Nest &Tree) {
              : onLeader(Here, Tree);
 }
 
-static bool hasReduction(const Nest &Tree) {
-  return Tree.Type == Nest::Kind::Reduction ||
-         std::ranges::any_of(Tree.Children, hasReduction);
-}
-
 Block runOnTeam(Draft &Kernel, Team Members, const Scope &Here,
                 const Nest &Tree, int64_t MostPoints, Slicing *Sliced) {
-  if (hasReduction(Tree) && Members.Exchange.empty())
+  auto Reduces = [](const Nest &Each) {
+    return Each.Type == Nest::Kind::Reduction;
+  };
+  if (anyNode(Tree, Reduces) && Members.Exchange.empty())
     reserveExchange(Kernel, Members);
   loadScalars(Kernel);
   Phase All =

@@ -5,6 +5,7 @@
 #include "gpu/Points.h"
 #include "gpu/Shapes.h"
 #include "gpu/TeamCode.h"
+#include "gpu/Trees.h"
 #include "text/Format.h"
 
 #include <algorithm>
@@ -74,19 +75,6 @@ static bool canSlice(const KernelSite &Site, const Accesses &Uses,
   });
 }
 
-/// The outermost band around \p Statement that a team would share, or null.
-static const Nest *findSharedBand(const Draft &Kernel, const Nest &Tree,
-                                  unsigned Statement) {
-  if (std::ranges::count(Tree.Statements, Statement) == 0)
-    return nullptr;
-  if (isShared(Kernel, Tree))
-    return &Tree;
-  for (const Nest &Child : Tree.Children)
-    if (const Nest *Found = findSharedBand(Kernel, Child, Statement))
-      return Found;
-  return nullptr;
-}
-
 bool hasRequests(const KernelSite &Site) {
   const Region &Model = Site.Here.region();
   return !Model.TileSizes.empty() || !Model.ThreadCounts.empty() ||
@@ -103,7 +91,8 @@ std::vector<Variant> teamVariants(const KernelSite &Site,
   Trial.Reduced.insert(Site.Tree.Reduced.begin(), Site.Tree.Reduced.end());
   const Nest &Body = Site.Tree.child();
   const Nest *Inner =
-      findSharedBand(Trial, Body, heaviestStatement(Trial.Model, Body));
+      findAround(Body, heaviestStatement(Trial.Model, Body),
+                 [&](const Nest &Each) { return isShared(Trial, Each); });
   if (!Inner || hasRequests(Site))
     return {};
   const Dimension &Outer = *Uses.byContiguity(Body, bandOf(Site.Tree)).front();

@@ -6,6 +6,7 @@
 #include "gpu/Reductions.h"
 #include "gpu/Strips.h"
 #include "gpu/Tables.h"
+#include "gpu/Trees.h"
 #include "text/Format.h"
 
 #include <algorithm>
@@ -28,11 +29,6 @@ struct Iteration {
   std::optional<int64_t> Registers;
 };
 } // namespace
-
-static bool isSpread(const Nest &Tree) {
-  return Tree.Type == Nest::Kind::Parallel ||
-         Tree.Type == Nest::Kind::Reduction;
-}
 
 Iteration::Iteration(Draft &Kernel)
     : Band(isSpread(Kernel.Site.Tree) ? bandOf(Kernel.Site.Tree)

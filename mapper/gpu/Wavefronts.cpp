@@ -4,6 +4,7 @@
 
 #include "gpu/Shared.h"
 #include "gpu/TeamCode.h"
+#include "gpu/Trees.h"
 #include "gpu/Variants.h"
 
 #include <algorithm>
@@ -35,14 +36,10 @@ static Axes chooseTile(const KernelSite &Site) {
 
 /// The dimension along which the threads that run \p Statement differ, or null.
 static const Dimension *sharedDimension(const Nest &Tree, unsigned Statement) {
-  if (std::ranges::count(Tree.Statements, Statement) == 0)
-    return nullptr;
-  if (Tree.Type == Nest::Kind::Parallel)
-    return &Tree.Band.back();
-  for (const Nest &Child : Tree.Children)
-    if (const Dimension *Found = sharedDimension(Child, Statement))
-      return Found;
-  return nullptr;
+  const Nest *Shared = findAround(Tree, Statement, [](const Nest &Each) {
+    return Each.Type == Nest::Kind::Parallel;
+  });
+  return Shared ? &Shared->Band.back() : nullptr;
 }
 
 /// The box that \p Refs touches in a tile, with rows of a length that puts the
@@ -73,10 +70,9 @@ footprintIn(const Scope &InTile, const Nest &Tree, const Group &Refs) {
 }
 
 static bool isReducedIn(const Nest &Tree, unsigned Array) {
-  return std::ranges::count(Tree.Reduced, Array) ||
-         std::ranges::any_of(Tree.Children, [&](const Nest &Child) {
-           return isReducedIn(Child, Array);
-         });
+  return anyNode(Tree, [&](const Nest &Each) {
+    return std::ranges::count(Each.Reduced, Array) != 0;
+  });
 }
 
 /// Every step of a tile waits for the one before, so latency is what counts,
