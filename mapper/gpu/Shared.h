@@ -1,4 +1,4 @@
-// Tiles in shared memory: which are worth it, and the copies to and fro.
+// Tiles in shared memory: which are worth it, and how they are laid out.
 
 #ifndef ACCEL_MAPPER_GPU_SHARED_H
 #define ACCEL_MAPPER_GPU_SHARED_H
@@ -39,19 +39,6 @@ std::vector<SharedTile> chooseSharedTiles(Draft &Kernel, const Stage &What);
 /// references. With \p Half, each has two halves, of which that one is in use.
 void placeSharedTiles(Draft &Kernel, std::vector<SharedTile> &Tiles,
                       const std::optional<Expr> &Half = {});
-
-/// The block's copies for the instances of \p Here, without barriers. Those
-/// that come in are asynchronous, if the target allows.
-plan::Block copyIn(const Draft &Kernel, const Scope &Here,
-                   const std::vector<SharedTile> &Tiles);
-plan::Block copyOut(const Draft &Kernel, const Scope &Here,
-                    const std::vector<SharedTile> &Tiles);
-
-/// Runs \p Work between the copies of \p Tiles. With \p Again, it ends so that
-/// the next copy-in, or a thread's own access, may follow.
-plan::Block aroundCopies(const Draft &Kernel, const Scope &Here,
-                         const std::vector<SharedTile> &Tiles, plan::Block Work,
-                         bool Again);
 
 } // namespace accel::gpu
 

@@ -2,6 +2,7 @@
 
 #include "gpu/Strips.h"
 
+#include "gpu/Copies.h"
 #include "gpu/Mma.h"
 #include "gpu/Trees.h"
 #include "gpu/Vectorize.h"

@@ -5,7 +5,6 @@
 
 #include "gpu/Points.h"
 #include "gpu/Shapes.h"
-#include "gpu/Shared.h"
 
 namespace accel::gpu {
 

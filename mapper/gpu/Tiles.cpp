@@ -2,6 +2,7 @@
 
 #include "gpu/Tiles.h"
 
+#include "gpu/Copies.h"
 #include "gpu/Locals.h"
 #include "gpu/Reductions.h"
 #include "gpu/Strips.h"

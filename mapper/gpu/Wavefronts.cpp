@@ -2,7 +2,7 @@
 
 #include "gpu/Wavefronts.h"
 
-#include "gpu/Shared.h"
+#include "gpu/Copies.h"
 #include "gpu/TeamCode.h"
 #include "gpu/Trees.h"
 #include "gpu/Variants.h"
