@@ -6,6 +6,7 @@
 #include "Elements.h"
 #include "gpu/Accesses.h"
 
+#include <bit>
 #include <optional>
 
 namespace accel::gpu {
@@ -13,6 +14,8 @@ namespace accel::gpu {
 inline constexpr int64_t WarpSize = 32;
 inline constexpr int64_t MaxThreads = 1024;
 inline constexpr int64_t VectorBytes = 16;
+/// The threads of a block, unless there is a reason for another number.
+inline constexpr int64_t BlockThreads = 256;
 /// The most iterations along one side of a tile that a clause can ask for.
 inline constexpr int64_t LargestTile = 1 << 20;
 /// The most nodes that a loop may become, to put an array in registers.
@@ -121,6 +124,10 @@ private:
   int64_t SharedBytes = 0;
   int64_t ConstantBytes = 0;
 };
+
+inline int64_t powerOfTwoAbove(int64_t Value) {
+  return static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(Value)));
+}
 
 /// As in "16×128 floats".
 std::string describe(const std::vector<Expr> &Sizes, ScalarType Type);

@@ -20,6 +20,10 @@ static std::optional<isl::set> touchedBy(const Group &Refs, const Scope &Here,
   return Ids.empty() ? std::nullopt : std::optional(Here.footprint(Ids));
 }
 
+isl::set Group::touched(const Scope &Here) const {
+  return *touchedBy(*this, Here, [](const Reference &) { return true; });
+}
+
 std::optional<isl::set> Group::needed(const Scope &Here) const {
   // An element that may not be written must go back as it was.
   return touchedBy(*this, Here,

@@ -18,6 +18,7 @@ struct Group {
   /// Whether the kernel may write an element that the group touches.
   bool isContested() const { return Members.front()->IsContested; }
 
+  isl::set touched(const Scope &Here) const;
   /// The elements that a copy must hold before the instances of \p Here run,
   /// and those that it must give back, if there are any.
   std::optional<isl::set> needed(const Scope &Here) const;

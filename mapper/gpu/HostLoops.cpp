@@ -43,7 +43,7 @@ plan::Block mapHostLoop(const KernelSite &Given,
   const Accesses Uses(Site);
   Draft Kernel(Site, Uses);
   Kernel.Narrow = true;
-  Kernel.Built.Threads[0] = 256;
+  Kernel.Built.Threads[0] = BlockThreads;
   Kernel.Built.Summary =
       format("all of the loop over {} in one block of {} threads",
              Site.Tree.Band.front().Spelling, Kernel.threads());

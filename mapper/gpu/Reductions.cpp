@@ -7,7 +7,6 @@
 #include "text/Names.h"
 
 #include <algorithm>
-#include <bit>
 
 namespace accel::gpu {
 
@@ -181,7 +180,7 @@ static void reduceInTwoSteps(Draft &Kernel,
              From = Expr::variable("_block");
   const Team Members = wholeBlock(Kernel);
   Draft Second(Kernel.Site, Kernel.Uses);
-  Second.Built.Threads[0] = 256;
+  Second.Built.Threads[0] = BlockThreads;
   Second.Built.Summary = "combines the totals of the blocks, in a fixed order";
   const Team Finishers = wholeBlock(Second);
   const Buffer Sum =

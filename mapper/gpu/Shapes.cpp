@@ -7,17 +7,9 @@
 #include "text/Format.h"
 
 #include <algorithm>
-#include <bit>
 #include <numeric>
 
 namespace accel::gpu {
-
-/// The threads of a block, unless there is a reason for another number.
-static constexpr int64_t BlockThreads = 256;
-
-static int64_t powerOfTwoAbove(int64_t Value) {
-  return static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(Value)));
-}
 
 /// The accesses to global memory that change in the heaviest statement's loops
 /// below the site's band.

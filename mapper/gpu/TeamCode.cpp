@@ -8,7 +8,6 @@
 #include "gpu/Trees.h"
 
 #include <algorithm>
-#include <bit>
 
 namespace accel::gpu {
 
@@ -143,7 +142,7 @@ Axes TeamBuilder::dealThreads(const Scope &Here, const Nest &Tree,
     const int64_t Extent = Here.likelyExtent(*Dim);
     Axis Next{.Dim = Dim, .Threads = Left, .Lane = Left > 1 ? Rank : 0};
     if (Tile.size() + 1 < Tree.Band.size() && Extent < Left) {
-      Next.Threads = static_cast<int64_t>(std::bit_ceil<uint64_t>(Extent));
+      Next.Threads = powerOfTwoAbove(Extent);
       Next.Lane = Rank % Next.Threads;
       Rank = Rank / Next.Threads;
     }

@@ -112,27 +112,26 @@ std::vector<Variant> teamVariants(const KernelSite &Site,
                         build(Kernel, Members, Body);
                       }});
   };
-  constexpr int64_t Block = 256;
   // Along columns, adjacent threads must keep adjacent iterations.
   const Team Wide = Flat && !AlongRows
                         ? Team{.Size = 16, .Count = WarpSize, .Adjacent = false}
-                        : Team{.Size = Block};
+                        : Team{.Size = BlockThreads};
   if (Flat && canSlice(Site, Uses, *Inner))
     Result.push_back(
         {less(Points, Wide.Count * Processors) &&
              lessEqual(Slicing::Slices * Wide.Size * TeamPoints, Length),
          [Wide, Inner](Draft &Kernel) { buildSliced(Kernel, Wide, *Inner); }});
   if (AlongRows && !IsProduct) {
-    Add(lessEqual(8 * Block, Length) ||
-            (lessEqual(Block, Length) && less(Points, 4 * Processors)),
-        {.Size = Block});
+    Add(lessEqual(8 * BlockThreads, Length) ||
+            (lessEqual(BlockThreads, Length) && less(Points, 4 * Processors)),
+        {.Size = BlockThreads});
     Add(lessEqual(FewestShared, Length),
         {.Size = WarpSize, .Count = Flat ? 4 : 1});
     return Result;
   }
   // Tiles of a product reuse their operands, and so need fewer threads.
   Add(less(Points, Processors * (IsProduct || !Flat ? 8 : 512)) &&
-          lessEqual(Block, Length),
+          lessEqual(BlockThreads, Length),
       Wide);
   return Result;
 }

@@ -42,7 +42,7 @@ Iteration::Iteration(Draft &Kernel)
   // Locals must be private, so they have the first claim on the registers.
   Privates = choosePrivateTiles(
       Kernel, AtPoint, Body,
-      registerBudget(Kernel.Machine, std::max<int64_t>(Kernel.threads(), 256)) -
+      registerBudget(Kernel.Machine, std::max(Kernel.threads(), BlockThreads)) -
           Registers.value_or(0));
   if (Registers)
     *Registers += registersFor(Privates);

@@ -8,7 +8,6 @@
 #include "gpu/Variants.h"
 
 #include <algorithm>
-#include <bit>
 
 namespace accel::gpu {
 
@@ -46,11 +45,8 @@ static const Dimension *sharedDimension(const Nest &Tree, unsigned Statement) {
 /// elements of a diagonal in different banks.
 static std::optional<Footprint>
 footprintIn(const Scope &InTile, const Nest &Tree, const Group &Refs) {
-  std::vector<ReferenceId> Ids;
-  for (const Access *Each : Refs.Members)
-    Ids.push_back(Each->Id);
   const isl::set Touched =
-      InTile.footprint(Ids).intersect_params(InTile.known());
+      Refs.touched(InTile).intersect_params(InTile.known());
   const Access &Typical = *Refs.Members.front();
   const Dimension *Along = sharedDimension(Tree, Typical.Id.Statement);
   Footprint Result;
@@ -107,9 +103,8 @@ static std::vector<SharedTile> shareTile(Draft &Kernel, const Scope &InTile) {
 static void build(Draft &Kernel, Axes Tile) {
   const Scope &Here = Kernel.Site.Here;
   const Scope InTile = withinTile(Here, Tile);
-  int64_t Threads = std::clamp<int64_t>(
-      static_cast<int64_t>(std::bit_ceil<uint64_t>(Tile.front().size())),
-      WarpSize, 256);
+  int64_t Threads =
+      std::clamp(powerOfTwoAbove(Tile.front().size()), WarpSize, BlockThreads);
   Kernel.Built.Threads[0] = Threads;
   Kernel.Built.Summary = describe(Tile) + ", which run by diagonals";
 
