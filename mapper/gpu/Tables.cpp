@@ -21,7 +21,7 @@ struct Table {
 };
 } // namespace
 
-static const Expr Slot = Expr::variable("_slot");
+static constexpr const char *Slot = "_slot";
 
 /// The global arrays that may go to \p Space, with their references.
 static std::vector<Table> candidates(const Draft &Kernel, Memory Space) {
@@ -91,8 +91,9 @@ static Node copyFrom(const Draft &Kernel, const Table &Each, const Expr &Index,
 }
 
 static Block copySlot(const Draft &Kernel, const Table &Each) {
-  return when(isRead(Kernel, Each, Slot),
-              {copyFrom(Kernel, Each, Slot,
+  const Expr Index = Expr::variable(Slot);
+  return when(isRead(Kernel, Each, Index),
+              {copyFrom(Kernel, Each, Index,
                         Kernel.Model.Arrays[Each.Array].ElementBytes)});
 }
 
@@ -132,7 +133,7 @@ void placeConstantTables(Draft &Kernel, const Axes &Tile) {
     append(Kernel.Before,
            when(isRead(Kernel, Each, 0) && isRead(Kernel, Each, Count - 1),
                 {copyFrom(Kernel, Each, 0, *Each.Copy.Buffer.Bytes.constant())},
-                loop(Slot.name(), 0, Count, 1, copySlot(Kernel, Each))));
+                loop(Slot, 0, Count, 1, copySlot(Kernel, Each))));
   }
 }
 
@@ -144,9 +145,8 @@ void placeSharedTables(Draft &Kernel) {
         !layOut(Kernel, Each, Memory::Shared, Kernel.sharedBytesLeft()))
       continue;
     place(Kernel, Each, "as the place clause asks");
-    append(Kernel.Prologue,
-           dealToThreads(Kernel, Slot.name(), volume(Each.Copy.Sizes),
-                         copySlot(Kernel, Each)));
+    append(Kernel.Prologue, dealToThreads(Kernel, Slot, volume(Each.Copy.Sizes),
+                                          copySlot(Kernel, Each)));
     Kernel.Prologue.emplace_back(Barrier{});
   }
 }

@@ -14,7 +14,7 @@ namespace accel::gpu {
 using namespace plan;
 
 /// A variable of host code: the sum of the numbers of a tile along each axis.
-static const Expr Wave = Expr::variable("_wave");
+static constexpr const char *Wave = "_wave";
 
 static Axes chooseTile(const KernelSite &Site) {
   const std::vector<int64_t> &Asked = Site.Here.region().TileSizes;
@@ -109,7 +109,7 @@ static void build(Draft &Kernel, Axes Tile) {
   Kernel.Built.Summary = describe(Tile) + ", which run by diagonals";
 
   // The diagonal and the other axes fix the place along the first.
-  Expr First = Wave;
+  Expr First = Expr::variable(Wave);
   const Axis Implied = Tile.front();
   Tile.erase(Tile.begin());
   for (const Axis &Each : Tile)
@@ -138,7 +138,7 @@ Block mapWavefronts(const KernelSite &Site) {
     Last = Last + floorDiv(Values.End - 1, Each.size());
   }
   const Variant Only{1, [&](Draft &Kernel) { build(Kernel, Tile); }};
-  return {For{Wave.name(), First, Last + 1, 1, For::Hint::Plain,
+  return {For{Wave, First, Last + 1, 1, For::Hint::Plain,
               launchBest(Site, Accesses(Site), {&Only, 1})}};
 }
 
