@@ -7,8 +7,6 @@
 #include "gpu/Teams.h"
 #include "text/Format.h"
 
-#include <algorithm>
-
 namespace accel::gpu {
 
 /// Whether one block would finish each kernel of \p Tree in about the time that

@@ -52,7 +52,10 @@ void Scanner::skipBlanks() {
   takeWhile(Rest, [](unsigned char C) { return std::isspace(C); });
 }
 
-bool Scanner::atEnd() { return accept("") && (Rest.empty() || Rest[0] == '#'); }
+bool Scanner::atEnd() {
+  skipBlanks();
+  return Rest.empty() || Rest[0] == '#';
+}
 
 bool Scanner::accept(std::string_view Token) {
   skipBlanks();
