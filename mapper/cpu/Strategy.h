@@ -7,11 +7,10 @@
 #ifndef ACCEL_MAPPER_CPU_STRATEGY_H
 #define ACCEL_MAPPER_CPU_STRATEGY_H
 
+#include "Dimensions.h"
 #include "cpu/Profile.h"
 
 namespace accel::cpu {
-
-using Dimensions = std::vector<const Dimension *>;
 
 /// A bundle: Rows values of Jam, by Vectors times Width values of Lane.
 struct Shape {
@@ -37,6 +36,8 @@ struct Shape {
   bool MaskedOnly = false;
   /// Whether other bundles run point by point, as masks would cost more.
   bool ScalarRest = false;
+  /// Whether the strips of Lane must run in ascending order.
+  bool InOrder = false;
 
   int64_t strip() const { return Width * Vectors; }
   int64_t packedStrip() const { return Panels * strip(); }

@@ -101,6 +101,10 @@ bool Accesses::isShort(unsigned Statement, const Dimension &Dim) const {
   return Cover && Cover->Size <= Longest;
 }
 
+bool Accesses::isShortAndFixed(unsigned Statement, const Dimension &Dim) const {
+  return isShort(Statement, Dim) && window(Statement, Dim)->Origin.is_cst();
+}
+
 double Accesses::trips(const Nest &Tree, unsigned Statement) const {
   double Result = 1;
   for (const Dimension *Dim : dimensionsOf(Tree, Statement)) {
@@ -135,39 +139,6 @@ Dimensions Accesses::byContiguity(const Nest &Tree, Dimensions Band) const {
   if (Best != Band.end())
     std::rotate(Band.begin(), Best, Best + 1);
   return Band;
-}
-
-Scope atEach(Scope Outer, const Dimensions &Band) {
-  for (const Dimension *Dim : Band)
-    Outer = Outer.at(*Dim);
-  return Outer;
-}
-
-Dimensions bandOf(const Nest &Tree) {
-  Dimensions Result;
-  for (const Dimension &Dim : Tree.Band)
-    Result.push_back(&Dim);
-  return Result;
-}
-
-Nest sequenceOf(std::vector<Nest> Children) {
-  Nest Result{.Type = Nest::Kind::Sequence, .Children = std::move(Children)};
-  for (const Nest &Child : Result.Children)
-    std::ranges::copy(Child.Statements, std::back_inserter(Result.Statements));
-  return Result;
-}
-
-Nest asSingleLoops(const Nest &Tree) {
-  if (Tree.Type == Nest::Kind::Tiled)
-    return asSingleLoops(Tree.child());
-  Nest Result{Tree.Type, Tree.Statements, {}, {}, Tree.Reduced};
-  for (const Nest &Child : Tree.Children)
-    Result.Children.push_back(asSingleLoops(Child));
-  if (!Tree.Band.empty())
-    Result.Band = {Tree.Band.back()};
-  for (size_t D = Tree.Band.size(); D-- > 1;)
-    Result = {Tree.Type, Tree.Statements, {Tree.Band[D - 1]}, {Result}};
-  return Result;
 }
 
 } // namespace accel::gpu

@@ -3,12 +3,11 @@
 #ifndef ACCEL_MAPPER_GPU_ACCESSES_H
 #define ACCEL_MAPPER_GPU_ACCESSES_H
 
+#include "Dimensions.h"
 #include "Kernels.h"
 #include "gpu/Polynomial.h"
 
 namespace accel::gpu {
-
-using Dimensions = std::vector<const Dimension *>;
 
 struct Access {
   ReferenceId Id;
@@ -46,6 +45,8 @@ public:
                                       const Dimension &Dim) const;
   /// Whether that number is small enough to write the loop out.
   bool isShort(unsigned Statement, const Dimension &Dim) const;
+  /// Whether the loop also starts at a constant.
+  bool isShortAndFixed(unsigned Statement, const Dimension &Dim) const;
   /// At most how often \p Statement runs in \p Tree; a loop of unknown length
   /// counts as LongLoop.
   double trips(const Nest &Tree, unsigned Statement) const;
@@ -66,17 +67,6 @@ private:
   mutable std::map<std::pair<unsigned, std::string>, std::optional<Window>>
       Windows;
 };
-
-/// \p Outer at one value of each of \p Band.
-Scope atEach(Scope Outer, const Dimensions &Band);
-
-Dimensions bandOf(const Nest &Tree);
-
-/// A sequence of \p Children.
-Nest sequenceOf(std::vector<Nest> Children);
-
-/// \p Tree as one thread runs it: each band has one dimension, and none tiles.
-Nest asSingleLoops(const Nest &Tree);
 
 } // namespace accel::gpu
 

@@ -3,8 +3,10 @@
 #ifndef ACCEL_MAPPER_GPU_DRAFT_H
 #define ACCEL_MAPPER_GPU_DRAFT_H
 
+#include "Elements.h"
 #include "gpu/Accesses.h"
 
+#include <bit>
 #include <optional>
 
 namespace accel::gpu {
@@ -12,6 +14,8 @@ namespace accel::gpu {
 inline constexpr int64_t WarpSize = 32;
 inline constexpr int64_t MaxThreads = 1024;
 inline constexpr int64_t VectorBytes = 16;
+/// The threads of a block, unless there is a reason for another number.
+inline constexpr int64_t BlockThreads = 256;
 /// The most iterations along one side of a tile that a clause can ask for.
 inline constexpr int64_t LargestTile = 1 << 20;
 /// The most nodes that a loop may become, to put an array in registers.
@@ -121,14 +125,12 @@ private:
   int64_t ConstantBytes = 0;
 };
 
+inline int64_t powerOfTwoAbove(int64_t Value) {
+  return static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(Value)));
+}
+
 /// As in "16×128 floats".
 std::string describe(const std::vector<Expr> &Sizes, ScalarType Type);
-
-/// The coordinates of the \p Index-th element of a box, in row-major order.
-std::vector<Expr> delinearize(Expr Index, const std::vector<Expr> &Sizes);
-Expr volume(const std::vector<Expr> &Sizes);
-/// The subscripts of the \p Index-th element of \p Box.
-std::vector<Expr> elementAt(const Storage &Box, const Expr &Index);
 
 /// Runs \p Body for \p Variable = 0 ... Count - 1, dealt to the block's
 /// threads.

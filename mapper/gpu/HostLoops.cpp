@@ -7,8 +7,6 @@
 #include "gpu/Teams.h"
 #include "text/Format.h"
 
-#include <algorithm>
-
 namespace accel::gpu {
 
 /// Whether one block would finish each kernel of \p Tree in about the time that
@@ -43,7 +41,7 @@ plan::Block mapHostLoop(const KernelSite &Given,
   const Accesses Uses(Site);
   Draft Kernel(Site, Uses);
   Kernel.Narrow = true;
-  Kernel.Built.Threads[0] = 256;
+  Kernel.Built.Threads[0] = BlockThreads;
   Kernel.Built.Summary =
       format("all of the loop over {} in one block of {} threads",
              Site.Tree.Band.front().Spelling, Kernel.threads());

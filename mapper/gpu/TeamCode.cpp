@@ -5,16 +5,16 @@
 #include "gpu/Locals.h"
 #include "gpu/Points.h"
 #include "gpu/Shapes.h"
+#include "gpu/Trees.h"
 
 #include <algorithm>
-#include <bit>
 
 namespace accel::gpu {
 
 using namespace plan;
 
 bool isShared(const Draft &Kernel, const Nest &Tree) {
-  if (Tree.Type != Nest::Kind::Parallel && Tree.Type != Nest::Kind::Reduction)
+  if (!isSpread(Tree))
     return false;
   for (const Access *Each : Kernel.Uses.of(Tree.Statements))
     if (unsigned Array = Each->Ref->Array;
@@ -27,10 +27,8 @@ bool isShared(const Draft &Kernel, const Nest &Tree) {
 }
 
 static bool hasTeamWork(const Draft &Kernel, const Nest &Tree) {
-  return isShared(Kernel, Tree) ||
-         std::ranges::any_of(Tree.Children, [&](const Nest &Child) {
-           return hasTeamWork(Kernel, Child);
-         });
+  return anyNode(Tree,
+                 [&](const Nest &Each) { return isShared(Kernel, Each); });
 }
 
 bool isFlat(const Draft &Kernel, const Nest &Tree) {
@@ -144,7 +142,7 @@ Axes TeamBuilder::dealThreads(const Scope &Here, const Nest &Tree,
     const int64_t Extent = Here.likelyExtent(*Dim);
     Axis Next{.Dim = Dim, .Threads = Left, .Lane = Left > 1 ? Rank : 0};
     if (Tile.size() + 1 < Tree.Band.size() && Extent < Left) {
-      Next.Threads = static_cast<int64_t>(std::bit_ceil<uint64_t>(Extent));
+      Next.Threads = powerOfTwoAbove(Extent);
       Next.Lane = Rank % Next.Threads;
       Rank = Rank / Next.Threads;
     }
@@ -288,14 +286,12 @@ Phase TeamBuilder::build(const Scope &Outer, const Nest &Tree) {
              : onLeader(Here, Tree);
 }
 
-static bool hasReduction(const Nest &Tree) {
-  return Tree.Type == Nest::Kind::Reduction ||
-         std::ranges::any_of(Tree.Children, hasReduction);
-}
-
 Block runOnTeam(Draft &Kernel, Team Members, const Scope &Here,
                 const Nest &Tree, int64_t MostPoints, Slicing *Sliced) {
-  if (hasReduction(Tree) && Members.Exchange.empty())
+  auto Reduces = [](const Nest &Each) {
+    return Each.Type == Nest::Kind::Reduction;
+  };
+  if (anyNode(Tree, Reduces) && Members.Exchange.empty())
     reserveExchange(Kernel, Members);
   loadScalars(Kernel);
   Phase All =

@@ -5,6 +5,7 @@
 #include "gpu/Points.h"
 #include "gpu/Shapes.h"
 #include "gpu/TeamCode.h"
+#include "gpu/Trees.h"
 #include "text/Format.h"
 
 #include <algorithm>
@@ -74,19 +75,6 @@ static bool canSlice(const KernelSite &Site, const Accesses &Uses,
   });
 }
 
-/// The outermost band around \p Statement that a team would share, or null.
-static const Nest *findSharedBand(const Draft &Kernel, const Nest &Tree,
-                                  unsigned Statement) {
-  if (std::ranges::count(Tree.Statements, Statement) == 0)
-    return nullptr;
-  if (isShared(Kernel, Tree))
-    return &Tree;
-  for (const Nest &Child : Tree.Children)
-    if (const Nest *Found = findSharedBand(Kernel, Child, Statement))
-      return Found;
-  return nullptr;
-}
-
 bool hasRequests(const KernelSite &Site) {
   const Region &Model = Site.Here.region();
   return !Model.TileSizes.empty() || !Model.ThreadCounts.empty() ||
@@ -103,7 +91,8 @@ std::vector<Variant> teamVariants(const KernelSite &Site,
   Trial.Reduced.insert(Site.Tree.Reduced.begin(), Site.Tree.Reduced.end());
   const Nest &Body = Site.Tree.child();
   const Nest *Inner =
-      findSharedBand(Trial, Body, heaviestStatement(Trial.Model, Body));
+      findAround(Body, heaviestStatement(Trial.Model, Body),
+                 [&](const Nest &Each) { return isShared(Trial, Each); });
   if (!Inner || hasRequests(Site))
     return {};
   const Dimension &Outer = *Uses.byContiguity(Body, bandOf(Site.Tree)).front();
@@ -123,27 +112,26 @@ std::vector<Variant> teamVariants(const KernelSite &Site,
                         build(Kernel, Members, Body);
                       }});
   };
-  constexpr int64_t Block = 256;
   // Along columns, adjacent threads must keep adjacent iterations.
   const Team Wide = Flat && !AlongRows
                         ? Team{.Size = 16, .Count = WarpSize, .Adjacent = false}
-                        : Team{.Size = Block};
+                        : Team{.Size = BlockThreads};
   if (Flat && canSlice(Site, Uses, *Inner))
     Result.push_back(
         {less(Points, Wide.Count * Processors) &&
              lessEqual(Slicing::Slices * Wide.Size * TeamPoints, Length),
          [Wide, Inner](Draft &Kernel) { buildSliced(Kernel, Wide, *Inner); }});
   if (AlongRows && !IsProduct) {
-    Add(lessEqual(8 * Block, Length) ||
-            (lessEqual(Block, Length) && less(Points, 4 * Processors)),
-        {.Size = Block});
+    Add(lessEqual(8 * BlockThreads, Length) ||
+            (lessEqual(BlockThreads, Length) && less(Points, 4 * Processors)),
+        {.Size = BlockThreads});
     Add(lessEqual(FewestShared, Length),
         {.Size = WarpSize, .Count = Flat ? 4 : 1});
     return Result;
   }
   // Tiles of a product reuse their operands, and so need fewer threads.
   Add(less(Points, Processors * (IsProduct || !Flat ? 8 : 512)) &&
-          lessEqual(Block, Length),
+          lessEqual(BlockThreads, Length),
       Wide);
   return Result;
 }

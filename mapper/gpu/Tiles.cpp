@@ -2,10 +2,12 @@
 
 #include "gpu/Tiles.h"
 
+#include "gpu/Copies.h"
 #include "gpu/Locals.h"
 #include "gpu/Reductions.h"
 #include "gpu/Strips.h"
 #include "gpu/Tables.h"
+#include "gpu/Trees.h"
 #include "text/Format.h"
 
 #include <algorithm>
@@ -29,11 +31,6 @@ struct Iteration {
 };
 } // namespace
 
-static bool isSpread(const Nest &Tree) {
-  return Tree.Type == Nest::Kind::Parallel ||
-         Tree.Type == Nest::Kind::Reduction;
-}
-
 Iteration::Iteration(Draft &Kernel)
     : Band(isSpread(Kernel.Site.Tree) ? bandOf(Kernel.Site.Tree)
                                       : Dimensions{}),
@@ -45,7 +42,7 @@ Iteration::Iteration(Draft &Kernel)
   // Locals must be private, so they have the first claim on the registers.
   Privates = choosePrivateTiles(
       Kernel, AtPoint, Body,
-      registerBudget(Kernel.Machine, std::max<int64_t>(Kernel.threads(), 256)) -
+      registerBudget(Kernel.Machine, std::max(Kernel.threads(), BlockThreads)) -
           Registers.value_or(0));
   if (Registers)
     *Registers += registersFor(Privates);

@@ -2,19 +2,19 @@
 
 #include "gpu/Wavefronts.h"
 
-#include "gpu/Shared.h"
+#include "gpu/Copies.h"
 #include "gpu/TeamCode.h"
+#include "gpu/Trees.h"
 #include "gpu/Variants.h"
 
 #include <algorithm>
-#include <bit>
 
 namespace accel::gpu {
 
 using namespace plan;
 
 /// A variable of host code: the sum of the numbers of a tile along each axis.
-static const Expr Wave = Expr::variable("_wave");
+static constexpr const char *Wave = "_wave";
 
 static Axes chooseTile(const KernelSite &Site) {
   const std::vector<int64_t> &Asked = Site.Here.region().TileSizes;
@@ -35,25 +35,18 @@ static Axes chooseTile(const KernelSite &Site) {
 
 /// The dimension along which the threads that run \p Statement differ, or null.
 static const Dimension *sharedDimension(const Nest &Tree, unsigned Statement) {
-  if (std::ranges::count(Tree.Statements, Statement) == 0)
-    return nullptr;
-  if (Tree.Type == Nest::Kind::Parallel)
-    return &Tree.Band.back();
-  for (const Nest &Child : Tree.Children)
-    if (const Dimension *Found = sharedDimension(Child, Statement))
-      return Found;
-  return nullptr;
+  const Nest *Shared = findAround(Tree, Statement, [](const Nest &Each) {
+    return Each.Type == Nest::Kind::Parallel;
+  });
+  return Shared ? &Shared->Band.back() : nullptr;
 }
 
 /// The box that \p Refs touches in a tile, with rows of a length that puts the
 /// elements of a diagonal in different banks.
 static std::optional<Footprint>
 footprintIn(const Scope &InTile, const Nest &Tree, const Group &Refs) {
-  std::vector<ReferenceId> Ids;
-  for (const Access *Each : Refs.Members)
-    Ids.push_back(Each->Id);
   const isl::set Touched =
-      InTile.footprint(Ids).intersect_params(InTile.known());
+      Refs.touched(InTile).intersect_params(InTile.known());
   const Access &Typical = *Refs.Members.front();
   const Dimension *Along = sharedDimension(Tree, Typical.Id.Statement);
   Footprint Result;
@@ -73,10 +66,9 @@ footprintIn(const Scope &InTile, const Nest &Tree, const Group &Refs) {
 }
 
 static bool isReducedIn(const Nest &Tree, unsigned Array) {
-  return std::ranges::count(Tree.Reduced, Array) ||
-         std::ranges::any_of(Tree.Children, [&](const Nest &Child) {
-           return isReducedIn(Child, Array);
-         });
+  return anyNode(Tree, [&](const Nest &Each) {
+    return std::ranges::count(Each.Reduced, Array) != 0;
+  });
 }
 
 /// Every step of a tile waits for the one before, so latency is what counts,
@@ -111,14 +103,13 @@ static std::vector<SharedTile> shareTile(Draft &Kernel, const Scope &InTile) {
 static void build(Draft &Kernel, Axes Tile) {
   const Scope &Here = Kernel.Site.Here;
   const Scope InTile = withinTile(Here, Tile);
-  int64_t Threads = std::clamp<int64_t>(
-      static_cast<int64_t>(std::bit_ceil<uint64_t>(Tile.front().size())),
-      WarpSize, 256);
+  int64_t Threads =
+      std::clamp(powerOfTwoAbove(Tile.front().size()), WarpSize, BlockThreads);
   Kernel.Built.Threads[0] = Threads;
   Kernel.Built.Summary = describe(Tile) + ", which run by diagonals";
 
   // The diagonal and the other axes fix the place along the first.
-  Expr First = Wave;
+  Expr First = Expr::variable(Wave);
   const Axis Implied = Tile.front();
   Tile.erase(Tile.begin());
   for (const Axis &Each : Tile)
@@ -147,7 +138,7 @@ Block mapWavefronts(const KernelSite &Site) {
     Last = Last + floorDiv(Values.End - 1, Each.size());
   }
   const Variant Only{1, [&](Draft &Kernel) { build(Kernel, Tile); }};
-  return {For{Wave.name(), First, Last + 1, 1, For::Hint::Plain,
+  return {For{Wave, First, Last + 1, 1, For::Hint::Plain,
               launchBest(Site, Accesses(Site), {&Only, 1})}};
 }
 
