@@ -31,7 +31,7 @@ public:
 
 private:
   void emit(const plan::Copy &Node) override;
-  void emit(const plan::AwaitCopies &Node) override;
+  void emit(const plan::AwaitCopies &) override;
   void emit(const plan::Barrier &) override;
   void emit(const plan::WarpReduce &Node) override;
   void emit(const plan::Mma &Node) override;
@@ -150,12 +150,12 @@ void DeviceTranslator::emit(const plan::Copy &Node) {
                          inSpace(address(Node.From), ADDRESS_SPACE_GLOBAL)});
 }
 
-void DeviceTranslator::emit(const plan::AwaitCopies &Node) {
+void DeviceTranslator::emit(const plan::AwaitCopies &) {
   if (!HasAsyncCopy)
     return;
   B.CreateIntrinsic(Intrinsic::nvvm_cp_async_commit_group, {});
   B.CreateIntrinsic(Intrinsic::nvvm_cp_async_wait_group,
-                    {B.getInt32(Node.Pending)});
+                    {B.getInt32(0)});
 }
 
 void DeviceTranslator::emit(const plan::Barrier &) {
@@ -184,7 +184,7 @@ Value *DeviceTranslator::shuffle(Value *Mine, int64_t LaneMask) {
 
 void DeviceTranslator::emit(const plan::WarpReduce &Node) {
   Partial Mine = load(Node.How, Node.Each);
-  for (int64_t Mask = Node.Width / 2; Mask > 0; Mask /= 2)
+  for (int64_t Mask = WarpSize / 2; Mask > 0; Mask /= 2)
     Mine = combine(B, Node.How, Mine,
                    {shuffle(Mine.Value, Mask),
                     Mine.Position ? shuffle(Mine.Position, Mask) : nullptr});

@@ -11,7 +11,6 @@
 
 namespace accel {
 
-inline constexpr unsigned WarpSize = 32;
 /// The most registers that a thread and a block may have.
 inline constexpr int64_t ThreadRegisters = 255, BlockRegisters = 65536;
 

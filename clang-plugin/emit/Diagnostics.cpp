@@ -1,6 +1,7 @@
 // Remarks and warnings about a region, at their source lines.
 
 #include "emit/Diagnostics.h"
+#include "accel/mapper/Names.h"
 
 #include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -20,11 +21,6 @@ static DiagnosticLocation locate(const Location &Where, LLVMContext &Context) {
       Context, File, "", "", File, 0, nullptr, 0, nullptr, 0, 0,
       DINode::FlagZero, DISubprogram::SPFlagDefinition, nullptr);
   return DebugLoc(DILocation::get(Context, Where.Line, Where.Column, Scope));
-}
-
-const char *memoryName(Memory Space) {
-  constexpr const char *Names[] = {"global", "shared", "private", "constant"};
-  return Names[static_cast<size_t>(Space)];
 }
 
 std::vector<plan::Remark> remarksOn(const Region &Input,
@@ -51,7 +47,7 @@ std::vector<plan::Remark> remarksOn(const Region &Input,
       Add(Severity::Passed, Kernel.Where, Which + Kernel.Summary);
       for (const plan::Placement &Each : Kernel.Placements)
         Add(Severity::Passed, Kernel.Where,
-            Which + Each.Array + ": " + memoryName(Each.Space) + ", " +
+            Which + Each.Array + ": " + nameOf(Each.Space) + ", " +
                 Each.Reason);
     }
   }

@@ -7,8 +7,6 @@
 
 namespace accel {
 
-const char *memoryName(Memory Space);
-
 /// What the user is told: the mapper's remarks, then each kernel of the best
 /// GPU and CPU program with its placements.
 std::vector<plan::Remark> remarksOn(const Region &Input,

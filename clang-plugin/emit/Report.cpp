@@ -1,6 +1,7 @@
 // The files of --accel-report and --accel-save-temps.
 
 #include "emit/Report.h"
+#include "accel/mapper/Names.h"
 #include "accel/mapper/Text.h"
 #include "emit/Diagnostics.h"
 
@@ -42,7 +43,7 @@ static StringRef nameOf(Enum Value, ArrayRef<StringRef> Names) {
 
 static json::Value reportPlacement(const plan::Placement &Each) {
   return json::Object{{"array", text(Each.Array)},
-                      {"memory", memoryName(Each.Space)},
+                      {"memory", nameOf(Each.Space)},
                       {"reason", text(Each.Reason)}};
 }
 

@@ -2,11 +2,11 @@
 
 #include "emit/Statements.h"
 #include "Marker.h"
+#include "emit/BodyBuilder.h"
 #include "emit/Clone.h"
 #include "emit/Math.h"
 #include "emit/Pipeline.h"
 #include "emit/Reductions.h"
-#include "emit/Translator.h"
 #include "emit/Unsupported.h"
 
 #include "llvm/Analysis/CFG.h"

@@ -6,7 +6,7 @@
 #include "gpu/Rewrite.h"
 #include "gpu/Trees.h"
 #include "text/Format.h"
-#include "text/Names.h"
+#include "accel/mapper/Names.h"
 
 #include <algorithm>
 #include <numeric>

@@ -11,7 +11,6 @@
 
 namespace accel::gpu {
 
-inline constexpr int64_t WarpSize = 32;
 inline constexpr int64_t MaxThreads = 1024;
 inline constexpr int64_t VectorBytes = 16;
 /// The threads of a block, unless there is a reason for another number.

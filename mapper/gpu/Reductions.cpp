@@ -4,7 +4,6 @@
 
 #include "Updates.h"
 #include "gpu/Rewrite.h"
-#include "text/Names.h"
 
 #include <algorithm>
 
@@ -133,7 +132,7 @@ Block gather(const Team &Members, const Partial &Each) {
   const int64_t Width = shuffleWidth(Members), Slots = Members.Size / Width;
   Block Code;
   if (Width > 1)
-    Code.emplace_back(WarpReduce{Each.How, Each.Own, Width});
+    Code.emplace_back(WarpReduce{Each.How, Each.Own});
   if (Slots == 1)
     return Code;
   auto Slot = [&](const Expr &Number) {

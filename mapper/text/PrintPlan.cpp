@@ -2,7 +2,7 @@
 
 #include "accel/mapper/Text.h"
 #include "text/Format.h"
-#include "text/Names.h"
+#include "accel/mapper/Names.h"
 #include "text/Scanner.h"
 
 #include <sstream>
@@ -100,7 +100,7 @@ private:
     line("copy{} {} bytes {} <- {}", Modes[static_cast<int>(C.How)], C.Bytes,
          show(C.To), show(C.From));
   }
-  void print(const AwaitCopies &A) { line("await-copies {}", A.Pending); }
+  void print(const AwaitCopies &) { line("await-copies"); }
   void print(const Barrier &) { line("barrier"); }
   void print(const Reset &R) { line("reset {} {}", show(R.How), show(R.To)); }
   void print(const Combine &C) {
@@ -109,7 +109,7 @@ private:
          show(C.From));
   }
   void print(const WarpReduce &W) {
-    line("warp-reduce {} {} width {}", show(W.How), show(W.Each), W.Width);
+    line("warp-reduce {} {}", show(W.How), show(W.Each));
   }
   void print(const Mma &M) {
     line("mma {} += {} * {}", show(M.Sum), show(M.Left), show(M.Right));

@@ -7,7 +7,7 @@
 #ifndef ACCEL_MAPPER_TEXT_SCHEMA_H
 #define ACCEL_MAPPER_TEXT_SCHEMA_H
 
-#include "text/Names.h"
+#include "accel/mapper/Names.h"
 
 #include <algorithm>
 #include <concepts>

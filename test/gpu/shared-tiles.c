@@ -12,7 +12,7 @@
 // A row of a is padded from 64 to 80 bytes.
 // CHECK: copy async 16 bytes _shared_a[{{.*}}80 *
 // One barrier serves each strip.
-// CHECK: await-copies 0
+// CHECK: await-copies
 // CHECK-NEXT: barrier
 // CHECK-NOT: barrier
 // CHECK: summary i, j in tiles of 64×64

@@ -112,11 +112,8 @@ struct Copy {
   Mode How = Mode::Plain;
 };
 
-/// Closes this thread's current group of asynchronous copies, then waits until
-/// at most Pending groups are unfinished.
-struct AwaitCopies {
-  int64_t Pending = 0;
-};
+/// Waits until all of this thread's asynchronous copies are finished.
+struct AwaitCopies {};
 
 /// All threads of the block meet here.
 struct Barrier {};
@@ -153,12 +150,11 @@ struct Combine {
   bool IntoOriginal = false;
 };
 
-/// Combines the accumulators of each aligned run of Width threads of a warp, by
-/// shuffles, and leaves the result with all of them. The whole warp takes part.
+/// Combines the accumulators of a whole warp, by shuffles, and leaves the
+/// result with all of its threads.
 struct WarpReduce {
   Reducer How;
   Accumulator Each;
-  int64_t Width = 32;
 };
 
 /// `mma.m8n8k4.row.col.f64` by a whole warp. Each thread gives one double of

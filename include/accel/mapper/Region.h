@@ -44,6 +44,12 @@ enum class ScalarType : uint8_t {
   F64,
 };
 
+/// The size of a number, and 0 for an opaque type.
+constexpr int64_t bytesOf(ScalarType Type) {
+  constexpr int64_t Bytes[] = {0, 1, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8};
+  return Bytes[static_cast<size_t>(Type)];
+}
+
 enum class Memory : uint8_t { Global, Shared, Private, Constant };
 
 /// An integer or an address that the host computes once, on entry. Parameters

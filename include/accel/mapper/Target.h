@@ -10,6 +10,8 @@
 
 namespace accel {
 
+inline constexpr int64_t WarpSize = 32;
+
 struct Target {
   std::string Name;
   bool IsGpu = false;

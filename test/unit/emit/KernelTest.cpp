@@ -125,12 +125,12 @@ TEST_F(KernelTest, OnlyOneWarpNeedShuffle) {
   K.Threads = {64, 1, 1};
   K.Arguments = {input("in"), output("out")};
   K.Body = {doubles("x", 1), copyDouble({"x"}, {"in", 8 * Thread}),
-            If{less(Thread, 32), {WarpReduce{Sum, {{"x"}}, 8}}}, Barrier{},
+            If{less(Thread, 32), {WarpReduce{Sum, {{"x"}}}}}, Barrier{},
             copyDouble({"out", 8 * Thread}, {"x"})};
   std::iota(In.begin(), In.end(), 0);
   run({&InAddress, &OutAddress});
   for (int I = 0; I < 64; ++I)
-    EXPECT_EQ(Out[I], I < 32 ? 64 * (I / 8) + 28 : I);
+    EXPECT_EQ(Out[I], I < 32 ? 496 : I);
   EXPECT_HAS(ptx(52), ".version 6.0");
 }
 

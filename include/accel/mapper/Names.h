@@ -1,7 +1,7 @@
 // The spellings of enumerators in text.
 
-#ifndef ACCEL_MAPPER_TEXT_NAMES_H
-#define ACCEL_MAPPER_TEXT_NAMES_H
+#ifndef ACCEL_MAPPER_NAMES_H
+#define ACCEL_MAPPER_NAMES_H
 
 #include "accel/mapper/Region.h"
 
@@ -29,12 +29,6 @@ constexpr auto namesOf(Operator) {
 
 template <typename Enum> std::string nameOf(Enum Value) {
   return std::string(namesOf(Value)[static_cast<size_t>(Value)]);
-}
-
-/// The size of a number, and 0 for an opaque type.
-constexpr int64_t bytesOf(ScalarType Type) {
-  constexpr int64_t Bytes[] = {0, 1, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8};
-  return Bytes[static_cast<size_t>(Type)];
 }
 
 } // namespace accel
