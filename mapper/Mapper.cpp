@@ -4,6 +4,7 @@
 
 #include "Kernels.h"
 #include "Passes.h"
+#include "Skew.h"
 #include "accel/mapper/IslContext.h"
 #include "cpu/Cpu.h"
 #include "gpu/Gpu.h"
@@ -96,11 +97,12 @@ static void planStatements(const Region &Source,
     return std::pair(std::move(Normal), std::move(Found));
   });
 
+  BandFinder Skewed(Model);
   std::map<ScheduleStyle, Nest> Schedules;
   auto ScheduleFor = [&](ScheduleStyle Style) -> const Nest & {
     if (!Schedules.contains(Style)) {
       Schedules[Style] = attempt(Model, [&](bool Thorough) {
-        return schedule(Model, All, Style, Thorough);
+        return schedule(Model, All, Style, Thorough ? &Skewed : nullptr);
       });
       Result.Schedule += Style == ScheduleStyle::Gpu ? "gpu:\n" : "cpu:\n";
       Result.Schedule += printNest(Model, Schedules[Style]);
@@ -118,7 +120,7 @@ static void planStatements(const Region &Source,
       Used.UsePrivate &= Thorough;
       std::vector<plan::Remark> Remarks;
       plan::Program Built = buildProgram(
-          Model, Thorough ? Tree : schedule(Model, All, Style, false), Used,
+          Model, Thorough ? Tree : schedule(Model, All, Style, nullptr), Used,
           Machine.IsGpu ? gpu::mapKernel : cpu::mapKernel,
           Machine.IsGpu ? gpu::mapHostLoop : cpu::mapLoop, Remarks);
       std::ranges::move(Remarks, std::back_inserter(Result.Remarks));

@@ -8,6 +8,8 @@
 
 namespace accel {
 
+class BandFinder;
+
 /// Cuts a pivot's row and column out of the statements that both write them and
 /// read them from everywhere, which leaves parallel pieces.
 Region splitPivots(Region Model);
@@ -28,9 +30,9 @@ enum class ScheduleStyle : uint8_t {
   Gpu,
 };
 
-/// Without \p Skew, only distributes and permutes the source's loops.
+/// Without \p Skewed, only distributes and permutes the source's loops.
 Nest schedule(const Region &Model, const Dependences &All, ScheduleStyle Style,
-              bool Skew);
+              BandFinder *Skewed);
 
 /// Says why loops of the source are not parallel.
 std::vector<plan::Remark> explainSerialLoops(const Region &Model,

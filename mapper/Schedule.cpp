@@ -59,8 +59,8 @@ struct Problem {
 
 class Scheduler {
 public:
-  Scheduler(const Region &Model, ScheduleStyle Style)
-      : Model(Model), Style(Style) {}
+  Scheduler(const Region &Model, ScheduleStyle Style, BandFinder *Skewed)
+      : Model(Model), Style(Style), Skewed(Skewed) {}
 
   Nest sequence(const Problem &Whole);
 
@@ -81,6 +81,7 @@ private:
 
   const Region &Model;
   ScheduleStyle Style;
+  BandFinder *Skewed;
   unsigned Named = 0;
 };
 } // namespace
@@ -328,7 +329,7 @@ Nest Scheduler::sequential(const Problem &Part, const Dimension &Outermost) {
     return Best;
 
   std::vector<Dimension> Band =
-      findPermutableBand(Model, Part.Statements, Part.Outer, Part.Open);
+      Skewed->find(Part.Statements, Part.Outer, Part.Open);
   if (Band.size() < 2)
     return band(Nest::Kind::Sequential, {Outermost}, Part);
   for (const Dimension &Row : Band) {
@@ -394,8 +395,9 @@ Nest Scheduler::sequence(const Problem &Whole) {
 }
 
 Nest schedule(const Region &Model, const Dependences &All, ScheduleStyle Style,
-              bool Skew) {
-  Scheduler Builder(Model, Style);
+              BandFinder *Skewed) {
+  Scheduler Builder(Model, Style, Skewed);
+  const bool Skew = Skewed != nullptr;
   const Problem Whole{allStatements(Model), {}, All, Skew, Skew};
   // The source's outermost nests keep their order.
   Nest Result{Nest::Kind::Sequence, Whole.Statements};

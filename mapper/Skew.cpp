@@ -261,7 +261,7 @@ static std::vector<Dimension> legalRows(const Region &Model,
 }
 
 std::vector<Dimension>
-findPermutableBand(const Region &Model, const std::vector<unsigned> &Statements,
+BandFinder::search(const std::vector<unsigned> &Statements,
                    const std::vector<Dimension> &Outer,
                    const Dependences &Open) {
   isl::ctx Context = Model.Statements.front().Domain.ctx();
@@ -270,15 +270,30 @@ findPermutableBand(const Region &Model, const std::vector<unsigned> &Statements,
     Within = Within.unite(Each.Pairs);
   if (!isTractable(Within))
     return {};
-  std::vector<Dimension> Band = legalRows(
-      Model, Statements, Outer, Open,
-      leadingBand(Model, findLeaders(Model, Statements, Open),
-                  nearestDependences(Model, Statements).intersect(Within)));
+  if (!Nearest.contains(Statements))
+    Nearest.emplace(Statements, nearestDependences(Model, Statements));
+  std::vector<Dimension> Band =
+      legalRows(Model, Statements, Outer, Open,
+                leadingBand(Model, findLeaders(Model, Statements, Open),
+                            Nearest.at(Statements).intersect(Within)));
   if (Band.size() < 2)
     Band = legalRows(Model, Statements, Outer, Open,
                      sourceRows(Model, Statements));
   unskew(Model, Band, Open);
   return Band;
+}
+
+std::vector<Dimension> BandFinder::find(const std::vector<unsigned> &Statements,
+                                        const std::vector<Dimension> &Outer,
+                                        const Dependences &Open) {
+  std::ostringstream Fixed;
+  for (const Dimension &Dim : Outer)
+    for (unsigned S : Statements)
+      Fixed << Dim.Values.at(S);
+  const std::pair Question(Statements, Fixed.str());
+  if (!Bands.contains(Question))
+    Bands.emplace(Question, search(Statements, Outer, Open));
+  return Bands.at(Question);
 }
 
 } // namespace accel

@@ -2,11 +2,11 @@
 
 #include "gpu/Draft.h"
 
+#include "accel/mapper/Names.h"
 #include "gpu/IndexWidth.h"
 #include "gpu/Rewrite.h"
 #include "gpu/Trees.h"
 #include "text/Format.h"
-#include "accel/mapper/Names.h"
 
 #include <algorithm>
 #include <numeric>

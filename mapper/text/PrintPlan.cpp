@@ -1,8 +1,8 @@
 // Writes a plan as text, for people and for FileCheck.
 
+#include "accel/mapper/Names.h"
 #include "accel/mapper/Text.h"
 #include "text/Format.h"
-#include "accel/mapper/Names.h"
 #include "text/Scanner.h"
 
 #include <sstream>
