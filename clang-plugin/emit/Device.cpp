@@ -154,8 +154,7 @@ void DeviceTranslator::emit(const plan::AwaitCopies &) {
   if (!HasAsyncCopy)
     return;
   B.CreateIntrinsic(Intrinsic::nvvm_cp_async_commit_group, {});
-  B.CreateIntrinsic(Intrinsic::nvvm_cp_async_wait_group,
-                    {B.getInt32(0)});
+  B.CreateIntrinsic(Intrinsic::nvvm_cp_async_wait_group, {B.getInt32(0)});
 }
 
 void DeviceTranslator::emit(const plan::Barrier &) {

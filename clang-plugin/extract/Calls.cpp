@@ -3,6 +3,7 @@
 #include "extract/Walker.h"
 
 #include "clang/Basic/Builtins.h"
+#include "clang/Basic/TargetInfo.h"
 #include "clang/Lex/Lexer.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -58,6 +59,13 @@ Walker::Term Walker::libraryCall(CallExpr *Call, unsigned ID) {
       !Info.isConstWithoutErrnoAndExceptions(ID) &&
       !Info.isConstWithoutExceptions(ID))
     refuseCall(Call->getDirectCallee());
+  // A `target` attribute may allow it where it stands, but not in a kernel.
+  if (StringRef Needed = Info.getRequiredFeatures(ID);
+      !Needed.empty() &&
+      !Builtin::evaluateRequiredTargetFeatures(
+          Needed, Context.getTargetInfo().getTargetOpts().FeatureMap))
+    refuse("'" + Name + "' needs the processor feature '" + Needed.str() +
+           "'; enable that for the whole file");
 
   // What the library writes goes through a variable of the statement's own.
   SmallVector<clang::Expr *> Arguments;
@@ -270,6 +278,10 @@ Walker::inlineCall(clang::Expr *Node, const FunctionDecl *Declared,
       Function->getNumParams() != Arguments.size())
     refuseCall(Declared);
   std::string Name = Function->getNameAsString();
+  if (Function->isMultiVersion() && !Function->isTargetClonesMultiVersion())
+    refuse("'" + Name +
+           "' has a definition for each processor; call one that has a "
+           "single definition");
   for (Frame *Each = Active; Each; Each = Each->Caller)
     if (Each->Function == Function)
       refuse("'" + Name + "' is recursive; write it as a loop");
