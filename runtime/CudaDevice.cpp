@@ -32,19 +32,37 @@ private:
   CUresult (*Pop)(CUcontext *) = cuda().cuCtxPopCurrent_v2.Unchecked;
 };
 
+/// Calls Free once nothing that is queued can need what it frees.
+template <typename Function>
+void freeAfterQueue(CUcontext Context, CUstream Stream, Function Free) {
+  if (isCudaAbandoned())
+    return;
+  try {
+    CurrentContext Current(Context);
+    cuda().cuStreamSynchronize(Stream);
+    Free();
+  } catch (const DeviceError &) { // NOLINT(bugprone-empty-catch)
+    // It only leaks. If the context is lost, the next call says so.
+  }
+}
+
 class CudaModule final : public Module {
 public:
   CudaModule(CUcontext Context, CUstream Stream, const accel_program &Program)
       : Context(Context), Stream(Stream), Program(Program),
         Kernels(Program.kernel_count), Constants(Program.constant_count) {
     CurrentContext Current(Context);
-    CUmodule Handle = compile(Program.ptx);
+    Handle = compile(Program.ptx);
     for (size_t I = 0; I < Kernels.size(); ++I)
       cuda().cuModuleGetFunction(&Kernels[I].Function, Handle,
                                  Program.kernels[I].name);
     for (size_t I = 0; I < Constants.size(); ++I)
       cuda().cuModuleGetGlobal_v2(&Constants[I], nullptr, Handle,
                                   Program.constants[I].name);
+  }
+
+  ~CudaModule() override {
+    freeAfterQueue(Context, Stream, [&] { cuda().cuModuleUnload(Handle); });
   }
 
   void launch(const Launch &What) override {
@@ -100,6 +118,7 @@ private:
   CUcontext Context;
   CUstream Stream;
   const accel_program &Program;
+  CUmodule Handle = nullptr;
   std::vector<Kernel> Kernels;
   std::vector<CUdeviceptr> Constants;
 };
@@ -162,15 +181,8 @@ private:
   }
 
   void giveBack(Address Buffer, size_t /*Bytes*/) override {
-    if (Retired || isCudaAbandoned())
-      return;
-    try {
-      CurrentContext Current(Context);
-      cuda().cuStreamSynchronize(Stream);
-      cuda().cuMemFree_v2(Buffer);
-    } catch (const DeviceError &) { // NOLINT(bugprone-empty-catch)
-      // It only leaks. If the context is lost, the next call says so.
-    }
+    if (!Retired)
+      freeAfterQueue(Context, Stream, [&] { cuda().cuMemFree_v2(Buffer); });
   }
 
   CudaProperties Properties;

@@ -2,10 +2,18 @@
 
 #include "RegionState.h"
 
+#include "Locks.h"
 #include "Machine.h"
 
+#include <algorithm>
+#include <cerrno>
 #include <cstdlib>
+#include <cstring>
+#include <iterator>
+#include <linux/futex.h>
 #include <span>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 namespace accel::runtime {
 
@@ -30,13 +38,49 @@ RegionState::RegionState(const accel_region &Region)
     CpuProgram = nullptr;
 }
 
+namespace {
+
+struct OwnedState {
+  std::unique_ptr<RegionState> State;
+  /// The descriptor's word, which may no longer exist.
+  void **Cache;
+
+  /// Nothing announces a dlclose, and one may happen at any moment, so the
+  /// kernel does the reading. This futex call moves no thread, but fails if the
+  /// word's first half is unmapped or different.
+  bool mayBeInUse() const {
+    const void *Pointer = State.get();
+    uint32_t Half = 0;
+    std::memcpy(&Half, static_cast<const void *>(&Pointer), sizeof Half);
+    return syscall(SYS_futex, Cache, FUTEX_CMP_REQUEUE_PRIVATE, 0, nullptr,
+                   &Half, Half) == 0 ||
+           (errno != EFAULT && errno != EAGAIN);
+  }
+};
+
+} // namespace
+
+/// Also frees the states whose descriptors have gone, whenever the number of
+/// all has doubled.
 RegionState &RegionState::create(const accel_region &Region) {
-  auto Fresh = std::make_unique<RegionState>(Region);
-  void *Known = nullptr;
-  if (std::atomic_ref(*Region.cache)
-          .compare_exchange_strong(Known, Fresh.get()))
-    return *Fresh.release();
-  return *static_cast<RegionState *>(Known);
+  // Unloading a module waits for its GPU, so these outlive the lock.
+  std::vector<OwnedState> Gone;
+  auto Lock = lockTables();
+  std::atomic_ref Cache(*Region.cache);
+  if (void *Known = Cache.load())
+    return *static_cast<RegionState *>(Known);
+
+  static auto &All = *new std::vector<OwnedState>;
+  static size_t Survivors = 0;
+  if (All.size() > 2 * Survivors) {
+    std::ranges::move(std::ranges::partition(All, &OwnedState::mayBeInUse),
+                      std::back_inserter(Gone));
+    Survivors = All.size() - Gone.size();
+    All.resize(Survivors);
+  }
+  All.push_back({std::make_unique<RegionState>(Region), Region.cache});
+  Cache = All.back().State.get();
+  return *All.back().State;
 }
 
 Module &RegionState::moduleFor(Device &Target, const accel_program &Program) {

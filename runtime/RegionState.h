@@ -29,6 +29,7 @@ struct History {
 struct RegionState {
   explicit RegionState(const accel_region &Region);
 
+  /// It lives as long as the region's descriptor.
   static RegionState &of(const accel_region &Region) {
     void *Known =
         std::atomic_ref(*Region.cache).load(std::memory_order_acquire);

@@ -1,7 +1,7 @@
 // A stand-in for libcuda with two devices, whose memory is on the heap. It
-// refuses all PTX, and puts each copy off until someone waits for it, which is
-// the latest that a real driver may. As the real one, it shuts down in an exit
-// handler and does not survive fork.
+// runs no kernel, and refuses all PTX unless ACCEPT_PTX is set. It puts each copy
+// off until someone waits for it, which is the latest that a real driver may. As
+// the real one, it shuts down in an exit handler and does not survive fork.
 
 #include <assert.h>
 #include <cuda.h>
@@ -22,6 +22,7 @@ static size_t allocated;
 static _Thread_local int contexts;
 static _Atomic pid_t startedBy;
 static _Atomic bool starting, shutDown;
+int loadedModules;
 
 static CUresult inContext(void) {
   return contexts ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
@@ -103,11 +104,15 @@ CUresult cuPointerGetAttribute(void *type, CUpointer_attribute,
 
 CUresult cuModuleLoadDataEx(CUmodule *, const void *, unsigned count,
                             CUjit_option *options, void **values) {
+  if (getenv("ACCEPT_PTX"))
+    return loadedModules++, inContext();
   for (unsigned i = 0; i < count; i++)
     if (options[i] == CU_JIT_ERROR_LOG_BUFFER)
       strcpy(values[i], "this driver runs no kernels");
   return CUDA_ERROR_INVALID_PTX;
 }
+
+CUresult cuModuleUnload(CUmodule) { return loadedModules--, inContext(); }
 
 static void atExit(void) {
   assert(!starting);
@@ -172,9 +177,9 @@ CUresult cuDeviceTotalMem(size_t *bytes, CUdevice) SUCCEEDS(*bytes = 1 << 30)
 CUresult cuCtxPopCurrent(CUcontext *) SUCCEEDS(contexts--)
 CUresult cuMemFree(CUdeviceptr) SUCCEEDS()
 CUresult cuMemcpyDtoDAsync(CUdeviceptr, CUdeviceptr, size_t, CUstream) UNSUPPORTED
-CUresult cuModuleGetFunction(CUfunction *, CUmodule, const char *) UNSUPPORTED
+CUresult cuModuleGetFunction(CUfunction *, CUmodule, const char *) SUCCEEDS()
 CUresult cuModuleGetGlobal(CUdeviceptr *, size_t *, CUmodule, const char *) UNSUPPORTED
 CUresult cuFuncSetAttribute(CUfunction, CUfunction_attribute, int) UNSUPPORTED
 CUresult cuLaunchKernel(CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned,
-                        unsigned, unsigned, CUstream, void **, void **) UNSUPPORTED
+                        unsigned, unsigned, CUstream, void **, void **) SUCCEEDS()
     // clang-format on
