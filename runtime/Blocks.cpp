@@ -3,39 +3,64 @@
 #include "Blocks.h"
 
 #include "Diagnostics.h"
+#include "Locks.h"
 #include "WorkerPool.h"
 
 #include <array>
 #include <cstdlib>
 #include <pthread.h>
+#include <set>
+#include <utility>
 
 namespace accel::runtime {
 
 /// Less work than this is done before a worker could have joined in.
 static constexpr int64_t LeastSharedWork = 8192;
 
-/// This thread's memory for a block, kept from one launch to the next. A key
-/// frees it, as a destructor would run before the main thread's exit handlers.
+/// This thread's memory for a block, kept from one launch to the next.
+static thread_local void *OwnMemory = nullptr;
+static thread_local size_t OwnBytes = 0;
+
+/// That of every thread. Needs lockTables().
+static std::set<void *> &allMemory() {
+  static auto *Instance = new std::set<void *>;
+  return *Instance;
+}
+
+static void freeOwnMemory(void * /*Unused*/ = nullptr) {
+  auto Lock = lockTables();
+  allMemory().erase(OwnMemory);
+  std::free(std::exchange(OwnMemory, nullptr));
+  OwnBytes = 0;
+}
+
+void freeOtherThreadsMemory() {
+  auto Lock = lockTables();
+  std::erase_if(allMemory(), [](void *Each) {
+    if (Each == OwnMemory)
+      return false;
+    std::free(Each);
+    return true;
+  });
+}
+
 static std::byte *sharedMemory(size_t Bytes) {
-  static thread_local void *Memory = nullptr;
-  static thread_local size_t Capacity = 0;
-  if (Bytes > Capacity) {
+  if (Bytes > OwnBytes) {
+    freeOwnMemory();
+    auto Lock = lockTables();
+    // A destructor would run before the main thread's exit handlers.
     static const pthread_key_t Owner = [] {
       pthread_key_t Key;
-      pthread_key_create(&Key, [](void *Old) {
-        std::free(Old);
-        Memory = nullptr;
-        Capacity = 0;
-      });
+      pthread_key_create(&Key, freeOwnMemory);
       return Key;
     }();
-    std::free(Memory);
-    if (posix_memalign(&Memory, BufferAlignment, Bytes))
+    if (posix_memalign(&OwnMemory, BufferAlignment, Bytes))
       fatal(NoSite, format("out of memory for a worker's %zu bytes", Bytes));
-    Capacity = Bytes;
-    pthread_setspecific(Owner, Memory);
+    OwnBytes = Bytes;
+    allMemory().insert(OwnMemory);
+    pthread_setspecific(Owner, OwnMemory);
   }
-  return static_cast<std::byte *>(Memory);
+  return static_cast<std::byte *>(OwnMemory);
 }
 
 void runBlocks(const accel_program &Program, const Launch &What) {

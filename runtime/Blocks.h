@@ -10,6 +10,10 @@ namespace accel::runtime {
 /// The grid must not be empty.
 void runBlocks(const accel_program &Program, const Launch &What);
 
+/// For the child of a fork: frees what its parent's other threads had for their
+/// blocks.
+void freeOtherThreadsMemory();
+
 } // namespace accel::runtime
 
 #endif

@@ -1,10 +1,12 @@
-// The runtime's locks, and what happens to them and to devices at a fork.
+// The runtime's locks, and all that happens at a fork.
 
 #include "Locks.h"
 
+#include "Blocks.h"
 #include "Diagnostics.h"
 #include "MappingTable.h"
 #include "Startup.h"
+#include "WorkerPool.h"
 
 #include <map>
 #include <pthread.h>
@@ -47,6 +49,8 @@ static void inParent() {
 /// The data goes to `emu`, which keeps it apart from the host's as a GPU does.
 static void inChild() {
   TableMutex.unlock();
+  forgetWorkers();
+  freeOtherThreadsMemory();
   abandonCuda();
   for (const auto &[Each, Load] : inheritance())
     try {

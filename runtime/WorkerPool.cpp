@@ -127,8 +127,8 @@ public:
     return true;
   }
 
-  /// Only the thread that forked lives on in the child.
   void forgetWorkers() {
+    delete[] Shares.data();
     Shares = {};
     Busy = false;
     WorkersAsleep = 0;
@@ -234,9 +234,7 @@ private:
 
 static constinit WorkerPool Pool;
 
-[[gnu::constructor]] static void watchForks() {
-  pthread_atfork(nullptr, nullptr, [] { Pool.forgetWorkers(); });
-}
+void forgetWorkers() { Pool.forgetWorkers(); }
 
 void runTasks(uint64_t Count, TaskFunction *Run, const void *Context) {
   bool Alone = Count < 2 || settings().Threads == 1 ||

@@ -16,6 +16,9 @@ using TaskFunction = void(const void *Context, uint64_t Begin, uint64_t End);
 /// serve someone else, or if it is inside an OpenMP parallel region.
 void runTasks(uint64_t Count, TaskFunction *Run, const void *Context);
 
+/// For the child of a fork, where only the thread that forked lives on.
+void forgetWorkers();
+
 template <typename Body> void parallelFor(uint64_t Count, const Body &Run) {
   runTasks(
       Count,

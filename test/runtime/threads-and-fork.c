@@ -27,7 +27,18 @@ static void *work(void *argument) {
   return NULL;
 }
 
-static void forkInScope(unsigned *own) {
+// Its kernels need memory for each worker.
+static void multiply(void) {
+  enum { M = 128 };
+  static float a[M][M], b[M][M], c[M][M];
+#pragma accel
+  for (int i = 0; i < M; i++)
+    for (int j = 0; j < M; j++)
+      for (int k = 0; k < M; k++)
+        c[i][j] += a[i][k] * b[k][j];
+}
+
+static void forkInScope(unsigned *own, void (*leave)(int)) {
   pid_t child;
   fflush(stdout);
 #pragma accel data map(tofrom : own[0 : N])
@@ -38,7 +49,8 @@ static void forkInScope(unsigned *own) {
   }
   if (!child) {
     show("child", N, own);
-    exit(0);
+    fflush(stdout);
+    leave(0);
   }
   int status;
   waitpid(child, &status, 0);
@@ -56,10 +68,14 @@ int main(void) {
   pthread_t threads[Threads];
   for (int i = 0; i < Threads; i++)
     pthread_create(&threads[i], NULL, work, out[i]);
+  // Such a child loses whatever only the other threads' stacks point at, so
+  // it is the last one that can be checked for leaks.
   for (int round = 0; round < 10; round++)
-    forkInScope(out[Threads]);
+    forkInScope(out[Threads], _exit);
   for (int i = 0; i < Threads; i++) {
     pthread_join(threads[i], NULL);
     show("thread", N, out[i]);
   }
+  multiply();
+  forkInScope(out[Threads], exit);
 }
