@@ -3,6 +3,8 @@
 #include "CudaDriver.h"
 
 #include "Diagnostics.h"
+#include "Locks.h"
+#include "Startup.h"
 
 #include <array>
 #include <atomic>
@@ -64,6 +66,8 @@ int countCudaDevices() {
 
 /// How many shared objects have ever been loaded into the process.
 static uint64_t countLoads() {
+  // The child of a fork would find the loader's own lock held for ever.
+  auto Lock = lockTables();
   uint64_t Loads = 0;
   dl_iterate_phdr(
       [](dl_phdr_info *Info, size_t, void *Result) {
@@ -89,6 +93,9 @@ static bool isCudaLoaded() {
 }
 
 bool isCudaMemory(Address Where) {
+  // The parent may have been in the middle of loading the driver.
+  if (isCudaAbandoned())
+    return false;
   // The call fails for ordinary memory, and before anyone has started CUDA.
   CUmemorytype Type = CU_MEMORYTYPE_HOST;
   return isCudaLoaded() &&
