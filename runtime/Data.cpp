@@ -11,6 +11,7 @@
 #include "accel.h"
 
 #include <cinttypes>
+#include <cstring>
 #include <utility>
 
 using namespace accel::runtime;
@@ -99,6 +100,8 @@ const void *accel_prepare_load(const void *Pointer, int64_t Bytes, int Check,
       auto Lock = lockDevices();
       fetchToHost(Loaded, NoSite);
     }
+    if (Check && hasAddressSanitizer())
+      return std::memcpy(Room, peek(Loaded).get(), Bytes);
     return Pointer;
   });
 }

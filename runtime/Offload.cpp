@@ -84,6 +84,10 @@ struct Binding : Footprint {
       return {};
     return Readable ? std::vector{Shape} : readableParts(Shape);
   }
+
+  Packed snapshot(const Box &Part) const {
+    return Readable ? gather(Part) : peek(Part);
+  }
 };
 
 class Offload {
@@ -162,13 +166,15 @@ private:
     Purpose Why = {Site, Array.Info->name};
     bool ComesBack = Array.is(ACCEL_ARRAY_LIVE_OUT) && !Array.Written.empty();
     bool NeedsSnapshot = ComesBack && !Array.WritesAll;
+    bool IsIndirect = !Array.Readable && hasAddressSanitizer();
     if (!Array.is(ACCEL_ARRAY_SKIP_UPLOAD) &&
         !(NeedsSnapshot && Array.LiveIn == Array.Written))
       for (const Box &Part : Array.partsOf(Array.LiveIn.bridged(NarrowGap)))
-        upload(Home, Part, Array.Shift, Why);
+        upload(Home, Part, Array.Shift, Why,
+               IsIndirect ? peek(Part).get() : nullptr);
     if (NeedsSnapshot) {
       for (const Box &Part : Array.partsOf(Array.Written)) {
-        Array.Results.push_back({Part, gather(Part)});
+        Array.Results.push_back({Part, Array.snapshot(Part)});
         upload(Home, Part, Array.Shift, Why, Array.Results.back().Before.get());
       }
     } else if (ComesBack) {

@@ -9,6 +9,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+// NOLINTNEXTLINE(readability-identifier-naming, bugprone-reserved-identifier)
+extern "C" [[gnu::weak]] void __asan_init();
+
 namespace accel::runtime {
 
 /// The kernel reads the new signal mask before it rejects the invalid request,
@@ -58,6 +61,27 @@ std::vector<Box> readableParts(const Box &Shape) {
 
 bool hasReadableParts(const Box &Shape) {
   return !allPages(Shape, [](Range Page) { return !probe(Page.Begin); });
+}
+
+bool hasAddressSanitizer() { return __asan_init; }
+
+/// The loads are volatile so that the loop cannot become a call of memcpy.
+[[gnu::no_sanitize_address]] static void
+copyUnwatched(std::byte *To, const volatile std::byte *From, size_t Bytes) {
+  for (size_t I = 0; I < Bytes; ++I)
+    To[I] = From[I];
+}
+
+Packed peek(const Box &From) {
+  if (!hasAddressSanitizer())
+    return gather(From);
+  Packed Result = roomFor(From);
+  std::byte *Next = Result.get();
+  From.forEachRun([&](Range Run) {
+    copyUnwatched(Next, pointerTo(Run.Begin), Run.size());
+    Next += Run.size();
+  });
+  return Result;
 }
 
 } // namespace accel::runtime

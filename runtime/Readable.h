@@ -15,6 +15,12 @@ bool isReadable(const Box &Shape);
 std::vector<Box> readableParts(const Box &Shape);
 bool hasReadableParts(const Box &Shape);
 
+/// Whether the program has AddressSanitizer, which takes a readable byte that
+/// belongs to no object for an error, even in this library's calls of memcpy.
+bool hasAddressSanitizer();
+/// The same as gather, for a readable box that may hold such bytes.
+Packed peek(const Box &From);
+
 } // namespace accel::runtime
 
 #endif

@@ -159,22 +159,24 @@ void Verifier::compare(const char *DeviceName) const {
       continue;
     Numbers Type(*Each.Info, Each.Shape.runBytes(),
                  Region.flags & ACCEL_REGION_INEXACT);
-    double Typical = Type.typical(gather(Each.Shape).get(), Each.Shape.size());
-    const std::byte *Got = Each.Computed.get();
+    Packed Expected = peek(Each.Shape);
+    double Typical = Type.typical(Expected.get(), Each.Shape.size());
+    size_t Offset = 0;
     std::optional<Address> First;
     Each.Shape.forEachRun([&](Range Run) {
       for (Address At = Run.Begin; At < Run.End && !First; At += Type.Bytes)
-        if (Type.agree(Got, pointerTo(At), Typical))
-          Got += Type.Bytes;
+        if (Type.agree(&Each.Computed[Offset], &Expected[Offset], Typical))
+          Offset += Type.Bytes;
         else
           First = At;
     });
     if (First)
-      reportDifference(
-          Region,
-          nameElement(*Each.Info, Each.Strides, int64_t(*First - Each.Base)) +
-              " is " + Type.print(Got) + " on " + DeviceName + ", but " +
-              Type.print(pointerTo(*First)) + " in the original code");
+      reportDifference(Region, nameElement(*Each.Info, Each.Strides,
+                                           int64_t(*First - Each.Base)) +
+                                   " is " + Type.print(&Each.Computed[Offset]) +
+                                   " on " + DeviceName + ", but " +
+                                   Type.print(&Expected[Offset]) +
+                                   " in the original code");
   }
 
   // Send the results now. Sent lazily, they would carry with them what the host
