@@ -1,5 +1,6 @@
 # ACCEL_SANITIZE instruments accel itself. Sets ACCEL_CLANG to a Clang that can
-# load the plugin and link the runtime.
+# load the plugin and link the runtime. Sets ACCEL_ASAN_LINK_OPTIONS for a program
+# that loads libraries which that Clang has linked.
 
 set(ACCEL_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize")
 set(ACCEL_CLANG ${LLVM_TOOLS_BINARY_DIR}/clang)
@@ -14,6 +15,8 @@ if(ACCEL_SANITIZE MATCHES "address")
     COMMAND ${CMAKE_CXX_COMPILER}
             -print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so
     OUTPUT_VARIABLE asan_runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+  cmake_path(GET asan_runtime PARENT_PATH asan_directory)
+  set(ACCEL_ASAN_LINK_OPTIONS -shared-libasan LINKER:-rpath,${asan_directory})
   foreach(name clang clang++ clang-${LLVM_VERSION_MAJOR} clang++-${LLVM_VERSION_MAJOR})
     string(REGEX REPLACE "-.*" "" driver ${name})
     configure_file(cmake/asan-clang.sh.in bin/${name} @ONLY)

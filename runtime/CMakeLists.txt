@@ -58,6 +58,7 @@ set_target_properties(accel-runtime PROPERTIES
 
 add_executable(accel-info accel-info.cpp)
 target_link_libraries(accel-info PRIVATE accel-runtime-objects)
+target_link_options(accel-info PRIVATE ${ACCEL_ASAN_LINK_OPTIONS})
 target_compile_definitions(accel-info PRIVATE
   ACCEL_VERSION="${PROJECT_VERSION}"
   ACCEL_TOOLKIT_VERSION="${CUDAToolkit_VERSION}"
