@@ -9,7 +9,11 @@ trap 'rm -rf "$work"' EXIT
 cp "$1" "$work/plain"
 cp "$2" "$work/program"
 cp "$3" "$work"
+cp "$(dirname "$0")/mpi-leaks.txt" "$work"
 cd "$work"
+# Open MPI has no frame pointers, and unloads the plug-ins that would be on top
+# of its stacks.
+export LSAN_OPTIONS="suppressions=$work/mpi-leaks.txt:print_suppressions=0:fast_unwind_on_malloc=0"
 user=()
 if ((EUID == 0)); then
   chown -R nobody .
