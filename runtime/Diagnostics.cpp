@@ -33,8 +33,10 @@ void warn(const accel_site &Site, std::string_view Text) {
 }
 
 void fatal(const accel_site &Site, std::string_view Text) {
-  std::fflush(nullptr);
+  std::fflush(stdout);
   note(Site, std::string("error: ").append(Text));
+  // fflush(nullptr) would wait for a thread that is reading a stream.
+  fcloseall();
   std::_Exit(EXIT_FAILURE);
 }
 
