@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cfenv>
 #include <climits>
 #include <csignal>
 #include <linux/futex.h>
@@ -83,6 +84,8 @@ struct Job {
   /// A task stands for this many of the Count that the caller asked for.
   uint64_t Grain = 1;
   uint64_t Count = 0;
+  /// The caller's rounding, and whether it flushes subnormals.
+  femode_t FloatMode = {};
 };
 
 class WorkerPool;
@@ -167,6 +170,7 @@ private:
   }
 
   void deal(Job Work) {
+    fegetmode(&Work.FloatMode);
     uint64_t Count = Work.Count;
     if (Count > MostTasks) {
       Work.Grain = Count / MostTasks + 1;
@@ -194,6 +198,8 @@ private:
     for (size_t Step = 0, I = Self; Step < Shares.size(); ++Step) {
       for (Tasks Next; (Next = Shares[I].take(Step == 0)).size();) {
         const Job &Work = Shares[I].Work;
+        if (Self && !Done)
+          fesetmode(&Work.FloatMode);
         Work.Run(Work.Context, Next.Begin * Work.Grain,
                  std::min(Next.End * Work.Grain, Work.Count));
         Done += Next.size();
