@@ -68,6 +68,8 @@ size_t Box::widthModulo(int64_t Period) const {
 }
 
 bool Box::mayOverlap(const Box &Other) const {
+  if (wraps() || Other.wraps())
+    return !empty() && !Other.empty();
   if ((hull() & Other.hull()).empty())
     return false;
   const Box &Low = Start <= Other.Start ? *this : Other;

@@ -23,17 +23,24 @@ std::vector<Footprint> footprintsOf(const accel_request &Request) {
   return All;
 }
 
+/// The hull, without any part of it that lies below address 0.
+static Range reachOf(const accel_array &Array, const accel_box &Part,
+                     int64_t Rank) {
+  Range Hull = hullOf(Array, Part, Rank);
+  return Hull.Begin > Hull.End ? Range{0, Hull.End} : Hull;
+}
+
 std::optional<std::string> findOverlap(const accel_request &Request,
                                        int64_t Flags) {
   const accel_array_info *Infos = Request.region->arrays;
   int64_t Count = Request.region->array_count;
   for (int64_t I = 0; I < Count; ++I) {
     const accel_array &Writer = Request.arrays[I];
-    Range Written = hullOf(Writer, Writer.written, Infos[I].rank);
+    Range Written = reachOf(Writer, Writer.written, Infos[I].rank);
     for (int64_t J = 0; J < Count && !Written.empty(); ++J) {
       const accel_array &Other = Request.arrays[J];
       if (J != I && (Infos[J].flags & Flags) == Flags &&
-          !(Written & hullOf(Other, Other.touched, Infos[J].rank)).empty() &&
+          !(Written & reachOf(Other, Other.touched, Infos[J].rank)).empty() &&
           Box(Writer, Writer.written, Infos[I].rank)
               .mayOverlap(Box(Other, Other.touched, Infos[J].rank)))
         return format("'%s' is written and overlaps '%s'", Infos[I].name,

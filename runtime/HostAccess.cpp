@@ -37,14 +37,25 @@ static bool mayReach(const accel_request &Request, const Mapping &Which) {
   });
 }
 
+static bool canGoByBoxes(const accel_request &Request) {
+  for (int64_t I = 0; I < Request.region->array_count; ++I) {
+    const accel_array &Array = Request.arrays[I];
+    Range Hull = hullOf(Array, Array.touched, Request.region->arrays[I].rank);
+    // Mappings cannot be looked up by a box that starts below address 0.
+    if (Hull.Begin > Hull.End)
+      return false;
+  }
+  // The boxes take bounds and bases to keep the values that they have now.
+  return !findOverlap(Request, ACCEL_ARRAY_HOST_ONLY);
+}
+
 HostAccess::HostAccess(const accel_request &Request, bool KnowsBoxes)
     : Site(Request.region->site) {
   ++Depth;
   if (!AnyOnDevice)
     return;
   auto Lock = lockDevices();
-  // The boxes take bounds and bases to keep the values that they have now.
-  if (!KnowsBoxes || findOverlap(Request, ACCEL_ARRAY_HOST_ONLY)) {
+  if (!KnowsBoxes || !canGoByBoxes(Request)) {
     for (auto &Each : mappingsOnDevices())
       if (mayReach(Request, *Each)) {
         Each->lend(Site);
