@@ -104,13 +104,21 @@ private:
     if (Where == Target::Cpu && !RegionState::of(Region).CpuProgram)
       refuseTarget(Where);
     if (Where == Target::Cpu || !tryDevice(Request, Wanted, Where))
-      tryCpu(Request);
+      tryCpu(Request, Wanted);
   }
 
   [[noreturn]] void refuseTarget(Target Where) const {
     fatal(site(), format("the region has no kernels for %s; compile it with "
                          "that in --accel-targets",
                          nameOf(Where)));
+  }
+
+  /// Home is null if the device did not start.
+  void survive(const DeviceError &Error, Selection Wanted, Device *Home) {
+    tolerateFault(site(), Wanted, Error);
+    if (Home && Error.Affects == DeviceError::Scope::Process)
+      Home->Retired = true;
+    explain(Error.what());
   }
 
   /// Returns false, with the reason set, if the region must run elsewhere.
@@ -143,31 +151,33 @@ private:
       RanOn = Where;
       return true;
     } catch (const DeviceError &Error) {
-      tolerateFault(site(), Wanted, Error);
+      survive(Error, Wanted, Home);
       State.Failed = true;
-      if (Home && Error.Affects == DeviceError::Scope::Process)
-        Home->Retired = true;
-      explain(Error.what());
       return false;
     }
   }
 
-  void tryCpu(const accel_request &Request) {
+  void tryCpu(const accel_request &Request, Selection Wanted) {
     const accel_program *Program = RegionState::of(Region).CpuProgram;
     if (!Program)
       return giveUp(Reason);
-    if (!tryInSeparateMemory(Request, *Program) && !runOnCpu(Request, *Program))
+    if (!tryInSeparateMemory(Request, *Program, Wanted) &&
+        !runOnCpu(Request, *Program))
       return giveUp("out of memory for the kernels' buffers");
     RanOn = Target::Cpu;
   }
 
   /// So ACCEL_VERIFY puts the data directives to the test on a CPU too.
   bool tryInSeparateMemory(const accel_request &Request,
-                           const accel_program &Program) {
+                           const accel_program &Program, Selection Wanted) {
     if (settings().Verify && !emuDevice().Retired) {
-      Check = Verifier::create(Request, emuDevice());
-      if (offload(Request, Program, emuDevice(), Check.get()))
-        return true;
+      try {
+        Check = Verifier::create(Request, emuDevice());
+        if (offload(Request, Program, emuDevice(), Check.get()))
+          return true;
+      } catch (const DeviceError &Error) {
+        survive(Error, Wanted, &emuDevice());
+      }
     }
     Check.reset();
     return false;

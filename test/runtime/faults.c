@@ -3,6 +3,10 @@
 // RUN: %clang -w %s %S/Inputs/step.c -o %t.plain
 // RUN: %cc --accel-strict %s %S/Inputs/step.c -o %t
 // RUN: %python %S/Inputs/faults.py %t.plain %t
+//
+// ACCEL_VERIFY wants memory of its own on the CPU too, but can do without.
+// RUN: %t.plain > %t.expected
+// RUN: env ACCEL_DEVICE=emu,cpu ACCEL_VERIFY=1 ACCEL_EMU_MEMORY=0 %t | diff %t.expected -
 
 #include "Inputs/show.h"
 
