@@ -59,10 +59,13 @@ void Mapping::enter(const RangeSet &Bytes) {
 
 void Mapping::exit(const RangeSet &Bytes, bool CopiesBack,
                    const accel_site &Site) {
-  if (std::exchange(WantedAtLine, Site.line) != Site.line)
+  if (WantedAtLine != Site.line || WantedInFile != Site.file)
     Wanted = {};
-  if (CopiesBack)
+  if (CopiesBack) {
     Wanted |= Bytes;
+    WantedInFile = Site.file;
+    WantedAtLine = Site.line;
+  }
   auto Around = sectionAround(Bytes);
   const Section *Only = Around == Sections.end() ? nullptr : &*Around;
   RangeSet Ended;

@@ -137,6 +137,7 @@ private:
   /// What the directive that is being left copies back. Its sections may alias,
   /// and the last reference need not be that of the one that asks.
   RangeSet Wanted;
+  std::string WantedInFile;
   int64_t WantedAtLine = 0;
 
   DeviceBuffer Buffer;
