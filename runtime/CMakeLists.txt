@@ -17,8 +17,10 @@ add_library(accel-runtime-objects OBJECT
   Device.cpp
   Diagnostics.cpp
   EmuDevice.cpp
+  Faults.cpp
   Footprint.cpp
   HostAccess.cpp
+  Loads.cpp
   Locks.cpp
   Machine.cpp
   Mapping.cpp

@@ -65,13 +65,10 @@ static bool usesCudaMemory(const accel_request &Request, RegionState &State) {
   for (int64_t I = 0; I < Request.region->array_count; ++I) {
     const accel_array &Array = Request.arrays[I];
     Address First = addressOf(Array.base) + Array.touched.offset;
-    if (Array.touched.bytes <= 0 ||
-        Request.region->arrays[I].flags & ACCEL_ARRAY_HOST_ONLY ||
-        State.HostAddresses[I].load(Relaxed) == (First & -CudaGranule))
-      continue;
-    if (isCudaMemory(First))
+    if (Array.touched.bytes > 0 &&
+        !(Request.region->arrays[I].flags & ACCEL_ARRAY_HOST_ONLY) &&
+        isCudaMemory(First, State.HostAddresses[I]))
       return true;
-    State.HostAddresses[I].store(First & -CudaGranule, Relaxed);
   }
   return false;
 }

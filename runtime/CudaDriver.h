@@ -55,6 +55,18 @@ bool isCudaMemory(Address Where);
 /// No aligned run of this many bytes is partly CUDA's and partly the host's.
 inline constexpr Address CudaGranule = 64 << 10;
 
+/// The same, but it does not ask again about the granule that was last found to
+/// be the host's.
+inline bool isCudaMemory(Address Where, std::atomic<Address> &LastOfHost) {
+  Address Granule = Where & -CudaGranule;
+  if (LastOfHost.load(std::memory_order_relaxed) == Granule)
+    return false;
+  if (isCudaMemory(Where))
+    return true;
+  LastOfHost.store(Granule, std::memory_order_relaxed);
+  return false;
+}
+
 struct CudaProperties {
   CUdevice Handle = 0;
   std::string Name;

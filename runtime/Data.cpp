@@ -2,16 +2,15 @@
 
 #include "CudaDriver.h"
 #include "Diagnostics.h"
+#include "Faults.h"
 #include "HostAccess.h"
 #include "Locks.h"
 #include "MappingTable.h"
-#include "Readable.h"
 #include "Startup.h"
 
 #include "accel.h"
 
 #include <cinttypes>
-#include <cstring>
 #include <utility>
 
 using namespace accel::runtime;
@@ -65,44 +64,6 @@ void accel_data(int64_t Version, const char *File, int64_t Line,
     case ACCEL_DATA_UPDATE_FROM:
       return update(Section, Action == ACCEL_DATA_UPDATE_TO, Site);
     }
-  });
-}
-
-/// Does not ask the driver again about the addresses that were last the host's.
-static bool isLoadFromCuda(Address Where) {
-  static constinit std::atomic<Address> Seen[16];
-  const Address Granule = Where / CudaGranule;
-  std::atomic<Address> &Known = Seen[Granule % std::size(Seen)];
-  if (Known.load(std::memory_order_relaxed) == Granule)
-    return false;
-  if (isCudaMemory(Where))
-    return true;
-  Known.store(Granule, std::memory_order_relaxed);
-  return false;
-}
-
-const void *accel_prepare_load(const void *Pointer, int64_t Bytes, int Check,
-                               void *Room) {
-  Range Loaded = {addressOf(Pointer), addressOf(Pointer) + Bytes};
-  return orFatal(NoSite, [&]() -> const void * {
-    if (isLoadFromCuda(Loaded.Begin)) {
-      Selection Wanted = settings().Device.load(std::memory_order_relaxed);
-      Wanted.Kind = Target::Cuda;
-      Device &Home = deviceFor(Wanted);
-      auto Lock = lockDevices();
-      Home.download(static_cast<std::byte *>(Room), Loaded.Begin,
-                    {size_t(Bytes)});
-      return Room;
-    }
-    if (Check && !isReadable(Loaded))
-      return nullptr;
-    if (AnyOnDevice) {
-      auto Lock = lockDevices();
-      fetchToHost(Loaded, NoSite);
-    }
-    if (Check && hasAddressSanitizer())
-      return std::memcpy(Room, peek(Loaded).get(), Bytes);
-    return Pointer;
   });
 }
 

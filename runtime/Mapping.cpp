@@ -3,9 +3,9 @@
 #include "Mapping.h"
 
 #include "Diagnostics.h"
+#include "Faults.h"
 #include "HostAccess.h"
 #include "MappingTable.h"
-#include "Startup.h"
 #include "WorkerPool.h"
 
 #include <algorithm>

@@ -2,7 +2,7 @@
 
 #include "MappingTable.h"
 
-#include "Startup.h"
+#include "Faults.h"
 
 #include <map>
 #include <set>

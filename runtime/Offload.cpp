@@ -3,13 +3,13 @@
 #include "Offload.h"
 
 #include "Diagnostics.h"
+#include "Faults.h"
 #include "HostAccess.h"
 #include "Locks.h"
 #include "Profile.h"
 #include "Readable.h"
 #include "RegionState.h"
 #include "Run.h"
-#include "Startup.h"
 
 #include <map>
 

@@ -4,6 +4,7 @@
 #include "Choice.h"
 #include "CpuRun.h"
 #include "Diagnostics.h"
+#include "Faults.h"
 #include "HostAccess.h"
 #include "Offload.h"
 #include "Profile.h"

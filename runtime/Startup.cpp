@@ -3,7 +3,6 @@
 #include "Startup.h"
 
 #include "CudaDriver.h"
-#include "Diagnostics.h"
 #include "Machine.h"
 
 #include <algorithm>
@@ -144,25 +143,6 @@ void synchronizeDevices() {
   } catch (const CudaIsGone &) { // NOLINT(bugprone-empty-catch)
     // Nothing is left to wait for.
   }
-}
-
-void tolerateFault(const accel_site &Site, Selection Choice,
-                   const DeviceError &Error) {
-  if (dynamic_cast<const CudaIsGone *>(&Error) ||
-      (Choice.Kind == Target::Auto &&
-       dynamic_cast<const NoCudaDriver *>(&Error)))
-    return;
-  if (!Choice.Recovers || settings().Strict)
-    fatal(Site, Error.what());
-  static std::atomic<bool> Warned = false;
-  if (!Warned.exchange(true))
-    warn(Site, format("%s; continuing on the CPU", Error.what()));
-}
-
-void reportLoss(const accel_site &Site, const char *Array,
-                const DeviceError &Error) {
-  fatal(Site, format("%s; the only current copy of '%s' was on the device",
-                     Error.what(), Array));
 }
 
 } // namespace accel::runtime

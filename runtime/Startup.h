@@ -30,15 +30,6 @@ void abandonCuda();
 /// Waits for every device that has been started. Needs lockDevices().
 void synchronizeDevices();
 
-/// Deals with a fault that has lost no data: ends the program if the user ruled
-/// out running elsewhere, and otherwise warns, once for the process.
-void tolerateFault(const accel_site &Site, Selection Choice,
-                   const DeviceError &Error);
-
-/// Ends the program over a fault that has.
-[[noreturn]] void reportLoss(const accel_site &Site, const char *Array,
-                             const DeviceError &Error);
-
 } // namespace accel::runtime
 
 #endif

@@ -1,0 +1,42 @@
+// The loads that are hoisted out of a region, such as those of its loop bounds.
+
+#include "CudaDriver.h"
+#include "Diagnostics.h"
+#include "Locks.h"
+#include "MappingTable.h"
+#include "Readable.h"
+#include "Startup.h"
+
+#include <cstring>
+
+using namespace accel::runtime;
+
+static bool isLoadFromCuda(Address Where) {
+  static constinit std::atomic<Address> Seen[16];
+  return isCudaMemory(Where, Seen[Where / CudaGranule % std::size(Seen)]);
+}
+
+const void *accel_prepare_load(const void *Pointer, int64_t Bytes, int Check,
+                               void *Room) {
+  Range Loaded = {addressOf(Pointer), addressOf(Pointer) + Bytes};
+  return orFatal(NoSite, [&]() -> const void * {
+    if (isLoadFromCuda(Loaded.Begin)) {
+      Selection Wanted = settings().Device.load(std::memory_order_relaxed);
+      Wanted.Kind = Target::Cuda;
+      Device &Home = deviceFor(Wanted);
+      auto Lock = lockDevices();
+      Home.download(static_cast<std::byte *>(Room), Loaded.Begin,
+                    {size_t(Bytes)});
+      return Room;
+    }
+    if (Check && !isReadable(Loaded))
+      return nullptr;
+    if (AnyOnDevice) {
+      auto Lock = lockDevices();
+      fetchToHost(Loaded, NoSite);
+    }
+    if (Check && hasAddressSanitizer())
+      return std::memcpy(Room, peek(Loaded).get(), Bytes);
+    return Pointer;
+  });
+}
