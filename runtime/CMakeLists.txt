@@ -10,6 +10,7 @@ add_library(accel-runtime-objects OBJECT
   BufferPool.cpp
   Choice.cpp
   CpuRun.cpp
+  CudaArrays.cpp
   CudaDevice.cpp
   CudaDriver.cpp
   CudaStaging.cpp

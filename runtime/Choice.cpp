@@ -6,7 +6,7 @@
 
 #include "Choice.h"
 
-#include "CudaDriver.h"
+#include "CudaArrays.h"
 #include "Footprint.h"
 #include "Locks.h"
 #include "MappingTable.h"
@@ -58,19 +58,6 @@ void Choice::learn(int64_t Nanoseconds) const {
         Time / Scale);
   Record->SinceTrial.store(
       IsTrial ? 0 : Record->SinceTrial.load(Relaxed) + Time, Relaxed);
-}
-
-/// Asks only about addresses unlike those that the region has just seen.
-static bool usesCudaMemory(const accel_request &Request, RegionState &State) {
-  for (int64_t I = 0; I < Request.region->array_count; ++I) {
-    const accel_array &Array = Request.arrays[I];
-    Address First = addressOf(Array.base) + Array.touched.offset;
-    if (Array.touched.bytes > 0 &&
-        !(Request.region->arrays[I].flags & ACCEL_ARRAY_HOST_ONLY) &&
-        isCudaMemory(First, State.HostAddresses[I]))
-      return true;
-  }
-  return false;
 }
 
 namespace {
@@ -176,8 +163,14 @@ static bool isWorthWaitingForCuda(float Saving) {
 
 Choice choose(const accel_request &Request, RegionState &State) {
   bool MayUseGpu = State.HasCudaProgram && cudaStatus() != CudaStatus::Unusable;
-  if (MayUseGpu && usesCudaMemory(Request, State))
-    return {Target::Cuda, "its arrays are in CUDA's memory", true};
+  if (usesCudaMemory(Request, State)) {
+    if (MayUseGpu)
+      return {Target::Cuda, "its arrays are in CUDA's memory", true};
+    const char *Refusal = Request.region->gpu_refusal;
+    checkReachableFromHost(Request, State.HasCudaProgram ? "CUDA did not start"
+                                    : Refusal            ? Refusal
+                                                         : "no GPU kernels");
+  }
 
   History &Past =
       State.Histories[std::bit_width(uint64_t(Request.work) >> 1) / 2];

@@ -83,7 +83,7 @@ bool runOnCpu(const accel_request &Request, const accel_program &Program) {
   auto **Bases = static_cast<void **>(alloca(Count * sizeof(void *)));
   for (size_t I = 0; I < Count; ++I)
     Bases[I] = Request.arrays[I].base;
-  HostAccess Access(Request, /*KnowsBoxes=*/true);
+  HostAccess Access(Request);
   CpuRun Run(Request, Program, Target::Cpu);
   try {
     Run.execute(Bases, settings().Threads);

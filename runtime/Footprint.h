@@ -27,6 +27,11 @@ struct Footprint {
   }
 };
 
+/// If not, only the bases of its arrays are valid.
+inline bool knowsBoxes(const accel_request &Request) {
+  return !Request.region->refusal && !Request.failed_test;
+}
+
 /// The request must have passed its tests.
 std::vector<Footprint> footprintsOf(const accel_request &Request);
 

@@ -38,6 +38,8 @@ static bool mayReach(const accel_request &Request, const Mapping &Which) {
 }
 
 static bool canGoByBoxes(const accel_request &Request) {
+  if (!knowsBoxes(Request))
+    return false;
   for (int64_t I = 0; I < Request.region->array_count; ++I) {
     const accel_array &Array = Request.arrays[I];
     Range Hull = hullOf(Array, Array.touched, Request.region->arrays[I].rank);
@@ -49,13 +51,13 @@ static bool canGoByBoxes(const accel_request &Request) {
   return !findOverlap(Request, ACCEL_ARRAY_HOST_ONLY);
 }
 
-HostAccess::HostAccess(const accel_request &Request, bool KnowsBoxes)
+HostAccess::HostAccess(const accel_request &Request)
     : Site(Request.region->site) {
   ++Depth;
   if (!AnyOnDevice)
     return;
   auto Lock = lockDevices();
-  if (!KnowsBoxes || !canGoByBoxes(Request)) {
+  if (!canGoByBoxes(Request)) {
     for (auto &Each : mappingsOnDevices())
       if (mayReach(Request, *Each)) {
         Each->lend(Site);

@@ -25,8 +25,8 @@ void forgetCopies();
 /// Spans a run on the CPU, or of the original code.
 class HostAccess {
 public:
-  /// Without KnowsBoxes, it borrows every mapping that the code might reach.
-  HostAccess(const accel_request &Request, bool KnowsBoxes);
+  /// Without boxes, it borrows every mapping that the code might reach.
+  explicit HostAccess(const accel_request &Request);
   void finish();
 
 private:

@@ -3,6 +3,7 @@
 
 #include "Choice.h"
 #include "CpuRun.h"
+#include "CudaArrays.h"
 #include "Diagnostics.h"
 #include "Faults.h"
 #include "HostAccess.h"
@@ -16,6 +17,8 @@
 #include <string>
 
 using namespace accel::runtime;
+
+static constexpr const char *HostWasNamed = "ACCEL_DEVICE=host";
 
 namespace {
 
@@ -37,13 +40,12 @@ public:
     if (isProfiling() || Plan.Record)
       Start = now();
 
-    bool KnowsBoxes = !Region.refusal && !Request.failed_test;
     if (Region.refusal)
       Reason = Region.refusal;
     else if (Request.if_clause_false)
       Reason = "the if clause is false";
     else if (Wanted.Kind == Target::Host)
-      Reason = "ACCEL_DEVICE=host";
+      Reason = HostWasNamed;
     else if (Request.failed_test)
       giveUp(Request.failed_test);
     else
@@ -56,7 +58,8 @@ public:
       Check.reset();
     else if (!Check)
       return true;
-    Original.emplace(Request, KnowsBoxes);
+    checkReachableFromHost(Request, Reason);
+    Original.emplace(Request);
     return false;
   }
 
@@ -162,6 +165,8 @@ private:
     const accel_program *Program = RegionState::of(Region).CpuProgram;
     if (!Program)
       return giveUp(Reason);
+    checkReachableFromHost(
+        Request, Wanted.Kind == Target::Cpu ? "ACCEL_DEVICE=cpu" : Reason);
     if (!tryInSeparateMemory(Request, *Program, Wanted) &&
         !runOnCpu(Request, *Program))
       return giveUp("out of memory for the kernels' buffers");
@@ -223,6 +228,8 @@ int accel_region_enter(const accel_request *Request, void **State) {
         !Request->failed_test && !Request->if_clause_false)
       Chosen = choose(*Request, RegionState::of(Region));
     if (needsNoVisit(Wanted, Chosen)) {
+      if (!Chosen)
+        checkReachableFromHost(*Request, HostWasNamed);
       *State = &Unvisited;
       return 0;
     }

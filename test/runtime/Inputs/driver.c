@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MostCopies = 1 << 16, MostBuffers = 256 };
+enum { MostCopies = 1 << 16, MostBuffers = 256, Granule = 1 << 16 };
 
 static CUDA_MEMCPY2D copies[MostCopies];
 static size_t queued, finished;
@@ -84,7 +84,9 @@ CUresult cuEventSynchronize(CUevent event) { return finish(*(size_t *)event); }
 
 CUresult cuMemAlloc(CUdeviceptr *buffer, size_t bytes) {
   assert(allocated < MostBuffers);
-  *buffer = buffers[allocated].start = (CUdeviceptr)malloc(bytes);
+  bytes = (bytes + Granule - 1) & -Granule;
+  *buffer = buffers[allocated].start =
+      (CUdeviceptr)aligned_alloc(Granule, bytes);
   buffers[allocated++].bytes = bytes;
   return inContext();
 }
