@@ -9,8 +9,8 @@
 
 namespace accel::runtime {
 
-/// The cores that the affinity mask and the control group allow, and at most an
-/// equal share of the machine for each MPI rank on it.
+/// The cores that the affinity mask and a container's quota allow, and at most
+/// an equal share of the machine for each MPI rank on it.
 unsigned usableCores();
 
 /// This process's number among the MPI ranks on this host; 0 outside MPI.

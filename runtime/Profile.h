@@ -1,4 +1,4 @@
-// ACCEL_PROFILE: a Chrome trace, and a table by source line, written at exit.
+// ACCEL_PROFILE: a Chrome trace, and a table by source line at exit.
 
 #ifndef ACCEL_RUNTIME_PROFILE_H
 #define ACCEL_RUNTIME_PROFILE_H
