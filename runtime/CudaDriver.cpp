@@ -8,6 +8,7 @@
 
 #include <array>
 #include <atomic>
+#include <ctime>
 #include <dlfcn.h>
 #include <link.h>
 #include <unistd.h>
@@ -31,6 +32,7 @@ static CudaDriver loadDriver() {
   CudaDriver Driver;
 #define ACCEL_CUDA_FUNCTION(Name, ...) bind(Handle, Driver.Name);
 #include "CudaFunctions.def"
+  CudaWasSeen = true;
   return Driver;
 }
 
@@ -78,27 +80,42 @@ static uint64_t countLoads() {
   return Loads;
 }
 
-/// Whether anyone has loaded the driver into this process.
-static bool isCudaLoaded() {
-  static std::atomic<bool> IsLoaded = false;
-  static std::atomic<uint64_t> LoadsSeen = 0;
-  if (IsLoaded)
-    return true;
-  if (uint64_t Loads = countLoads(); Loads != LoadsSeen) {
-    if (dlopen(Library, RTLD_LAZY | RTLD_NOLOAD))
-      IsLoaded = true;
-    LoadsSeen = Loads;
-  }
-  return IsLoaded;
+/// Changes every few milliseconds, and is much cheaper to read than now().
+static int64_t clockTick() {
+  timespec Time = {};
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &Time);
+  return Time.tv_sec * 1'000'000'000 + Time.tv_nsec;
 }
 
-bool isCudaMemory(Address Where) {
+/// Looks once a tick, since it takes many to load the driver, start it and
+/// allocate.
+static void lookForDriver() {
+  static std::atomic<int64_t> TickSeen = 0;
+  static std::atomic<uint64_t> LoadsSeen = 0;
+  int64_t Tick = clockTick();
+  if (Tick == TickSeen)
+    return;
+  if (uint64_t Loads = countLoads(); Loads != LoadsSeen) {
+    if (dlopen(Library, RTLD_LAZY | RTLD_NOLOAD))
+      CudaWasSeen = true;
+    LoadsSeen = Loads;
+  }
+  TickSeen = Tick;
+}
+
+bool mayHaveCudaMemory() {
   // The parent may have been in the middle of loading the driver.
   if (isCudaAbandoned())
     return false;
+  if (!CudaWasSeen)
+    lookForDriver();
+  return CudaWasSeen;
+}
+
+bool isCudaMemory(Address Where) {
   // The call fails for ordinary memory, and before anyone has started CUDA.
   CUmemorytype Type = CU_MEMORYTYPE_HOST;
-  return isCudaLoaded() &&
+  return mayHaveCudaMemory() &&
          cuda().cuPointerGetAttribute.Unchecked(
              &Type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, Where) == CUDA_SUCCESS &&
          Type == CU_MEMORYTYPE_DEVICE;

@@ -50,6 +50,10 @@ const CudaDriver &cuda();
 /// Starts CUDA, and returns the number of devices.
 int countCudaDevices();
 
+/// Whether the driver has been found in this process, whoever loaded it.
+inline std::atomic<bool> CudaWasSeen = false;
+/// Looks for the driver. False while nobody has loaded it.
+bool mayHaveCudaMemory();
 /// Whether this is device or managed memory. It never loads the driver.
 bool isCudaMemory(Address Where);
 /// No aligned run of this many bytes is partly CUDA's and partly the host's.
