@@ -18,11 +18,10 @@
 // It goes on if it may not follow the pointer, or if the host can too.
 // RUN: %{run} ACCEL_DEVICE=cpu %t unused 2>&1 | FileCheck %s --implicit-check-not=warning
 // CHECK: warning: 'in' points into CUDA's memory, but the region has to run on the CPU, and will crash if it goes there: ACCEL_DEVICE=cpu
-// CHECK: warning: 'in' {{.*}} will crash if it goes there: {{.*}}printf
+// CHECK: warning: 'm' {{.*}} will crash if it goes there
 // RUN: %{run} ACCEL_DEVICE=cpu %t managed 2>&1 | count 0
 
 #include <cuda.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -42,10 +41,14 @@ static void ignore(const unsigned *in) {
   for (int i = 0; i < N; i++)
     if (wanted[i])
       sums[i] += in[i];
+}
+
+static void failTest(int rows, int columns, int ld, unsigned *m) {
 #pragma accel
-  for (int i = 0; i < N; i++)
-    if (wanted[i])
-      printf("%u\n", in[i]);
+  for (int i = 0; i < rows; i++)
+    for (int j = 0; j < columns; j++)
+      if (wanted[j])
+        m[i * ld + j] = 2 * m[i * ld + j] + i;
 }
 
 int main(int argc, char **argv) {
@@ -61,7 +64,8 @@ int main(int argc, char **argv) {
   else if (strcmp(argv[1], "if") == 0)
     clear(0, device);
   else if (strcmp(argv[1], "unused") == 0)
-    ignore(device), ignore(device), step(0, device, device);
+    ignore(device), ignore(device), failTest(2, 4, 2, device),
+        step(0, device, device);
   else
     step(N, device, device + N);
   mprotect(device, Bytes, PROT_READ | PROT_WRITE);
