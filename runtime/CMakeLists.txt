@@ -10,6 +10,7 @@ add_library(accel-runtime-objects OBJECT
   BufferPool.cpp
   Choice.cpp
   CpuRun.cpp
+  CudaArrays.cpp
   CudaDevice.cpp
   CudaDriver.cpp
   CudaStaging.cpp
@@ -17,8 +18,10 @@ add_library(accel-runtime-objects OBJECT
   Device.cpp
   Diagnostics.cpp
   EmuDevice.cpp
+  Faults.cpp
   Footprint.cpp
   HostAccess.cpp
+  Loads.cpp
   Locks.cpp
   Machine.cpp
   Mapping.cpp
@@ -58,6 +61,7 @@ set_target_properties(accel-runtime PROPERTIES
 
 add_executable(accel-info accel-info.cpp)
 target_link_libraries(accel-info PRIVATE accel-runtime-objects)
+target_link_options(accel-info PRIVATE ${ACCEL_ASAN_LINK_OPTIONS})
 target_compile_definitions(accel-info PRIVATE
   ACCEL_VERSION="${PROJECT_VERSION}"
   ACCEL_TOOLKIT_VERSION="${CUDAToolkit_VERSION}"

@@ -3,9 +3,12 @@
 #include "CudaDriver.h"
 
 #include "Diagnostics.h"
+#include "Locks.h"
+#include "Startup.h"
 
 #include <array>
 #include <atomic>
+#include <ctime>
 #include <dlfcn.h>
 #include <link.h>
 #include <unistd.h>
@@ -29,6 +32,7 @@ static CudaDriver loadDriver() {
   CudaDriver Driver;
 #define ACCEL_CUDA_FUNCTION(Name, ...) bind(Handle, Driver.Name);
 #include "CudaFunctions.def"
+  CudaWasSeen = true;
   return Driver;
 }
 
@@ -64,6 +68,8 @@ int countCudaDevices() {
 
 /// How many shared objects have ever been loaded into the process.
 static uint64_t countLoads() {
+  // The child of a fork would find the loader's own lock held for ever.
+  auto Lock = lockTables();
   uint64_t Loads = 0;
   dl_iterate_phdr(
       [](dl_phdr_info *Info, size_t, void *Result) {
@@ -74,24 +80,42 @@ static uint64_t countLoads() {
   return Loads;
 }
 
-/// Whether anyone has loaded the driver into this process.
-static bool isCudaLoaded() {
-  static std::atomic<bool> IsLoaded = false;
+/// Changes every few milliseconds, and is much cheaper to read than now().
+static int64_t clockTick() {
+  timespec Time = {};
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &Time);
+  return Time.tv_sec * 1'000'000'000 + Time.tv_nsec;
+}
+
+/// Looks once a tick, since it takes many to load the driver, start it and
+/// allocate.
+static void lookForDriver() {
+  static std::atomic<int64_t> TickSeen = 0;
   static std::atomic<uint64_t> LoadsSeen = 0;
-  if (IsLoaded)
-    return true;
+  int64_t Tick = clockTick();
+  if (Tick == TickSeen)
+    return;
   if (uint64_t Loads = countLoads(); Loads != LoadsSeen) {
     if (dlopen(Library, RTLD_LAZY | RTLD_NOLOAD))
-      IsLoaded = true;
+      CudaWasSeen = true;
     LoadsSeen = Loads;
   }
-  return IsLoaded;
+  TickSeen = Tick;
+}
+
+bool mayHaveCudaMemory() {
+  // The parent may have been in the middle of loading the driver.
+  if (isCudaAbandoned())
+    return false;
+  if (!CudaWasSeen)
+    lookForDriver();
+  return CudaWasSeen;
 }
 
 bool isCudaMemory(Address Where) {
   // The call fails for ordinary memory, and before anyone has started CUDA.
   CUmemorytype Type = CU_MEMORYTYPE_HOST;
-  return isCudaLoaded() &&
+  return mayHaveCudaMemory() &&
          cuda().cuPointerGetAttribute.Unchecked(
              &Type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, Where) == CUDA_SUCCESS &&
          Type == CU_MEMORYTYPE_DEVICE;

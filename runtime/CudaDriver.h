@@ -50,10 +50,26 @@ const CudaDriver &cuda();
 /// Starts CUDA, and returns the number of devices.
 int countCudaDevices();
 
+/// Whether the driver has been found in this process, whoever loaded it.
+inline std::atomic<bool> CudaWasSeen = false;
+/// Looks for the driver. False while nobody has loaded it.
+bool mayHaveCudaMemory();
 /// Whether this is device or managed memory. It never loads the driver.
 bool isCudaMemory(Address Where);
 /// No aligned run of this many bytes is partly CUDA's and partly the host's.
 inline constexpr Address CudaGranule = 64 << 10;
+
+/// The same, but it does not ask again about the granule that was last found to
+/// be the host's.
+inline bool isCudaMemory(Address Where, std::atomic<Address> &LastOfHost) {
+  Address Granule = Where & -CudaGranule;
+  if (LastOfHost.load(std::memory_order_relaxed) == Granule)
+    return false;
+  if (isCudaMemory(Where))
+    return true;
+  LastOfHost.store(Granule, std::memory_order_relaxed);
+  return false;
+}
 
 struct CudaProperties {
   CUdevice Handle = 0;

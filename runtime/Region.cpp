@@ -3,7 +3,9 @@
 
 #include "Choice.h"
 #include "CpuRun.h"
+#include "CudaArrays.h"
 #include "Diagnostics.h"
+#include "Faults.h"
 #include "HostAccess.h"
 #include "Offload.h"
 #include "Profile.h"
@@ -15,6 +17,8 @@
 #include <string>
 
 using namespace accel::runtime;
+
+static constexpr const char *HostWasNamed = "ACCEL_DEVICE=host";
 
 namespace {
 
@@ -36,13 +40,12 @@ public:
     if (isProfiling() || Plan.Record)
       Start = now();
 
-    bool KnowsBoxes = !Region.refusal && !Request.failed_test;
     if (Region.refusal)
       Reason = Region.refusal;
     else if (Request.if_clause_false)
       Reason = "the if clause is false";
     else if (Wanted.Kind == Target::Host)
-      Reason = "ACCEL_DEVICE=host";
+      Reason = HostWasNamed;
     else if (Request.failed_test)
       giveUp(Request.failed_test);
     else
@@ -55,7 +58,8 @@ public:
       Check.reset();
     else if (!Check)
       return true;
-    Original.emplace(Request, KnowsBoxes);
+    checkReachableFromHost(Request, Reason);
+    Original.emplace(Request);
     return false;
   }
 
@@ -104,13 +108,21 @@ private:
     if (Where == Target::Cpu && !RegionState::of(Region).CpuProgram)
       refuseTarget(Where);
     if (Where == Target::Cpu || !tryDevice(Request, Wanted, Where))
-      tryCpu(Request);
+      tryCpu(Request, Wanted);
   }
 
   [[noreturn]] void refuseTarget(Target Where) const {
     fatal(site(), format("the region has no kernels for %s; compile it with "
                          "that in --accel-targets",
                          nameOf(Where)));
+  }
+
+  /// Home is null if the device did not start.
+  void survive(const DeviceError &Error, Selection Wanted, Device *Home) {
+    tolerateFault(site(), Wanted, Error);
+    if (Home && Error.Affects == DeviceError::Scope::Process)
+      Home->Retired = true;
+    explain(Error.what());
   }
 
   /// Returns false, with the reason set, if the region must run elsewhere.
@@ -143,31 +155,35 @@ private:
       RanOn = Where;
       return true;
     } catch (const DeviceError &Error) {
-      tolerateFault(site(), Wanted, Error);
+      survive(Error, Wanted, Home);
       State.Failed = true;
-      if (Home && Error.Affects == DeviceError::Scope::Process)
-        Home->Retired = true;
-      explain(Error.what());
       return false;
     }
   }
 
-  void tryCpu(const accel_request &Request) {
+  void tryCpu(const accel_request &Request, Selection Wanted) {
     const accel_program *Program = RegionState::of(Region).CpuProgram;
     if (!Program)
       return giveUp(Reason);
-    if (!tryInSeparateMemory(Request, *Program) && !runOnCpu(Request, *Program))
+    checkReachableFromHost(
+        Request, Wanted.Kind == Target::Cpu ? "ACCEL_DEVICE=cpu" : Reason);
+    if (!tryInSeparateMemory(Request, *Program, Wanted) &&
+        !runOnCpu(Request, *Program))
       return giveUp("out of memory for the kernels' buffers");
     RanOn = Target::Cpu;
   }
 
   /// So ACCEL_VERIFY puts the data directives to the test on a CPU too.
   bool tryInSeparateMemory(const accel_request &Request,
-                           const accel_program &Program) {
+                           const accel_program &Program, Selection Wanted) {
     if (settings().Verify && !emuDevice().Retired) {
-      Check = Verifier::create(Request, emuDevice());
-      if (offload(Request, Program, emuDevice(), Check.get()))
-        return true;
+      try {
+        Check = Verifier::create(Request, emuDevice());
+        if (offload(Request, Program, emuDevice(), Check.get()))
+          return true;
+      } catch (const DeviceError &Error) {
+        survive(Error, Wanted, &emuDevice());
+      }
     }
     Check.reset();
     return false;
@@ -212,6 +228,8 @@ int accel_region_enter(const accel_request *Request, void **State) {
         !Request->failed_test && !Request->if_clause_false)
       Chosen = choose(*Request, RegionState::of(Region));
     if (needsNoVisit(Wanted, Chosen)) {
+      if (!Chosen)
+        checkReachableFromHost(*Request, HostWasNamed);
       *State = &Unvisited;
       return 0;
     }

@@ -29,6 +29,7 @@ struct History {
 struct RegionState {
   explicit RegionState(const accel_region &Region);
 
+  /// It lives as long as the region's descriptor.
   static RegionState &of(const accel_region &Region) {
     void *Known =
         std::atomic_ref(*Region.cache).load(std::memory_order_acquire);
@@ -46,6 +47,7 @@ struct RegionState {
   std::atomic<bool> RanOnGpu = false;
   /// ACCEL_VERIFY has reported a difference.
   std::atomic<bool> Reported = false;
+  std::atomic<bool> HasLookedForCuda = false, WarnedOfCudaArray = false;
   /// For each array, roughly an address that was found not to be CUDA's.
   std::vector<std::atomic<Address>> HostAddresses;
   /// One for each power of four of work.
