@@ -2,11 +2,11 @@
 
 #include "extract/Assemble.h"
 
+#include "extract/Operands.h"
 #include "extract/Parameters.h"
 #include "extract/Prune.h"
 #include "extract/Shapes.h"
 #include "extract/Unflatten.h"
-#include "extract/Walker.h"
 
 #include <isl/map.h>
 

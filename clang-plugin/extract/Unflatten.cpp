@@ -2,7 +2,7 @@
 
 #include "extract/Unflatten.h"
 
-#include "extract/Walker.h"
+#include "extract/Operands.h"
 
 namespace accel::extract {
 

@@ -16,20 +16,13 @@
 #include "extract/Arithmetic.h"
 #include "extract/AstBuilder.h"
 #include "extract/Model.h"
+#include "extract/Operands.h"
 #include "extract/Updates.h"
 #include "extract/Uses.h"
 
 #include "clang/AST/StmtCXX.h"
 
 namespace accel::extract {
-
-/// Code that computes \p Poly, modulo 2^64, from operands of \p Into.
-clang::Expr *polynomialCode(const AstBuilder &Build, clang::DeclContext *Owner,
-                            Code &Into, const Polynomial &Poly);
-
-/// The parameter that holds the address of a host base.
-Symbol addressOf(Base &Object, Symbols &Names, const AstBuilder &Build,
-                 clang::DeclContext *Owner);
 
 class Walker {
 public:
