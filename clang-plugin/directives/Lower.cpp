@@ -320,6 +320,12 @@ void Lowering::lowerChildren(Stmt *Node) {
     return lowerAlone(Body);
   for (Stmt *&Child : Node->children())
     lowerAlone(Child);
+  if (auto *Value = dyn_cast<StmtExpr>(Node);
+      Value && !Value->getType()->isVoidType() &&
+      !isa<ValueStmt>(Value->getSubStmt()->body_back()))
+    reportError(Context.getDiagnostics(), Value->getRParenLoc(),
+                "a directive cannot apply to the result of a statement "
+                "expression; assign that to a variable");
 }
 
 static bool holdsMarker(Stmt *Node) {

@@ -49,12 +49,16 @@ static std::pair<int64_t, int64_t> runOf(const FieldDecl *Field,
   if (Record->isUnion())
     return {Begin, End};
   for (const FieldDecl *Other : Record->fields()) {
-    if (Other->isBitField())
+    if (Other->isBitField() || Other->isZeroSize(Context))
       continue;
     auto Offset = static_cast<int64_t>(Context.getFieldOffset(Other) / 8);
     if (Other->getFieldIndex() > Field->getFieldIndex())
       return {Begin, Offset};
-    Begin = Offset + Context.getTypeSizeInChars(Other->getType()).getQuantity();
+    TypeInfoChars Taken =
+        Other->isPotentiallyOverlapping()
+            ? Context.getTypeInfoDataSizeInChars(Other->getType())
+            : Context.getTypeInfoInChars(Other->getType());
+    Begin = Offset + Taken.Width.getQuantity();
   }
   return {Begin, End};
 }
@@ -113,6 +117,12 @@ clang::Expr *Walker::access(const Place &Lvalue, bool Reads, bool Writes) {
       if (!New.ComputesOffset)
         Pointer = Build.binary(BO_Sub, Pointer, Build.integer(Begin));
     }
+    // A pointer to a first member may have been converted to one to its struct.
+    std::optional<Member> &Within = New.Address.Within;
+    if (std::optional<int64_t> Offset = New.Address.Poly.constant();
+        Offset && Within &&
+        *Offset + New.Bytes > Within->Offset + Within->Bytes)
+      Within.reset();
     if (New.ComputesOffset)
       Pointer = redirect(New, Build.binary(BO_Add, Pointer, Address.Code));
     else if (!Address.IsPure)
@@ -171,6 +181,9 @@ static bool collectIntegers(const clang::Expr *Initial,
       return collectIntegers(Each, Context, Numbers);
     });
   }
+  // This stands for many elements, but evaluates to the first.
+  if (isa<EmbedExpr>(Initial->IgnoreParenImpCasts()))
+    return false;
   clang::Expr::EvalResult Result;
   if (isa<ImplicitValueInitExpr>(Initial))
     Numbers.push_back(0);
@@ -200,6 +213,7 @@ Value Walker::storedValue(const Place &From) {
 Walker::Term Walker::load(const Place &From) {
   const Term &Address = From.Address;
   QualType Type = From.Type;
+  LoadedFrom.push_back(Address.Known.Object);
   auto Read = [&] {
     return Build.rvalue(access(From, /*Reads=*/true, /*Writes=*/false));
   };

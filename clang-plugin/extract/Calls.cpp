@@ -2,9 +2,11 @@
 
 #include "extract/Walker.h"
 
+#include "clang/AST/Attr.h"
 #include "clang/Basic/Builtins.h"
 #include "clang/Basic/TargetInfo.h"
 #include "clang/Lex/Lexer.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
@@ -25,7 +27,10 @@ static unsigned builtinOf(const FunctionDecl *Callee, ASTContext &Context) {
           ? Context.Idents.get(("__builtin_" + Callee->getName()).str())
                 .getBuiltinID()
           : 0;
-  return Prefixed ? Prefixed : Callee->getBuiltinID();
+  // Other names, such as `prefetch` and `expect`, are the user's to define.
+  return Prefixed && Context.BuiltinInfo.isLibFunction(Prefixed)
+             ? Prefixed
+             : Callee->getBuiltinID();
 }
 
 Walker::Term Walker::libraryCall(CallExpr *Call, unsigned ID) {
@@ -34,13 +39,17 @@ Walker::Term Walker::libraryCall(CallExpr *Call, unsigned ID) {
   case Builtin::BI__builtin_expect:
   case Builtin::BI__builtin_expect_with_probability:
   case Builtin::BI__builtin_assume_aligned:
-    return value(Call->getArg(0));
+    // Only `expect`'s second argument and `assume_aligned`'s third may vary.
+    return afterEffectsOf(Call->getArg(ID == Builtin::BI__builtin_assume_aligned
+                                           ? Call->getNumArgs() - 1
+                                           : 1),
+                          [&] { return value(Call->getArg(0)); });
   case Builtin::BI__builtin_assume:
   case Builtin::BI__builtin_unreachable:
     return {Build.nothing()};
   case Builtin::BI__builtin_prefetch:
-    return {Call->getArg(0)->HasSideEffects(Context) ? discard(Call->getArg(0))
-                                                     : Build.nothing()};
+    return afterEffectsOf(Call->getArg(0),
+                          [&] { return Term{Build.nothing()}; });
   case Builtin::BI__builtin_is_constant_evaluated:
     return {Build.integer(0, Type)};
   default:
@@ -55,9 +64,9 @@ Walker::Term Walker::libraryCall(CallExpr *Call, unsigned ID) {
   Stem.consume_front("__builtin_");
   bool HasOutputs = llvm::is_contained(
       {"sincos", "sincosf", "frexp", "frexpf", "modf", "modff"}, Stem);
-  if (!HasOutputs && !Info.isConst(ID) &&
-      !Info.isConstWithoutErrnoAndExceptions(ID) &&
-      !Info.isConstWithoutExceptions(ID))
+  if (isAddress(Type) || (!HasOutputs && !Info.isConst(ID) &&
+                          !Info.isConstWithoutErrnoAndExceptions(ID) &&
+                          !Info.isConstWithoutExceptions(ID)))
     refuseCall(Call->getDirectCallee());
   // A `target` attribute may allow it where it stands, but not in a kernel.
   if (StringRef Needed = Info.getRequiredFeatures(ID);
@@ -148,9 +157,19 @@ Walker::Term Walker::extremum(CallExpr *Call) {
   BinaryOperatorKind Beats =
       Call->getDirectCallee()->getName() == "min" ? BO_LT : BO_GT;
   ArrayRef<clang::Expr *> Operands = comparedBy(Call);
+  // What a reference is bound to is read after the other argument has run.
+  bool IsReadLate = Operands[0]->isGLValue() &&
+                    !isa<MaterializeTemporaryExpr>(bare(Operands[0]));
+  size_t FirstLoad = LoadedFrom.size();
   Term Result = value(Operands.consume_front());
+  SmallVector<Base *> Read(llvm::drop_begin(LoadedFrom, FirstLoad));
   for (clang::Expr *Operand : Operands) {
+    Mark Start = mark();
     Term Next = value(Operand);
+    for (Base *Each : llvm::drop_begin(Written, Start.Writes))
+      if (IsReadLate && llvm::is_contained(Read, Each))
+        refuse(quote(Operand) + " changes what it is compared with; compute "
+                                "it in a statement of its own");
     clang::Expr *A = Build.reference(addVariable("first", Type));
     clang::Expr *B = Build.reference(addVariable("second", Type));
     addCost(2);
@@ -165,17 +184,36 @@ Walker::Term Walker::extremum(CallExpr *Call) {
   return Result;
 }
 
-static bool holdsPointer(QualType Type) {
+/// Whether \p Type, or that of a member or a base in it, \p Matches.
+static bool holdsType(QualType Type,
+                      llvm::function_ref<bool(QualType)> Matches) {
+  if (Matches(Type))
+    return true;
   const RecordDecl *Record = Type->getAsRecordDecl();
-  if (!Record)
-    return isAddress(Type) || Type->isReferenceType();
-  const auto *Class = dyn_cast<CXXRecordDecl>(Record);
-  return llvm::any_of(
-             Record->fields(),
-             [](FieldDecl *Each) { return holdsPointer(Each->getType()); }) ||
-         (Class && llvm::any_of(Class->bases(), [](const CXXBaseSpecifier &B) {
-            return holdsPointer(B.getType());
+  const auto *Class = dyn_cast_or_null<CXXRecordDecl>(Record);
+  return (Record && llvm::any_of(Record->fields(),
+                                 [&](FieldDecl *Each) {
+                                   return holdsType(Each->getType(), Matches);
+                                 })) ||
+         (Class && llvm::any_of(Class->bases(), [&](const CXXBaseSpecifier &B) {
+            return holdsType(B.getType(), Matches);
           }));
+}
+
+static bool holdsPointer(QualType Type) {
+  return holdsType(Type, [](QualType Part) {
+    return isAddress(Part) || Part->isReferenceType();
+  });
+}
+
+/// Captures are kept once for each lambda in the source, so no closure may live
+/// on while its function makes the next.
+static bool returnsOwnClosure(const FunctionDecl &Function) {
+  return holdsType(Function.getReturnType(), [&](QualType Part) {
+    const CXXRecordDecl *Class = Part->getAsCXXRecordDecl();
+    return Class && Class->isLambda() && Class->capture_size() > 0 &&
+           Function.Encloses(Class);
+  });
 }
 
 /// Runs in the caller's frame.
@@ -285,6 +323,10 @@ Walker::inlineCall(clang::Expr *Node, const FunctionDecl *Declared,
   for (Frame *Each = Active; Each; Each = Each->Caller)
     if (Each->Function == Function)
       refuse("'" + Name + "' is recursive; write it as a loop");
+  if (returnsOwnClosure(*Function))
+    refuse("'" + Name +
+           "' returns a lambda that has captures; write the lambda where it "
+           "is used");
 
   size_t Older = Found.Bases.size();
   Frame Callee{Function, Active, Uses::in(partsOf(*Function)),
@@ -300,14 +342,27 @@ Walker::inlineCall(clang::Expr *Node, const FunctionDecl *Declared,
     Callee.Result = &createVariable(Name, Type, /*IsTracked=*/true);
   size_t FirstWrite = Written.size();
   SmallVector<Stmt *> Copies;
-  if (This) {
+  auto BindThis = [&] {
+    if (!This)
+      return;
     Callee.This = &createVariable("this", Context.VoidPtrTy, true);
     Copies.push_back(
         perform([&] { return store(whole(*Callee.This), This()).Code; }));
+  };
+  auto Bind = [&](size_t Index) {
+    Copies.push_back(
+        bindParameter(Function->getParamDecl(Index), Arguments[Index], Callee));
+  };
+  auto Indices = llvm::seq(Arguments.size());
+  // An overloaded assignment evaluates its right operand first.
+  if (auto *Overloaded = dyn_cast<CXXOperatorCallExpr>(Node);
+      Overloaded && Overloaded->isAssignmentOp()) {
+    llvm::for_each(llvm::reverse(Indices), Bind);
+    BindThis();
+  } else {
+    BindThis();
+    llvm::for_each(Indices, Bind);
   }
-  for (auto [Parameter, Argument] :
-       llvm::zip(Function->parameters(), Arguments))
-    Copies.push_back(bindParameter(Parameter, Argument, Callee));
 
   isl::set Entry = Where;
   {
@@ -368,8 +423,16 @@ std::pair<Stmt *, Base *> Walker::inlineCall(CallExpr *Call) {
     refuse(quote(Call->getCallee()) +
            " is not known until the program runs; call a function by its name");
   ArrayRef<clang::Expr *> Arguments(Call->getArgs(), Call->getNumArgs());
-  if (!Method || !Method->isImplicitObjectMemberFunction())
-    return inlineCall(Call, Callee, {}, Arguments);
+  if (!Method || !Method->isImplicitObjectMemberFunction()) {
+    // `object.f()` evaluates the object even if f is static.
+    auto *Named =
+        dyn_cast<MemberExpr>(Call->getCallee()->IgnoreParenImpCasts());
+    Stmt *Effects = Named && Named->getBase()->HasSideEffects(Context)
+                        ? perform([&] { return discard(Named->getBase()); })
+                        : nullptr;
+    auto [Body, Result] = inlineCall(Call, Callee, {}, Arguments);
+    return {Effects ? Build.block({Effects, Body}) : Body, Result};
+  }
   auto *Member = dyn_cast<CXXMemberCallExpr>(Call);
   clang::Expr *Object =
       Member ? Member->getImplicitObjectArgument() : Arguments.consume_front();
@@ -392,7 +455,8 @@ Walker::Term Walker::call(CallExpr *Call) {
                                     Builtin::BI__addressof,
                                     Builtin::BI__builtin_addressof},
                                    Callee->getBuiltinID()))
-    return place(Call->getArg(0)).Address;
+    return Call->isGLValue() ? place(Call->getArg(0)).Address
+                             : pointerTo(Call->getArg(0));
   if (unsigned ID = Callee ? builtinOf(Callee, Context) : 0)
     return libraryCall(Call, ID);
   auto [Body, Result] = inlineCall(Call);
@@ -428,7 +492,7 @@ Walker::Term Walker::construct(CXXConstructExpr *Construct) {
   return {Build.after(Body, load(whole(*Object.Address.Known.Object)).Code)};
 }
 
-/// Source code for a memcpy, or a memset to zero, of whole elements.
+/// Source code for a memcpy or a memset: by elements if it can be, or by bytes.
 Stmt *Walker::asLoop(clang::Expr *Node) {
   auto *Call = dyn_cast<CallExpr>(Node);
   const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
@@ -457,8 +521,10 @@ Stmt *Walker::asLoop(clang::Expr *Node) {
     Filler = value(Call->getArg(1)).Known;
   });
   bool IsCopy = Kind == Builtin::BImemcpy;
+  // Loading one of these keeps only the bits that make up its value.
+  bool HasSpareBits = Type->hasBooleanRepresentation() || Type->isBitIntType();
   if (!Bytes.Poly.exactQuotient(bytesOf(Type)) || isAddress(Type) ||
-      (!IsCopy && Filler.Poly != 0)) {
+      (IsCopy && HasSpareBits) || (!IsCopy && Filler.Poly != 0)) {
     Type = Context.UnsignedCharTy;
     To = Build.convert(To, Build.pointerTo(Type));
   }

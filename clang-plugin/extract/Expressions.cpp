@@ -33,12 +33,18 @@ void Walker::checkType(const clang::Expr *Node) const {
 }
 
 Walker::Term Walker::value(clang::Expr *Node) {
+  bool IsWrapped = Node->IgnoreParens() != bare(Node);
   Node = bare(Node);
   Nested Enter(*this, Node);
   llvm::SaveAndRestore<const clang::Expr *> Describe(Math.Subject, Node);
   Mark Start = mark();
   int64_t Cost = Current->Cost;
   Term Result = evaluate(Node);
+  // Clang computes with _Float16 in float, and even an idle cast rounds that.
+  if (IsWrapped && Node->getType()->isFloatingType())
+    Result.Code =
+        ImplicitCastExpr::Create(Context, Result.Code->getType(), CK_NoOp,
+                                 Result.Code, nullptr, VK_PRValue, {});
   const Base *Object = Result.Known.Object;
   Result.IsPure =
       isPureSince(Start) && !(Object && Object->Is == Base::Kind::Inner &&
@@ -67,6 +73,17 @@ clang::Expr *Walker::discard(clang::Expr *Node) {
   return Build.convert(OnlyLocates ? place(Node).Address.Code
                                    : value(Node).Code,
                        Context.VoidTy);
+}
+
+/// What \p Then gives, after the side effects of an operand that has no say in
+/// it.
+Walker::Term Walker::afterEffectsOf(clang::Expr *Unused,
+                                    llvm::function_ref<Term()> Then) {
+  if (!Unused->HasSideEffects(Context))
+    return Then();
+  clang::Expr *Effects = discard(Unused);
+  Term Result = Then();
+  return {Build.sequence(Effects, Result.Code), Result.Known};
 }
 
 /// The literal that \p Node folds to, if it is a number that does.
@@ -136,7 +153,9 @@ Walker::Term Walker::conversion(CastExpr *Cast) {
   case CK_ArrayToPointerDecay:
     return place(Operand).Address;
   case CK_NullToPointer:
-    return {Build.integer(0), {.Object = &nullBase()}};
+    return afterEffectsOf(Operand, [&] {
+      return Term{Build.integer(0), {.Object = &nullBase()}};
+    });
   case CK_BitCast:
     if (Type->isPointerType())
       return value(Operand);
@@ -174,12 +193,11 @@ Walker::Term Walker::conversion(CastExpr *Cast) {
 
 Walker::Term Walker::unary(clang::Expr *Node, const Operation &Made) {
   QualType Type = Node->getType().getUnqualifiedType();
-  if (Made.Unary == UO_AddrOf) {
-    Term Address = place(Made.Left).Address;
-    // An address, unlike an element, may be past the end.
-    Address.Known.InBounds.reset();
-    return Address;
-  }
+  if (Made.Unary == UO_AddrOf)
+    return pointerTo(Made.Left);
+  // Only `*p` for a `void *` is not an lvalue.
+  if (Made.Unary == UO_Deref)
+    return {discard(Made.Left)};
   if (Made.Unary == UO_LNot)
     return fromTest(test(Node), Type);
   Term Operand = value(Made.Left);
@@ -242,7 +260,33 @@ Walker::Term Walker::binary(clang::Expr *Node, const Operation &Made) {
   return Result;
 }
 
+/// A trivial `operator=`, which binds a reference to its right operand, then
+/// evaluates its left one, and copies last.
+Walker::Term Walker::copyAssignment(const Operation &Made) {
+  clang::Expr *Right = bare(Made.Right);
+  Place From = isa<ConditionalOperator>(Right) || Operation::of(Right).Binary
+                   ? temporary(value(Right), Right->getType(), false)
+                   : place(Right);
+  clang::Expr *First = Build.nothing();
+  if (!From.Address.IsPure || Names.isData(From.Address.Known.Poly)) {
+    clang::Expr *Saved =
+        Build.reference(addVariable("source", Build.int64Type()));
+    First = Build.assign(Saved, From.Address.Code);
+    From.Address = {Build.rvalue(Saved), From.Address.Known, true};
+  }
+  Place To = place(Made.Left);
+  return {Build.sequence(First, store(To, load(From)).Code)};
+}
+
 Walker::Term Walker::assignment(const Operation &Made) {
+  QualType Type = Made.Left->getType();
+  if (Type->isRecordType() && !isAddress(Type)) {
+    if (Made.Right->isGLValue())
+      return copyAssignment(Made);
+    // For a struct, unlike a scalar, Clang starts on the left.
+    Place To = place(Made.Left);
+    return store(To, value(Made.Right));
+  }
   Term Stored = value(Made.Right);
   return store(place(Made.Left), Stored);
 }
@@ -389,6 +433,19 @@ Walker::Term Walker::aggregate(InitListExpr *List) {
   return {Copy};
 }
 
+/// `sizeof`, which evaluates an operand of variable length.
+Walker::Term Walker::size(UnaryExprOrTypeTraitExpr *Size) {
+  QualType Measured = Size->getTypeOfArgument().getNonReferenceType();
+  clang::Expr *Effects = Build.nothing();
+  if (Size->isArgumentType())
+    bindLengths(Measured);
+  else if (Measured->isVariableArrayType())
+    Effects = discard(Size->getArgumentExpr());
+  Polynomial Bytes = sizeOf(Measured);
+  return {Build.sequence(Effects, codeOf(Bytes, Size->getType())),
+          {.Poly = Bytes}};
+}
+
 Walker::Term Walker::evaluate(clang::Expr *Node) {
   checkType(Node);
   QualType Type = Node->getType().getUnqualifiedType();
@@ -427,6 +484,8 @@ Walker::Term Walker::evaluate(clang::Expr *Node) {
     return conversion(Cast);
   if (auto *Call = dyn_cast<CallExpr>(Node))
     return call(Call);
+  if (isa<EmbedExpr>(Node))
+    refuse("'#embed' cannot run in a kernel; make the array const");
 
   switch (Node->getStmtClass()) {
   case Stmt::FloatingLiteralClass:
@@ -461,12 +520,8 @@ Walker::Term Walker::evaluate(clang::Expr *Node) {
             {.Object = isAddress(Type) ? &nullBase() : nullptr}};
   case Stmt::UnaryExprOrTypeTraitExprClass:
     if (auto *Size = cast<UnaryExprOrTypeTraitExpr>(Node);
-        Size->getKind() == UETT_SizeOf) {
-      bindLengths(Size->isArgumentType() ? Size->getArgumentType() : Type);
-      Polynomial Bytes =
-          sizeOf(Size->getTypeOfArgument().getNonReferenceType());
-      return {codeOf(Bytes, Type), {.Poly = Bytes}};
-    }
+        Size->getKind() == UETT_SizeOf)
+      return size(Size);
     break;
   default:
     break;

@@ -191,6 +191,8 @@ std::optional<Value> Arithmetic::mask(const Value &Left, const Value &Right,
   if (Names.varies(Right.Poly))
     return std::nullopt;
   std::optional<int64_t> Bits = Right.Poly.constant();
+  if (Bits && Right.Wraps)
+    Bits = llvm::SignExtend64(*Bits, Context.getIntWidth(Type));
   bool IsAffine = Names.isAffine(Left.Poly) && !Names.isData(Left.Poly) &&
                   Left.Poly.fitsIn(HashBits);
   if (Bits && IsAffine) {

@@ -2,6 +2,7 @@
 
 #include "extract/Walker.h"
 
+#include "clang/AST/Attr.h"
 #include "clang/AST/RecordLayout.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -132,17 +133,27 @@ Walker::Term Walker::toBase(Term Pointer, CastExpr *Cast) {
   const CXXRecordDecl *Class =
       (From->isPointerType() ? From->getPointeeType() : From)
           ->getAsCXXRecordDecl();
+  int64_t Offset = 0;
   for (const CXXBaseSpecifier *Step : Cast->path()) {
     if (Step->isVirtual())
       refuse(quote(Cast) + " is reached through a virtual base; bind a "
                            "reference to it before the region");
     const CXXRecordDecl *Next = Step->getType()->getAsCXXRecordDecl();
-    Pointer = shift(Pointer, Context.getASTRecordLayout(Class)
-                                 .getBaseClassOffset(Next)
-                                 .getQuantity());
+    Offset += Context.getASTRecordLayout(Class)
+                  .getBaseClassOffset(Next)
+                  .getQuantity();
     Class = Next;
   }
-  return Pointer;
+  // A null pointer stays null.
+  Base &Object = *Pointer.Known.Object;
+  if (Object.Is == Base::Kind::Null)
+    return Pointer;
+  if (Offset != 0 && Object.IsPointee && From->isPointerType() &&
+      Cast->getCastKind() == CK_DerivedToBase)
+    addNeeds(Pointer.Known.Pending,
+             {{Polynomial::symbol(addressOf(Object)) - 1, Where,
+               quote(Cast) + " is null, and is converted to a base class"}});
+  return shift(Pointer, Offset);
 }
 
 /// Two pointers as integers that compare as they do.
@@ -154,7 +165,7 @@ std::pair<Walker::Term, Walker::Term> Walker::comparable(Term Left,
       // What has no address on the host only needs one of its own.
       constexpr int64_t Spacing = int64_t{1} << 32;
       Polynomial Address = Object.Is == Base::Kind::Null ? 0
-                           : Object.Is == Base::Kind::Host
+                           : Object.Is == Base::Kind::Host || Object.Address
                                ? Polynomial::symbol(addressOf(Object))
                                : -Spacing * (Object.Number + 1);
       Each->Known.Poly = Each->Known.Poly + Address;
@@ -190,6 +201,11 @@ static bool isFlexible(const FieldDecl *Field, const ASTContext &Context) {
          (Fixed && Fixed->getZExtSize() <= 1);
 }
 
+static Refusal packed(SourceLocation At, const std::string &Quoted) {
+  return {At, Quoted + " is packed, and a GPU cannot load it; let the compiler "
+                       "align the struct"};
+}
+
 Walker::Place Walker::member(Place Whole, FieldDecl *Field,
                              const clang::Expr *Node) {
   QualType Type = Field->getType();
@@ -198,8 +214,7 @@ Walker::Place Walker::member(Place Whole, FieldDecl *Field,
   if (Field->hasAttr<PackedAttr>() ||
       Context.getDeclAlign(Field) <
           Context.getTypeAlignInChars(Context.getBaseElementType(Type)))
-    refuse(quote(Node) + " is packed, and a GPU cannot load it; let the "
-                         "compiler align the struct");
+    throw packed(At, quote(Node));
   constexpr int64_t Endless = int64_t{1} << 56;
   Term Address = select(
       Whole.Address, static_cast<int64_t>(Context.getFieldOffset(Field) / 8),
@@ -208,6 +223,26 @@ Walker::Place Walker::member(Place Whole, FieldDecl *Field,
     return {Address, Type, Node};
   QualType Referent = Type.getNonReferenceType();
   return {load({Address, Build.pointerTo(Referent), Node}), Referent, Node};
+}
+
+Walker::Place Walker::member(MemberExpr *Part) {
+  clang::Expr *Of = Part->getBase();
+  auto *Field = dyn_cast<FieldDecl>(Part->getMemberDecl());
+  if (!Field)
+    return {afterEffectsOf(
+                Of,
+                [&] {
+                  return place(Build.reference(Part->getMemberDecl())).Address;
+                }),
+            Part->getType()};
+  // A typedef may lower the alignment of a whole struct.
+  QualType Holder = Part->isArrow() ? pointeeOf(Of->getType()) : Of->getType();
+  if (Context.getTypeAlign(Holder) <
+      Context.getTypeAlign(Field->isBitField()
+                               ? Holder.getCanonicalType()
+                               : Context.getBaseElementType(Field->getType())))
+    throw packed(At, quote(Part));
+  return member(Part->isArrow() ? Place{value(Of)} : place(Of), Field, Part);
 }
 
 Walker::Place Walker::element(clang::Expr *Pointer, clang::Expr *Index,
@@ -245,13 +280,8 @@ Walker::Place Walker::locate(clang::Expr *Node) {
     return named(Name);
   if (auto *Element = dyn_cast<ArraySubscriptExpr>(Node))
     return element(Element->getBase(), Element->getIdx(), Node);
-  if (auto *Part = dyn_cast<MemberExpr>(Node)) {
-    clang::Expr *Of = Part->getBase();
-    if (auto *Field = dyn_cast<FieldDecl>(Part->getMemberDecl()))
-      return member(Part->isArrow() ? Place{value(Of)} : place(Of), Field,
-                    Node);
-    return named(cast<DeclRefExpr>(Build.reference(Part->getMemberDecl())));
-  }
+  if (auto *Part = dyn_cast<MemberExpr>(Node))
+    return member(Part);
   if (Made.Unary == UO_Deref)
     return {value(Made.Left), Type, Node};
   if ((Made.Unary == UO_Real || Made.Unary == UO_Imag) && Node->isGLValue())
@@ -294,7 +324,9 @@ Walker::Place Walker::locate(clang::Expr *Node) {
     clang::Expr *Result = Made.Binary == BO_Comma ? Made.Right : Made.Left;
     clang::Expr *First = discard(Made.Binary == BO_Comma ? Made.Left : Node);
     Place Second = place(Result);
-    if (Second.Address.IsPure) {
+    // An assignment's left operand has now been walked twice.
+    if (Second.Address.IsPure &&
+        (Made.Binary == BO_Comma || Uses::in(Result).Changed.empty())) {
       Second.Address.Code = Build.sequence(First, Second.Address.Code);
       return Second;
     }
@@ -320,6 +352,16 @@ Walker::Place Walker::place(clang::Expr *Node) {
       !(Object.Is == Base::Kind::Inner && Object.Number >= Start.Bases);
   Result.Source = Node;
   return Result;
+}
+
+Walker::Term Walker::pointerTo(clang::Expr *Lvalue) {
+  Term Address = place(Lvalue).Address;
+  if (Address.Known.Object->IsSnapshot)
+    refuse(quote(Lvalue) +
+           " refers to one of two objects; choose between their addresses");
+  // An address, unlike an element, may be past the end.
+  Address.Known.InBounds.reset();
+  return Address;
 }
 
 } // namespace accel::extract

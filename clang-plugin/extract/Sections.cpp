@@ -6,8 +6,9 @@ using namespace clang;
 
 namespace accel::extract {
 
-/// An integer of a clause, which is evaluated on entry.
-Polynomial Walker::clauseValue(clang::Expr *Node) {
+/// An integer of a clause. Only the region's own clauses stand where the host
+/// can evaluate them as they are written.
+Polynomial Walker::clauseValue(clang::Expr *Node, bool IsOnEntry) {
   Term Given = count(Node);
   Value Known = bytesOf(Node->getType()) < 8
                     ? Math.unwrapped(Given.Known, Node->getType())
@@ -16,7 +17,7 @@ Polynomial Walker::clauseValue(clang::Expr *Node) {
     require(Known.Pending);
     return Known.Poly;
   }
-  if (!Nest.empty())
+  if (!IsOnEntry)
     refuse(quote(Node) + " changes while the region runs; name a section "
                          "that does not");
   return Polynomial::symbol(
@@ -27,8 +28,8 @@ Polynomial Walker::clauseValue(clang::Expr *Node) {
 }
 
 /// The address of a clause's item and, if it has ranges, the rows it spans.
-std::pair<Value, std::optional<Extent>> Walker::resolve(const Section &Item,
-                                                        bool MeansPointee) {
+std::pair<Value, std::optional<Extent>>
+Walker::resolve(const Section &Item, bool MeansPointee, bool IsOnEntry) {
   Value Address;
   std::optional<Extent> Span;
   tryOut([&] {
@@ -40,8 +41,10 @@ std::pair<Value, std::optional<Extent>> Walker::resolve(const Section &Item,
     Polynomial Size =
         sizeOf(Follows ? pointeeOf(Type)
                        : Context.getAsArrayType(Type)->getElementType());
-    Polynomial Begin = Address.Poly + Size * clauseValue(Item.Ranges[0].Start);
-    Span = {Begin, Begin + Size * clauseValue(Item.Ranges[0].Length)};
+    Polynomial Begin =
+        Address.Poly + Size * clauseValue(Item.Ranges[0].Start, IsOnEntry);
+    Span = {Begin,
+            Begin + Size * clauseValue(Item.Ranges[0].Length, IsOnEntry)};
   });
   return {Address, Span};
 }
@@ -50,8 +53,9 @@ std::pair<Value, std::optional<Extent>> Walker::resolve(const Section &Item,
 /// each iteration of \p FreshDepth loops.
 void Walker::applyClauses(const Clauses &Given, unsigned Depth,
                           unsigned FreshDepth) {
+  bool IsOnEntry = &Given == &Directive.Own;
   auto Annotate = [&](const Section &Item, Annotation Said) {
-    auto [Address, Span] = resolve(Item, /*MeansPointee=*/true);
+    auto [Address, Span] = resolve(Item, /*MeansPointee=*/true, IsOnEntry);
     Said.Within = Address.Within;
     Said.Section = Span;
     Said.At = Item.Where;
@@ -66,7 +70,7 @@ void Walker::applyClauses(const Clauses &Given, unsigned Depth,
     Licences.push_back({Annotate(Each.Item, {}), Each.Op, Depth});
 
   for (const Section &Item : Given.Privates) {
-    auto [Address, Span] = resolve(Item, /*MeansPointee=*/false);
+    auto [Address, Span] = resolve(Item, /*MeansPointee=*/false, IsOnEntry);
     Base Private = *Address.Object;
     Private.Is = Base::Kind::Local;
     Private.FreshDepth = FreshDepth;

@@ -50,6 +50,8 @@ std::string nameOf(const VarDecl *Variable) {
 }
 
 bool isInteger(QualType Type) {
+  if (const EnumDecl *Enum = Type.isNull() ? nullptr : Type->getAsEnumDecl())
+    Type = Enum->getIntegerType();
   return !Type.isNull() && Type->isIntegralOrEnumerationType() &&
          !Type->isBitIntType() &&
          !Type->isSpecificBuiltinType(BuiltinType::Int128) &&
@@ -110,6 +112,7 @@ clang::Expr *bare(clang::Expr *Node) {
     return bare(List->getInit(0));
   if (auto *Cast = dyn_cast<CastExpr>(Node);
       Cast && !Cast->getType()->isVariablyModifiedType() &&
+      !Cast->getType().isVolatileQualified() &&
       llvm::is_contained(
           {CK_NoOp, CK_ConstructorConversion, CK_UserDefinedConversion},
           Cast->getCastKind()))

@@ -40,6 +40,15 @@ static clang::Expr *forwarded(clang::Expr *Node) {
              : bare(Node);
 }
 
+/// Whether the side effects of \p Node's operands never happen.
+static bool isUnevaluated(const clang::Expr *Node) {
+  const auto *Call = dyn_cast<CallExpr>(Node);
+  unsigned ID = Call ? Call->getBuiltinCallee() : 0;
+  return isa<CXXNoexceptExpr>(Node) || ID == Builtin::BI__builtin_assume ||
+         (ID && Call->isUnevaluatedBuiltinCall(
+                    Call->getDirectCallee()->getASTContext()));
+}
+
 namespace {
 class UseFinder {
 public:
@@ -193,7 +202,17 @@ bool UseFinder::visitExpression(clang::Expr *Node) {
     return true;
   }
   auto *Size = dyn_cast<UnaryExprOrTypeTraitExpr>(Node);
-  return Size && !Size->isArgumentType();
+  if (Size && !Size->isArgumentType()) {
+    if (Size->getTypeOfArgument()->isVariableArrayType())
+      Read(Size->getArgumentExpr());
+    return true;
+  }
+  // Of a `_Generic` or a `__builtin_choose_expr`, only one operand is left.
+  if (clang::Expr *Chosen = Node->IgnoreParens(); Chosen != Node) {
+    visit(Chosen);
+    return true;
+  }
+  return isUnevaluated(Node);
 }
 
 void UseFinder::visitCallee(const FunctionDecl *Callee) {

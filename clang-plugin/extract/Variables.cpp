@@ -3,6 +3,8 @@
 #include "extract/Liveness.h"
 #include "extract/Walker.h"
 
+#include "clang/AST/Attr.h"
+
 using namespace clang;
 
 namespace accel::extract {
@@ -62,8 +64,19 @@ Base &Walker::outsideVariable(VarDecl *Variable, clang::Expr *Name) {
   if (isTable(Variable, Context) &&
       llvm::none_of(Directive.Own.Places, [&](const Clauses::Place &Each) {
         return variableOf(Each.Item.Base) == Variable;
-      }))
-    return *(Outside[Variable] = &table(Variable));
+      })) {
+    // Pointers from outside are compared with the original, not with the copy.
+    Base &Table = table(Variable);
+    Table.Address = Names.parameter("&" + std::to_string(Table.Number),
+                                    {.From = HostValue::Source::Frame,
+                                     .Spelling = "&" + Table.Spelling,
+                                     .Code = Build.addressOf(Name)});
+    return *(Outside[Variable] = &Table);
+  }
+  if (Variable->getStorageClass() == SC_Register &&
+      !Variable->hasLocalStorage())
+    refuse("'" + nameOf(Variable) +
+           "' is not a plain variable; copy it into one");
   if (Variable->hasLocalStorage() &&
       (Outermost.Used.Declared.contains(Variable) ||
        (Active != &Outermost && !cast<DeclRefExpr>(Name)->isNonOdrUse())))

@@ -21,6 +21,7 @@
 #include "extract/Uses.h"
 
 #include "clang/AST/StmtCXX.h"
+#include "clang/Basic/SourceManager.h"
 
 namespace accel::extract {
 
@@ -167,6 +168,7 @@ private:
   Term unary(clang::Expr *Node, const Operation &Made);
   Term binary(clang::Expr *Node, const Operation &Made);
   Term assignment(const Operation &Made);
+  Term copyAssignment(const Operation &Made);
   Term modification(clang::Expr *Node, const Operation &Made);
   Term conditional(clang::ConditionalOperator *Choice, clang::QualType Type,
                    llvm::function_ref<Term(clang::Expr *)> Side);
@@ -177,11 +179,15 @@ private:
   Test logical(clang::Expr *Node, const Operation &Made);
   Term fromTest(const Test &Tested, clang::QualType Type);
   clang::Expr *discard(clang::Expr *Node);
+  Term afterEffectsOf(clang::Expr *Unused, llvm::function_ref<Term()> Then);
+  Term size(clang::UnaryExprOrTypeTraitExpr *Size);
   void checkType(const clang::Expr *Node) const;
 
   // Pointers.cpp
   Place place(clang::Expr *Node);
   Place locate(clang::Expr *Node);
+  Term pointerTo(clang::Expr *Lvalue);
+  Place member(clang::MemberExpr *Part);
   Place member(Place Whole, clang::FieldDecl *Field, const clang::Expr *Node);
   Place element(clang::Expr *Pointer, clang::Expr *Index, clang::Expr *Node);
   Term advance(Term Pointer, clang::QualType Pointee, const Term &Count,
@@ -267,9 +273,9 @@ private:
 
   // Sections.cpp
   void applyClauses(const Clauses &Given, unsigned Depth, unsigned FreshDepth);
-  std::pair<Value, std::optional<Extent>> resolve(const Section &Item,
-                                                  bool MeansPointee);
-  Polynomial clauseValue(clang::Expr *Node);
+  std::pair<Value, std::optional<Extent>>
+  resolve(const Section &Item, bool MeansPointee, bool IsOnEntry);
+  Polynomial clauseValue(clang::Expr *Node, bool IsOnEntry);
 
   [[noreturn]] void refuse(const std::string &Reason) const {
     throw Refusal{At, Reason};
@@ -347,7 +353,8 @@ private:
   llvm::DenseMap<const clang::Stmt *, clang::Expr *> Counters;
   /// The integers that this statement has loaded and not overwritten.
   std::map<std::tuple<unsigned, Polynomial, ScalarType>, Value> Loaded;
-  /// The base of each write so far.
+  /// The base of each load so far, and of each write.
+  std::vector<Base *> LoadedFrom;
   std::vector<Base *> Written;
   /// What a loop's condition needs, until the loop's bounds are known.
   Needs Deferred;

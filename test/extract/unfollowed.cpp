@@ -1,0 +1,32 @@
+// What the walk cannot follow is refused, and is not mistaken for something else.
+// RUN: %accel-cc -std=c++20 -fsyntax-only -Xclang -verify -Xclang -verify-ignore-unexpected=note %s
+
+// clang-format off
+#include <algorithm>
+
+static auto times(int k) { return [k](int x) { return x * k; }; }
+static int raise(int &x) { return x += 5, 1; }
+
+void refused(int n, const int *b, int *a) {
+#pragma accel
+  for (int i = 0; i < n; i++) {
+    auto twice = times(2); // expected-warning {{'times' returns a lambda that has captures}}
+    auto thrice = times(3);
+    a[i] = twice(i) + thrice(1);
+  }
+#pragma accel
+  for (int i = 0; i < n; i++)
+    a[i] = &std::max(b[i], b[i + 1]) - b; // expected-warning {{refers to one of two objects}}
+#pragma accel
+  for (int i = 0; i < n; i++) {
+    int m = b[i];
+    a[i] = std::max(m, raise(m)); // expected-warning {{'raise(m)' changes what it is compared with}}
+  }
+  int k = 0;
+#pragma accel
+  for (int i = 0; i < n; i++)
+    (a[k++] = 1) += 2; // expected-warning {{cannot be followed to an array}}
+#pragma accel
+  for (int i = 0; i < n; i++)
+    a[i] = const_cast<volatile int &>(k); // expected-warning {{is volatile}}
+}
