@@ -55,15 +55,48 @@ void Arithmetic::assumeNonNegative(Value &Result, const Polynomial &Margin,
     Result.Pending.push_back(need(Margin, Failure));
 }
 
-/// Whether \p Poly could leave 64 bits when each of its symbols is within them.
+/// Whether \p Product may take up all of 64 bits.
+static bool isWide(Symbols &Names, const Monomial &Product) {
+  return Product.size() > 1 || llvm::any_of(Product, [&](Symbol Each) {
+           return Names[Each].Host && !Names[Each].Limits;
+         });
+}
+
+/// Whether \p Poly, which is not data, could leave 64 bits when each of its
+/// parameters is within them.
 bool Arithmetic::mayOverflow(const Polynomial &Poly) const {
+  // The mapper has loop bounds tested against this on entry.
+  constexpr int64_t LargestCounter = int64_t{1} << 56;
+  constexpr int64_t Largest = std::numeric_limits<int64_t>::max();
+  if (!Poly.fitsIn(60))
+    return true;
   int64_t Wide = 0;
+  Polynomial Rest;
+  bool IsSmall = true;
   for (const auto &[Product, Coefficient] : Poly.terms())
-    if (Product.size() > 1 || llvm::any_of(Product, [&](Symbol Each) {
-          return Names[Each].Host && !Names[Each].Limits;
-        }))
-      Wide += Product.size() > 1 ? 2 : std::abs(Coefficient);
-  return Wide > 1;
+    if (isWide(Names, Product)) {
+      Wide += Product.size() > 1 || std::abs(Coefficient) > 1 ? 2 : 1;
+    } else if (!Product.empty()) {
+      Rest = Rest + Polynomial(Product, Coefficient);
+      IsSmall &= std::abs(Coefficient) < 16 && !Names[Product[0]].Name.empty();
+    }
+  if (Wide > 1 || IsSmall)
+    return Wide > 1;
+
+  auto Within = [&](const Polynomial &Number, int64_t Limit) {
+    isl::pw_aff Function = Names.function(Number);
+    return Function.le_set(Names.function(Limit))
+        .intersect(Function.ge_set(Names.function(-Limit)));
+  };
+  isl::pw_aff Function = Names.function(Rest);
+  isl::set Possible = Where.intersect(Function.domain());
+  for (const std::string &Name : symbolsIn(Function)) {
+    Symbol Which = Names.named(Name);
+    Possible = Possible.intersect(
+        Within(Polynomial::symbol(Which),
+               Names[Which].Varies ? LargestCounter : Largest));
+  }
+  return !Names.never(Possible.subtract(Within(Rest, Largest)));
 }
 
 Value Arithmetic::constant(const llvm::APSInt &Number) const {
@@ -160,8 +193,11 @@ Value Arithmetic::unwrapped(Value Operand, QualType Type) {
       Operand.Poly = fromFunction(Wrapped, Type).Poly;
       return Operand;
     }
-    if (!(Poly - Poly.constantTerm()).fitsIn(HashBits))
-      return unknown(Type);
+    // In 64 bits, a counter times the size of a large block is no hash yet.
+    for (const auto &[Product, Coefficient] : Poly.terms())
+      if (unsigned Room = Bits == 64 && !isWide(Names, Product) ? 32 : HashBits;
+          !Product.empty() && std::abs(Coefficient) >> Room != 0)
+        return unknown(Type);
     for (const Polynomial &Margin : Margins)
       if (Names.isAffine(Margin) &&
           Names.isInevitable(Names.below(Margin, 0), Where))

@@ -1,0 +1,54 @@
+// 64-bit products of counters wrap around too. Where they do, the region either
+// follows that or runs as the original code.
+// RUN: env ACCEL_STRICT=0 %compare -O1
+// RUN: %compare -O1 -DMODEST
+
+#include "cases.h"
+
+static int largeCounter(uint64_t first, uint64_t end) {
+#pragma accel
+  for (uint64_t i = first; i < end; i++) {
+    uint64_t hash = i * 1000003 % 97;
+    A[i - first] = hash;
+  }
+  return 0;
+}
+
+static int largeFactor(int n, unsigned seed) {
+#pragma accel
+  for (int i = 0; i < n; i++) {
+    uint64_t hash = (seed * 1000003ULL + i) * 1000003 >> 40;
+    A[i] = hash;
+    if (i * (1ULL << 27) * (1ULL << 27) == 0)
+      B[i] = 1;
+  }
+  return 0;
+}
+
+static int chosen(int n, uint64_t a, uint64_t b) {
+#pragma accel
+  for (int i = 0; i < n; i++) {
+    uint64_t share = (i < 5 ? a : b) * 1000 / 7;
+    X[i] = share;
+  }
+  return 0;
+}
+
+static int blocks(size_t count, size_t n) {
+#pragma accel
+  for (size_t b = 0; b < count; b++)
+    for (size_t i = b * (1 << 21); i < (b + 1) * (1 << 21) && i < n; i++)
+      A[i] += b + 1;
+  return 0;
+}
+
+int main(void) {
+  CASE(largeCounter(1000, 2000));
+  CASE(largeFactor(SIZE, 4000000000u));
+  CASE(chosen(100, 3, 5));
+  CASE(blocks(2, SIZE));
+#ifndef MODEST
+  CASE(largeCounter(1000000000000000, 1000000000001000));
+  CASE(chosen(100, 1ULL << 60, 5));
+#endif
+}
