@@ -2,6 +2,8 @@
 
 #include "extract/Sets.h"
 
+#include "extract/Refusal.h"
+
 #include "llvm/Support/ErrorHandling.h"
 
 #include <isl/aff.h>
@@ -157,8 +159,12 @@ isl::pw_aff onParameters(const isl::pw_aff &Function) {
 }
 
 static Expr convert(const isl::ast_expr &Node) {
-  if (Node.isa<isl::ast_expr_int>())
-    return Node.as<isl::ast_expr_int>().val().num_si();
+  if (Node.isa<isl::ast_expr_int>()) {
+    isl::val Number = Node.as<isl::ast_expr_int>().val();
+    if (Number.abs().gt(std::numeric_limits<int64_t>::max()))
+      throw Refusal{{}, "a subscript or a bound does not fit in 64 bits"};
+    return Number.num_si();
+  }
   if (Node.isa<isl::ast_expr_id>())
     return Expr::variable(Node.as<isl::ast_expr_id>().id().name());
   auto Operation = Node.as<isl::ast_expr_op>();

@@ -84,34 +84,39 @@ Polynomial Symbols::computed(const Expr &Formula) {
       "=" + Formula.str(), {.Spelling = spelling(Formula), .Left = Formula}));
 }
 
-/// The only piece of \p Function, if that has no division.
-static std::optional<isl::aff> asLinear(const isl::pw_aff &Function) {
+/// \p Function as a polynomial, if it is one piece with no division, and its
+/// coefficients fit.
+static std::optional<Polynomial> asLinear(const isl::pw_aff &Function,
+                                          const Symbols &Names) {
   if (pieceCount(Function) != 1)
     return std::nullopt;
   std::optional<isl::aff> Piece;
   Function.foreach_piece([&](const isl::set &, const isl::multi_aff &Only) {
     Piece = Only.at(0);
   });
-  if (isl_aff_dim(Piece->get(), isl_dim_div) > 0 ||
-      !isl::manage(isl_aff_get_denominator_val(Piece->get())).is_one())
+  isl_aff *Raw = Piece->get();
+  if (isl_aff_dim(Raw, isl_dim_div) > 0)
     return std::nullopt;
-  return Piece;
+  Polynomial Sum;
+  auto Add = [&](Monomial Product, const isl::val &Coefficient) {
+    bool Fits = Coefficient.is_int() &&
+                Coefficient.abs().le(std::numeric_limits<int64_t>::max());
+    if (Fits)
+      Sum = Sum + Polynomial(std::move(Product), Coefficient.num_si());
+    return Fits;
+  };
+  for (int I = 0; I < isl_aff_dim(Raw, isl_dim_param); ++I)
+    if (!Add({Names.named(isl_aff_get_dim_name(Raw, isl_dim_param, I))},
+             isl::manage(isl_aff_get_coefficient_val(Raw, isl_dim_param, I))))
+      return std::nullopt;
+  return Add({}, Piece->constant_val()) ? std::optional(Sum) : std::nullopt;
 }
 
 Polynomial Symbols::piecewise(const isl::pw_aff &Function) {
   if (pieceCount(Function) == 0)
     return 0;
-  if (std::optional<isl::aff> Linear = asLinear(Function)) {
-    isl_aff *Raw = Linear->get();
-    Polynomial Sum = Linear->constant_val().num_si();
-    for (int I = 0; I < isl_aff_dim(Raw, isl_dim_param); ++I)
-      Sum = Sum +
-            Polynomial(
-                {named(isl_aff_get_dim_name(Raw, isl_dim_param, I))},
-                isl::manage(isl_aff_get_coefficient_val(Raw, isl_dim_param, I))
-                    .num_si());
-    return Sum;
-  }
+  if (std::optional<Polynomial> Linear = asLinear(Function, *this))
+    return *Linear;
   std::ostringstream Key;
   Key << onParameters(Function);
   auto [Found, IsNew] = ByKey.try_emplace(Key.str(), size());
