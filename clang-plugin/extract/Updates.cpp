@@ -10,6 +10,33 @@ using namespace clang;
 
 namespace accel::extract {
 
+/// \p Node without loads, implicit conversions, and those of C++'s casts that
+/// keep every value of \p Type or, if \p IsModular, its bits.
+static clang::Expr *withoutCasts(clang::Expr *Node, QualType Type,
+                                 bool IsModular, const ASTContext &Context) {
+  Node = bare(Node);
+  if (auto *Temporary = dyn_cast<MaterializeTemporaryExpr>(Node))
+    return withoutCasts(Temporary->getSubExpr(), Type, IsModular, Context);
+  auto *Cast = dyn_cast<ImplicitCastExpr>(Node);
+  if (!Cast ||
+      !llvm::is_contained({CK_LValueToRValue, CK_IntegralCast, CK_FloatingCast},
+                          Cast->getCastKind()))
+    return Node;
+  QualType To = Cast->getType();
+  if (Cast->isPartOfExplicitCast() &&
+      Cast->getCastKind() != CK_LValueToRValue &&
+      !Context.hasSameUnqualifiedType(To, Type)) {
+    uint64_t Bits = Context.getTypeSize(To);
+    uint64_t Own = Context.getTypeSize(Type);
+    bool KeepsSign = !To->isUnsignedIntegerOrEnumerationType() ||
+                     Type->isUnsignedIntegerOrEnumerationType();
+    if (To->isBitIntType() ||
+        (IsModular ? Bits < Own : Bits <= Own || !KeepsSign))
+      return Node;
+  }
+  return withoutCasts(Cast->getSubExpr(), Type, IsModular, Context);
+}
+
 namespace {
 /// Matches the statements that update one lvalue.
 class Matcher {
@@ -22,6 +49,9 @@ public:
   std::optional<UpdateForm> guarded(clang::Expr *Guard, clang::Expr *Value);
 
 private:
+  clang::Expr *unconverted(clang::Expr *Node) const {
+    return withoutCasts(Node, Type, IsModular, Context);
+  }
   bool same(clang::Expr *A, clang::Expr *B) const;
   clang::Expr *occurrence(clang::Expr *Operand) const;
   bool keepsOrder(clang::Expr *Other, QualType Compared) const;
@@ -37,28 +67,20 @@ private:
   const ASTContext &Context;
   clang::Expr *Target;
   QualType Type;
+  /// Whether the update compares nothing, so that only the low bits matter.
+  bool IsModular = false;
 };
 } // namespace
-
-/// \p Node without implicit conversions and loads.
-static clang::Expr *unconverted(clang::Expr *Node) {
-  Node = bare(Node);
-  if (auto *Temporary = dyn_cast<MaterializeTemporaryExpr>(Node))
-    return unconverted(Temporary->getSubExpr());
-  auto *Cast = dyn_cast<ImplicitCastExpr>(Node);
-  return Cast && llvm::is_contained(
-                     {CK_LValueToRValue, CK_IntegralCast, CK_FloatingCast},
-                     Cast->getCastKind())
-             ? unconverted(Cast->getSubExpr())
-             : Node;
-}
 
 bool Matcher::same(clang::Expr *A, clang::Expr *B) const {
   llvm::FoldingSetNodeID First;
   llvm::FoldingSetNodeID Second;
   unconverted(A)->Profile(First, Context, /*Canonical=*/true);
   unconverted(B)->Profile(Second, Context, /*Canonical=*/true);
+  // A profile leaves out the type of an implicit conversion.
   return First == Second &&
+         Context.hasSameUnqualifiedType(unconverted(A)->getType(),
+                                        unconverted(B)->getType()) &&
          !A->HasSideEffects(Context, /*IncludePossibleEffects=*/false);
 }
 
@@ -185,15 +207,19 @@ static std::optional<Operator> extremumOf(const FunctionDecl *Callee,
         .Cases({"fmin", "fminf", "min"}, Operator::Min)
         .Cases({"fmax", "fmaxf", "max"}, Operator::Max)
         .Default(std::nullopt);
+  auto Unconverted = [&](clang::Expr *Node) {
+    return withoutCasts(Node, Callee->getReturnType().getNonReferenceType(),
+                        /*IsModular=*/false, Context);
+  };
   auto *Return = dyn_cast_or_null<ReturnStmt>(Body->body_front());
   auto *Choice =
       Return && Return->getRetValue()
-          ? dyn_cast<ConditionalOperator>(unconverted(Return->getRetValue()))
+          ? dyn_cast<ConditionalOperator>(Unconverted(Return->getRetValue()))
           : nullptr;
   if (!Choice)
     return std::nullopt;
-  clang::Expr *Then = unconverted(Choice->getTrueExpr());
-  clang::Expr *Else = unconverted(Choice->getFalseExpr());
+  clang::Expr *Then = Unconverted(Choice->getTrueExpr());
+  clang::Expr *Else = Unconverted(Choice->getFalseExpr());
   if (!isa_and_present<ParmVarDecl>(variableOf(Then)) ||
       !isa_and_present<ParmVarDecl>(variableOf(Else)) ||
       variableOf(Then) == variableOf(Else))
@@ -238,6 +264,7 @@ std::optional<UpdateForm> Matcher::expression(clang::Expr *Node,
                   Choice->getFalseExpr());
   if (auto *Call = dyn_cast<CallExpr>(Value))
     return call(Call);
+  IsModular = true;
   return chain(Value);
 }
 
