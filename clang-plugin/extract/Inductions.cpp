@@ -61,6 +61,15 @@ std::optional<Walker::Term> Walker::stepAmount(const Step &By,
       return std::nullopt;
     // The step may never be made, and then nothing that it loads need exist.
     llvm::SaveAndRestore Perhaps(Where, sometimes(Where));
+    // It may read a variable that changes through a reference to const.
+    llvm::SaveAndRestore Restore(State);
+    for (const auto &[Declaration, Changes] : Used.Changed)
+      if (Base *Variable = UsedAnywhere.Addressed.contains(Declaration) ||
+                                   Active->Used.Addressed.contains(Declaration)
+                               ? changedVariable(Used, Changes[0])
+                               : nullptr)
+        State[Variable->Number] = {.Poly = Polynomial::symbol(Names.data()),
+                                   .Object = valueOf(*Variable, State).Object};
     tryOut([&] { Amount = value(Given); });
     Amount.Known = Math.unwrapped(Amount.Known, Given->getType());
   }
