@@ -46,7 +46,9 @@ private:
   }
   void addArray(const Shape &From);
   void addFinalValue(const LastValue &Last);
+  void assumeOutside(Base &Variable, const Shape &Array, const isl::set &When);
   void assumeUnreached(Base &Variable);
+  void coverLoads(Base &Variable);
   std::vector<Group> groupsOf(const Code &Contents) const;
   Reference referenceOf(const Group &Merged, const Statement &In,
                         ArrayRef<std::string> Dimensions);
@@ -106,39 +108,78 @@ void Assembler::addArray(const Shape &From) {
   Result.Arrays.push_back(std::move(New));
 }
 
+/// { [subscripts] : the region may use that element }
+static isl::set elementsOf(const Shape &Array, const Symbols &Names) {
+  isl::set Elements = Array.Accesses[0].Elements;
+  for (const Subscripted &Each : Array.Accesses)
+    Elements = Names.forSomeInstance(Elements.unite(Each.Elements));
+  return Elements;
+}
+
+static std::string reached(const Base &Variable) {
+  return "a pointer reaches '" + Variable.Spelling + "'";
+}
+
+/// Assumes that, in \p When, \p Variable is not in what is used of \p Array.
+void Assembler::assumeOutside(Base &Variable, const Shape &Array,
+                              const isl::set &When) {
+  if (Array.Object->Is != Base::Kind::Host || !Array.Object->Escapes)
+    return;
+  isl::set Elements = elementsOf(Array, Names);
+  isl::set Matters = whereAny(Elements).intersect(When);
+  if (Matters.is_empty())
+    return;
+  Expr Low = Names.formula(addressOf(*Array.Object) + Array.Origin);
+  Expr High = Low + Array.ElementBytes;
+  for (auto [Position, Stride] : llvm::enumerate(Array.Strides)) {
+    isl::set Values = coordinate(Elements, Position);
+    Low = Low + toExpr(least(Values)) * Names.formula(Stride);
+    High = High + toExpr(greatest(Values)) * Names.formula(Stride);
+  }
+  Expr Begin = Names.formula(addressOf(Variable));
+  Expr End = Begin + Names.formula(Variable.Declared->End);
+  Names.require(lessEqual(High, Begin) || lessEqual(End, Low), Matters,
+                reached(Variable));
+}
+
 /// Assumes that no pointer reaches \p Variable, which is in no array and so in
 /// no test of overlap.
 void Assembler::assumeUnreached(Base &Variable) {
   Expr Begin = Names.formula(addressOf(Variable));
   Expr End = Begin + Names.formula(Variable.Declared->End);
-  std::string Failure = "a pointer reaches '" + Variable.Spelling + "'";
-  for (Base *Other : Unreached) {
-    Expr Address = Names.formula(addressOf(*Other));
-    Names.require(
-        lessEqual(Address + Names.formula(Other->Declared->End), Begin) ||
-            lessEqual(End, Address),
-        Names.all(), Failure);
-  }
-  for (const Shape &Each : Shapes) {
-    if (Each.Object->Is != Base::Kind::Host || !Each.Object->Escapes)
-      continue;
-    isl::set Elements = Each.Accesses[0].Elements;
-    for (const Subscripted &Other : Each.Accesses)
-      Elements = Names.forSomeInstance(Elements.unite(Other.Elements));
-    Expr Low = Names.formula(addressOf(*Each.Object) + Each.Origin);
-    Expr High = Low + Each.ElementBytes;
-    for (auto [Position, Stride] : llvm::enumerate(Each.Strides)) {
-      isl::set Values = coordinate(Elements, Position);
-      Low = Low + toExpr(least(Values)) * Names.formula(Stride);
-      High = High + toExpr(greatest(Values)) * Names.formula(Stride);
-    }
-    Names.require(lessEqual(High, Begin) || lessEqual(End, Low),
-                  whereAny(Elements), Failure);
-  }
+  auto AssumeApart = [&](const Expr &Address, const Expr &Bytes) {
+    Names.require(lessEqual(Address + Bytes, Begin) || lessEqual(End, Address),
+                  Names.all(), reached(Variable));
+  };
+  for (Base *Other : Unreached)
+    AssumeApart(Names.formula(addressOf(*Other)),
+                Names.formula(Other->Declared->End));
+  for (const Shape &Each : Shapes)
+    assumeOutside(Variable, Each, Names.all());
   for (Symbol Which = 0; Which < Names.size(); ++Which)
     if (const std::optional<HostValue> &Host = Names[Which].Host;
         Host && Host->Aliased && !(Host->Left == Begin))
-      Names.require(!equal(Host->Left, Begin), Names.all(), Failure);
+      AssumeApart(Host->Left,
+                  Context.getTypeSizeInChars(Host->Type).getQuantity());
+}
+
+/// The load of a tracked \p Variable that the region writes would always fail
+/// its test. Its own array's test of overlap stands in for that, in the runs
+/// that use the array.
+void Assembler::coverLoads(Base &Variable) {
+  bool IsLoaded = false;
+  for (Symbol Which = 0; Which < Names.size(); ++Which)
+    if (std::optional<HostValue> &Host = Names[Which].Host;
+        Host && Host->Left == Names.formula(addressOf(Variable)))
+      IsLoaded |= std::exchange(Host->Aliased, false);
+  auto Own = llvm::find_if(
+      Shapes, [&](const Shape &Each) { return Each.Object == &Variable; });
+  if (!IsLoaded || Own == Shapes.end())
+    return;
+  isl::set Unused = Names.all().subtract(whereAny(elementsOf(*Own, Names)));
+  for (const Shape &Each : Shapes)
+    if (Written.contains(Each.Object))
+      assumeOutside(Variable, Each, Unused);
 }
 
 void Assembler::addFinalValue(const LastValue &Last) {
@@ -361,14 +402,10 @@ Region Assembler::run(const RegionDirective &Directive) {
   for (const LastValue &Each : LastValues)
     addFinalValue(Each);
 
-  // An array's own test of overlap covers the loads of a variable in it.
   for (Base &Each : Found.Bases) {
     Compiled.addCopy(Each, Written.contains(&Each));
     if (Each.IsTracked && Each.Address && Written.contains(&Each))
-      for (Symbol Which = 0; Which < Names.size(); ++Which)
-        if (std::optional<HostValue> &Host = Names[Which].Host;
-            Host && Host->Left == Names.formula(addressOf(Each)))
-          Host->Aliased = false;
+      coverLoads(Each);
   }
   if (Found.IfClause)
     Result.Assumptions.push_back(
