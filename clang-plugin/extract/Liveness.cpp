@@ -4,7 +4,9 @@
 
 #include "extract/Syntax.h"
 
+#include "clang/AST/Attr.h"
 #include "clang/AST/StmtCXX.h"
+#include "clang/AST/StmtOpenMP.h"
 
 using namespace clang;
 
@@ -52,6 +54,24 @@ static SmallVector<Stmt *, 4> sizesIn(Stmt *Node) {
   return Sizes;
 }
 
+/// What the clauses or attributes of \p Node evaluate. They are no children
+/// either.
+static SmallVector<Stmt *, 4> clausesOf(Stmt *Node) {
+  SmallVector<Stmt *, 4> Parts;
+  if (auto *Directive = dyn_cast<OMPExecutableDirective>(Node))
+    for (OMPClause *Clause : Directive->clauses()) {
+      llvm::append_range(Parts, Clause->children());
+      if (auto *Prepared = OMPClauseWithPreInit::get(Clause))
+        Parts.push_back(Prepared->getPreInitStmt());
+    }
+  if (auto *Attributed = dyn_cast<AttributedStmt>(Node))
+    for (const Attr *Each : Attributed->getAttrs())
+      if (const auto *Assume = dyn_cast<CXXAssumeAttr>(Each))
+        Parts.push_back(Assume->getAssumption());
+  llvm::erase(Parts, nullptr);
+  return Parts;
+}
+
 static Fate fateIn(const VarDecl *Variable, Stmt *Node) {
   if (auto *Name = dyn_cast<DeclRefExpr>(Node))
     return variableOf(Name) == Variable ? Fate::Read : Fate::Kept;
@@ -62,6 +82,7 @@ static Fate fateIn(const VarDecl *Variable, Stmt *Node) {
                                                             : Fate::Overwritten;
   SmallVector<Stmt *, 4> Children = childrenOf(Node);
   llvm::append_range(Children, sizesIn(Node));
+  llvm::append_range(Children, clausesOf(Node));
   // A switch enters its block anywhere.
   if (auto *Switch = dyn_cast<SwitchStmt>(Node)) {
     if (nestedLabelOf(Switch))
@@ -96,7 +117,7 @@ static bool findPath(Stmt *Node, Stmt *Target, SmallVectorImpl<Stmt *> &Path) {
 
 bool isLiveAfter(const VarDecl *Variable, Stmt *Region, Stmt *Body) {
   SmallVector<Stmt *> Path;
-  if (!findPath(Body, Region, Path) ||
+  if (Variable->hasAttr<BlocksAttr>() || !findPath(Body, Region, Path) ||
       holds(Body, llvm::IsaPred<LabelStmt, CXXTryStmt>))
     return true;
   bool Jumps = false;
@@ -107,13 +128,20 @@ bool isLiveAfter(const VarDecl *Variable, Stmt *Region, Stmt *Body) {
       Fate After = fateInSequence(Variable, Next);
       if (After == Fate::Read || (After == Fate::Overwritten && !Jumps))
         return After == Fate::Read;
-      Jumps |= llvm::any_of(
-          Next, [](Stmt *Each) { return Exits::of(Each).any() != nullptr; });
-    } else if (llvm::any_of(isLoop(Outer) ? Children : Next, [&](Stmt *Each) {
-                 return fateIn(Variable, Each) == Fate::Read;
+    } else if (llvm::any_of(Children, [&](Stmt *Each) {
+                 // A loop repeats, and operands may be evaluated in any order.
+                 bool Follows = isLoop(Outer) ||
+                                (isa<clang::Expr>(Outer) && Each != Inner) ||
+                                llvm::is_contained(Next, Each);
+                 return Follows && fateIn(Variable, Each) == Fate::Read;
                })) {
       return true;
     }
+    // The `else` of an `if` does not follow its other branch.
+    auto *If = dyn_cast<IfStmt>(Outer);
+    if (!If || Inner != If->getThen())
+      Jumps |= llvm::any_of(
+          Next, [](Stmt *Each) { return Exits::of(Each).any() != nullptr; });
   }
   return false;
 }
