@@ -105,6 +105,26 @@ void Walker::leaveLoop(const LoopParts &Parts, ArrayRef<Induction> Inductions,
   }
 }
 
+/// A loop's condition has been evaluated in \p Started, which runs on past the
+/// loop's end. So a load that it makes in only a part of that, as the second
+/// half of `i != n && i < g->m` does, is certain only in \p FirstTest.
+static void doubtLaterLoads(Symbols &Names, const std::string &Dimension,
+                            const isl::set &Started, const isl::set &FirstTest,
+                            Arithmetic &Math) {
+  for (Symbol Which = 0; Which < Names.size(); ++Which) {
+    if (!Names[Which].Host)
+      continue;
+    std::vector<isl::set> &Places = Names[Which].Host->LoadedIn;
+    for (size_t Index : llvm::seq(Places.size()))
+      if (isl::set Place = Places[Index];
+          Place.get() != Started.get() &&
+          llvm::is_contained(parameterNames(Place.space()), Dimension)) {
+        Places[Index] = Place.intersect(FirstTest);
+        Places.push_back(Place.intersect(Math.unknownCondition().True));
+      }
+  }
+}
+
 /// Adds the loop to the model, or says why that cannot be done.
 std::optional<Refusal> Walker::affineLoop(const LoopParts &Parts) {
   Exits Leaving = Exits::of(Parts.Body);
@@ -187,6 +207,7 @@ std::optional<Refusal> Walker::affineLoop(const LoopParts &Parts) {
     llvm::SaveAndRestore Enter(Math.InLoopCondition, true);
     Known = test(Parts.Cond).Known;
   });
+  doubtLaterLoads(Names, Name, Started, Names.below(Trips, 1), Math);
   if (!Parts.testsFirst())
     State = std::move(AtStart);
   addNeeds(Known.Pending, std::exchange(Deferred, {}));
@@ -246,8 +267,10 @@ std::optional<Refusal> Walker::affineLoop(const LoopParts &Parts) {
     throw tooMany(At, limit::LoopDepth, "loops inside each other");
   auto Clauses = Directive.Loops.find(Parts.Whole);
   bool HasClauses = Clauses != Directive.Loops.end();
+  // The region's clause is about a helper's loop only if it has no other.
   bool Independent = (HasClauses && Clauses->second.Independent) ||
-                     (Directive.Own.Independent && Nest.empty());
+                     (Directive.Own.Independent && Nest.empty() &&
+                      (Active == &Outermost || !holds(Directive.Body, isLoop)));
   Found.Loops.push_back({{Spelling, locationOf(At, Context), Independent},
                          Dimension,
                          NextOrder++});

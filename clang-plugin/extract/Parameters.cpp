@@ -34,6 +34,21 @@ static std::set<std::string> namesIn(const Region &Result) {
   return Used;
 }
 
+/// The parameters that \p Reached and the address of \p Load are computed from.
+static std::set<std::string> inputsOf(Symbol Load, const isl::set &Reached,
+                                      Symbols &Names) {
+  std::set<std::string> Inputs = {Names[Load].Name};
+  for (std::string &Name : symbolsIn(Reached))
+    Inputs.insert(std::move(Name));
+  for (Symbol Which = Load + 1; Which-- > 0;)
+    if (const std::optional<HostValue> &Host = Names[Which].Host;
+        Host && Inputs.contains(Names[Which].Name)) {
+      Host->Left.collectVariables(Inputs);
+      Host->Right.collectVariables(Inputs);
+    }
+  return Inputs;
+}
+
 /// Lets a load be made only if the region gets to it.
 static void guard(Parameter &Load, Symbol Which, Symbols &Names) {
   isl::set Possible = Names.none();
@@ -48,6 +63,26 @@ static void guard(Parameter &Load, Symbol Which, Symbols &Names) {
     Possible = Possible.unite(Reached).coalesce();
   }
   Load.Speculative = !Possible.is_subset(Certain);
+
+  // The load comes before the tests, without which its place and its address
+  // may be wrong: `k < n` seems to hold for a `size_t` k of -1.
+  constexpr unsigned MaxPieces = 16;
+  std::set<std::string> Inputs = inputsOf(Which, Possible, Names);
+  for (const Assumption &Each : Names.assumptions()) {
+    if (!Each.Holds)
+      continue;
+    std::vector<std::string> Tested = parameterNames(Each.Holds->space());
+    if (llvm::any_of(Tested,
+                     [&](auto &Name) { return Names.named(Name) >= Which; }) ||
+        llvm::none_of(Tested,
+                      [&](auto &Name) { return Inputs.contains(Name); }))
+      continue;
+    isl::set Narrowed = Possible.intersect_params(*Each.Holds).coalesce();
+    if (Narrowed.n_basic_set() <= MaxPieces)
+      Possible = Narrowed;
+    else
+      Load.Speculative = true;
+  }
   if (!Names.all().is_subset(Possible))
     Load.Guard = onParameters(Possible);
 }

@@ -1,0 +1,54 @@
+// What the original code does not load is not loaded on entry either.
+// RUN: env ACCEL_STRICT=0 %compare -O1
+// RUN: %compare -O1 -DREADABLE
+
+#include "cases.h"
+
+static int pastTheEnd(int n, const int *limit) {
+#pragma accel
+  for (int i = 0; i != n && i < *limit; i++)
+    A[i] = 1;
+  return 0;
+}
+
+static int pastTheEndOfSearch(int n, const int *limit) {
+#pragma accel
+  for (int j = 0; j < 100; j++) {
+    int i = 0;
+    while (i != n && C[i] < *limit)
+      i++;
+    A[j] = i;
+  }
+  return 0;
+}
+
+static int hugeIndex(size_t k, size_t count, const int *lengths) {
+#pragma accel
+  {
+    if (k < count)
+      for (int i = 0; i < lengths[k]; i++)
+        A[i] = 1;
+  }
+  return 0;
+}
+
+static int wrappedTest(unsigned kind, const int *value) {
+#pragma accel
+  for (int i = 0; i < 100; i++)
+    if (kind - 1 < 5)
+      A[i] = *value;
+  return 0;
+}
+
+int main(void) {
+  CASE(pastTheEnd(9, C + 5));
+  CASE(pastTheEndOfSearch(9, C + 5));
+  CASE(hugeIndex(5, 9, C));
+  CASE(wrappedTest(2, C + 5));
+#ifndef READABLE
+  CASE(pastTheEnd(0, NULL));
+  CASE(pastTheEndOfSearch(0, NULL));
+  CASE(hugeIndex(-1, 0, NULL));
+  CASE(wrappedTest(0, NULL));
+#endif
+}
