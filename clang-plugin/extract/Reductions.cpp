@@ -84,6 +84,49 @@ Stmt *Walker::byParts(clang::Expr *Node) {
   return Build.block(Parts);
 }
 
+/// The outermost clause that lets an update be reordered, if any. Unless its
+/// subscript is data, the update must stay within the clause's section.
+const Walker::Licence *Walker::licenceFor(const Access &Assigned, Operator Op) {
+  const Operator InClause = Op == Operator::MinNumber   ? Operator::Min
+                            : Op == Operator::MaxNumber ? Operator::Max
+                                                        : Op;
+  const Value &Address = Assigned.Address;
+  const Licence *Likely = nullptr;
+  Needs Assumed;
+  for (const Licence &Each : Licences) {
+    if (Each.Op != InClause || Each.Address.Object != Address.Object ||
+        (Each.Address.Within &&
+         !(Address.Within &&
+           Each.Address.Within->overlaps(Address.Within->Offset, 1))))
+      continue;
+    if (!Each.Section || Assigned.ComputesOffset)
+      return &Each;
+    Needs Unproven;
+    bool Leaves = false;
+    for (const Polynomial &Margin :
+         {Address.Poly - Each.Section->Begin,
+          Each.Section->End - Address.Poly - Assigned.Bytes}) {
+      if (Names.isAffine(Margin)) {
+        isl::set Outside = Names.below(Margin, 0);
+        if (Names.never(Outside.intersect(Assigned.Where)))
+          continue;
+        Leaves |= Names.isInevitable(Outside, Assigned.Where);
+      }
+      Unproven.push_back({Margin, Assigned.Where,
+                          "'" + Address.Object->Spelling +
+                              "' is updated outside its reduction's section"});
+    }
+    if (Unproven.empty())
+      return &Each;
+    if (!Leaves && !Likely) {
+      Likely = &Each;
+      Assumed = std::move(Unproven);
+    }
+  }
+  Names.commit(Assumed, Assigned.Where);
+  return Likely;
+}
+
 /// Marks those of \p All, the accesses of one update, that accumulate.
 void Walker::describeUpdate(const UpdateForm &Form,
                             MutableArrayRef<Access> All) {
@@ -102,18 +145,9 @@ void Walker::describeUpdate(const UpdateForm &Form,
   const bool IsFree = Form.Op != Operator::LogicalAnd &&
                       Form.Op != Operator::LogicalOr &&
                       (isInteger(Assigned->Type) || Form.Reassociates);
-  const Operator InClause = Form.Op == Operator::MinNumber   ? Operator::Min
-                            : Form.Op == Operator::MaxNumber ? Operator::Max
-                                                             : Form.Op;
   Update Described{Form.Op, IsFree};
-  const Value &Address = Assigned->Address;
-  for (const Licence &Each : llvm::reverse(Licences))
-    if (Each.Op == InClause && Each.Address.Object == Address.Object &&
-        (!Each.Address.Within ||
-         (Address.Within &&
-          Each.Address.Within->overlaps(Address.Within->Offset, 1))) &&
-        !IsFree)
-      Described = {Form.Op, true, Each.Depth};
+  if (const Licence *Given = IsFree ? nullptr : licenceFor(*Assigned, Form.Op))
+    Described = {Form.Op, true, Given->Depth};
 
   VarDecl *Position = nullptr;
   if (Form.Position) {

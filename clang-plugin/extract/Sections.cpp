@@ -66,8 +66,11 @@ void Walker::applyClauses(const Clauses &Given, unsigned Depth,
     Annotate(Each.Item, {.Mapped = Each.Kind});
   for (const Clauses::Place &Each : Given.Places)
     Annotate(Each.Item, {.Requested = Each.Space});
-  for (const Clauses::Reduction &Each : Given.Reductions)
-    Licences.push_back({Annotate(Each.Item, {}), Each.Op, Depth});
+  for (const Clauses::Reduction &Each : Given.Reductions) {
+    Value Address = Annotate(Each.Item, {});
+    Licences.push_back(
+        {Address, Each.Op, Depth, Address.Object->Annotations.back().Section});
+  }
 
   for (const Section &Item : Given.Privates) {
     auto [Address, Span] = resolve(Item, /*MeansPointee=*/false, IsOnEntry);

@@ -98,6 +98,7 @@ private:
     Value Address;
     Operator Op = Operator::Add;
     unsigned Depth = 0;
+    std::optional<Extent> Section;
   };
   struct ActiveUpdate {
     UpdateForm Form;
@@ -250,6 +251,7 @@ private:
                       llvm::function_ref<clang::Stmt *()> Copy);
   clang::Stmt *byParts(clang::Expr *Node);
   clang::Expr *redirect(Access &Made, clang::Expr *Pointer);
+  const Licence *licenceFor(const Access &Assigned, Operator Op);
   void describeUpdate(const UpdateForm &Form,
                       llvm::MutableArrayRef<Access> All);
 

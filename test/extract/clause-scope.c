@@ -1,0 +1,45 @@
+// A clause allows no more than it names.
+// RUN: env ACCEL_STRICT=0 %compare -O1
+// RUN: %compare -O1 -DWITHIN
+
+#include "cases.h"
+
+static double besideSection(int n, double *sums) {
+#pragma accel reduction(+ : sums[0 : 1])
+  for (int i = 0; i < n; i++) {
+    sums[0] += 1;
+    sums[1] += 1 / (X[i] + 3);
+  }
+  return sums[1];
+}
+
+static double chosenElement(int n, int k, double *sums) {
+#pragma accel reduction(+ : sums[0 : 2])
+  for (int i = 0; i < n; i++)
+    sums[k] += k < 2 ? X[i] : 1 / (X[i] + 3);
+  return sums[k];
+}
+
+static void mix(int n) {
+  for (int i = 0; i < n; i++)
+    A[C[i]] = (A[C[i]] * 3 + i) % 1009;
+}
+
+static int afterHelper(int n) {
+#pragma accel independent
+  {
+    mix(n);
+    for (int i = 0; i < n; i++)
+      B[i] = A[i];
+  }
+  return 0;
+}
+
+int main(void) {
+  CASE(besideSection(SIZE, Y));
+  CASE(chosenElement(SIZE, 1, Y));
+  CASE(afterHelper(SIZE));
+#ifndef WITHIN
+  CASE(chosenElement(SIZE, 2, Y));
+#endif
+}
