@@ -67,20 +67,12 @@ static constexpr MathFunction Functions[] = {
     {"fmod"},
     {"hypot"},
     {"ilogb"},
-    {"j0"},
-    {"j1"},
-    {"jn"},
-    {"lgamma"},
     {"log1p"},
     {"logb"},
     {"nextafter"},
     {"remainder"},
-    {"remquo"},
     {"scalbn"},
-    {"tgamma"},
-    {"y0"},
-    {"y1"},
-    {"yn"}};
+    {"tgamma"}};
 
 static const MathFunction *lookUp(StringRef Name) {
   for (const MathFunction &Entry : Functions)
