@@ -43,10 +43,16 @@ std::unique_ptr<TargetMachine> retarget(Module &M, const NativeTarget &Target) {
   return Machine;
 }
 
+static std::string replaced(StringRef Text, StringRef Old, StringRef New) {
+  return join(split(Text, Old), New);
+}
+
 /// Makes a whole file's assembly fit to stand inside another's: without the
-/// directives that describe a file, and with labels of its own.
+/// directives that describe a file, and with labels and thunks of its own. The
+/// back end adds a thunk to each file for a mitigation such as `-mretpoline`.
 static std::string isolate(StringRef Assembly, StringRef Prefix) {
   std::string Label = (".L" + Prefix + "_").str();
+  std::string Thunk = (Prefix + "_llvm_").str();
   std::string Result = "\t.pushsection .text\n";
   for (StringRef Line : split(Assembly, '\n')) {
     StringRef Directive = getToken(Line).first;
@@ -56,7 +62,7 @@ static std::string isolate(StringRef Assembly, StringRef Prefix) {
     if (Directive == ".ascii" || Directive == ".asciz")
       Result += Line;
     else
-      Result += join(split(Line, ".L"), Label);
+      Result += replaced(replaced(Line, "__llvm_", Thunk), ".L", Label);
     Result += '\n';
   }
   return Result + "\t.popsection\n";
