@@ -57,11 +57,15 @@ static bool isUneven(const Scope &Here, const Nest &Tree) {
          Names.contains(All.front()->Name);
 }
 
-static Block mapParallel(const KernelSite &Site) {
+/// Runs \p Tree one iteration at a time.
+static Strategy unbundled(const Nest &Tree) { return {&Tree, Shape()}; }
+
+static Block mapParallel(const KernelSite &Site, bool MayBundle = true) {
   const Nest &Tree = Site.Tree;
   Draft Kernel(Site);
   const Dimensions Band = bandOf(Tree);
-  const Strategy Chosen = chooseStrategy(Kernel, Band, Tree.child());
+  const Strategy Chosen = MayBundle ? chooseStrategy(Kernel, Band, Tree.child())
+                                    : unbundled(Tree.child());
   const Shape &Bundle = Chosen.dominant();
 
   Block Host;
@@ -102,14 +106,29 @@ static Block mapParallel(const KernelSite &Site) {
   Host.emplace_back(Kernel.finish(
       std::move(Body), Summary + " across workers" + describe(Bundle), Tasks,
       Work, Sizes));
-  return Host;
+  return limitCopies(Site, Kernel, std::move(Host));
 }
 
-Block mapSerial(const KernelSite &Site) {
+Block mapSerial(const KernelSite &Site, bool MayBundle) {
   Draft Kernel(Site);
-  const Strategy Chosen = chooseStrategy(Kernel, {}, Site.Tree);
-  return {Kernel.finish(runTask(Kernel, Site.Here, {}, Chosen, {Site.Global}),
-                        "on one worker" + describe(Chosen.dominant()), 1, 0)};
+  const Strategy Chosen =
+      MayBundle ? chooseStrategy(Kernel, {}, Site.Tree) : unbundled(Site.Tree);
+  Block Host{
+      Kernel.finish(runTask(Kernel, Site.Here, {}, Chosen, {Site.Global}),
+                    "on one worker" + describe(Chosen.dominant()), 1, 0)};
+  return limitCopies(Site, Kernel, std::move(Host));
+}
+
+Block limitCopies(const KernelSite &Site, const Draft &Kernel, Block Host) {
+  const Expr Fits = lessEqual(Kernel.bundledBytes(), MostWorkerBytes);
+  if (Fits.is(1))
+    return Host;
+  Block Plain = Site.Tree.Type == Nest::Kind::Parallel
+                    ? mapParallel(Site, /*MayBundle=*/false)
+                    : mapSerial(Site, /*MayBundle=*/false);
+  Site.Output.Kernels.back().Summary +=
+      ", if a copy for each lane would take over 1 GB";
+  return when(Fits, std::move(Host), std::move(Plain));
 }
 
 /// The cost of the statements in \p Depth loops that are in no parallel band.

@@ -27,11 +27,19 @@ Expr Draft::define(plan::Block &Code, const std::string &Stem,
 }
 
 std::string Draft::addWorkerBuffer(const std::string &Stem, const Expr &Bytes) {
-  if (Bytes.constant().value_or(0) > 1 << 30)
+  if (Bytes.constant().value_or(0) > MostWorkerBytes)
     throw Unmappable{"each worker would need over 1 GB of scratch memory"};
   return Built.Shared
       .emplace_back(plan::Buffer{fresh(Stem), Memory::Shared, Bytes, CacheLine})
       .Name;
+}
+
+std::string Draft::addCopies(const std::string &Stem, const Expr &Each,
+                             const Slot &Own) {
+  const int64_t Points = Own.Count * Own.Width;
+  if (Points > 1 && !Each.constant())
+    BundledBytes = BundledBytes + Each * Points;
+  return addWorkerBuffer(Stem, Each * Points);
 }
 
 void Draft::placeLocals(const Scope &Here, const Nest &Tree, const Slot &Own,
@@ -48,7 +56,7 @@ void Draft::placeLocals(const Scope &Here, const Nest &Tree, const Slot &Own,
       explain(Local, Memory::Private, "each iteration has its own copy");
     } else {
       Home.Offset = (Own.Index * Own.Width + Own.Lane) * Each;
-      Home.Buffer = {addWorkerBuffer("local", All * Own.Width), Memory::Shared};
+      Home.Buffer = {addCopies("local", Each, Own), Memory::Shared};
       explain(Local, Memory::Shared, "each worker has its own copy");
     }
   }
@@ -70,7 +78,7 @@ std::optional<Storage> Draft::roomToGather(const Scope &Point, ReferenceId Id,
   Copy.Offset = Own.Index * Ref.Bytes;
   Expr Stride = Own.Count * Ref.Bytes;
   if (!IsSmall) {
-    Copy.Buffer = {addWorkerBuffer("gathered", Bytes * Own.Width),
+    Copy.Buffer = {addCopies("gathered", Elements * Ref.Bytes, Own),
                    Memory::Shared};
     Copy.Offset = (Own.Index * Own.Width + Own.Lane) * Ref.Bytes;
     Stride = Stride * Own.Width;

@@ -12,6 +12,8 @@ namespace accel::cpu {
 inline constexpr int64_t CacheLine = 64;
 /// What one private buffer may take of a worker's stack.
 inline constexpr int64_t MostPrivateBytes = 16384;
+/// What a worker's copies of an array may take of memory.
+inline constexpr int64_t MostWorkerBytes = 1 << 30;
 
 /// Where references point.
 struct Places {
@@ -51,6 +53,10 @@ public:
   std::optional<Storage> roomToGather(const Scope &Point, ReferenceId Id,
                                       const Slot &Own);
 
+  /// The bytes of those worker buffers that have a copy for each point of a
+  /// bundle, and a size that only the run decides.
+  const Expr &bundledBytes() const { return BundledBytes; }
+
   /// Records the first reason given for keeping \p Array in \p Space.
   void explain(unsigned Array, Memory Space, const std::string &Reason);
   /// Adds the kernel to the program, and returns its launch.
@@ -58,9 +64,14 @@ public:
                       const Expr &Work, std::vector<int64_t> TileSizes = {});
 
 private:
+  /// Adds a worker buffer with \p Each bytes for each point of a bundle.
+  std::string addCopies(const std::string &Stem, const Expr &Each,
+                        const Slot &Own);
+
   const KernelSite &Site;
   plan::Kernel Built;
   unsigned Named = 0;
+  Expr BundledBytes;
 };
 
 /// As in ", j in 3×8 lanes, i unrolled by 8".

@@ -219,6 +219,7 @@ Block ReductionMapper::run() {
   Merging.Body = {plan::For{"_task", 0, Tasks, 1, plan::For::Hint::Plain,
                             std::move(Merge)}};
   Host.emplace_back(plan::Launch{Site.addKernel(std::move(Merging))});
+  Host = limitCopies(Site, Kernel, std::move(Host));
   return Fits.is(1) ? Host : when(Fits, std::move(Host), mapSerial(Site));
 }
 

@@ -156,7 +156,7 @@ Block mapWavefront(const KernelSite &Site) {
       Summary + " across workers, by diagonals" + describe(Chosen.dominant()),
       Tasks, Work, Sizes));
   Host.emplace_back(std::move(Diagonals));
-  return Host;
+  return limitCopies(Site, Kernel, std::move(Host));
 }
 
 } // namespace accel::cpu
