@@ -166,7 +166,8 @@ Expr fitsIn32Bits(plan::Kernel &Built, const std::array<Expr, 3> &Grid) {
     Expr Term =
         static_cast<int64_t>(std::min<double>(std::ceil(Coefficient), Limit));
     for (const std::string &Name : Product) {
-      Expr Factor = Expr::variable(Name);
+      // The least 64-bit integer has no negative.
+      Expr Factor = max(Expr::variable(Name), -Limit);
       Term = min(Term, Limit) * min(max(Factor, 0 - Factor), Limit);
     }
     Total = Total + min(Term, Limit);
