@@ -39,7 +39,8 @@ Copy Mover::copy(const std::vector<Expr> &Element, int64_t Width) const {
   if (Width > 1)
     Result.Bytes = Result.Alignment = Width * Field.Bytes;
   if (In && Kernel.Machine.HasAsyncCopy && Result.Bytes >= 4 &&
-      Result.Bytes <= VectorBytes && Result.Alignment % Result.Bytes == 0)
+      Result.Bytes <= Kernel.Machine.VectorBytes &&
+      Result.Alignment % Result.Bytes == 0)
     Result.How = Copy::Mode::Async;
   return Result;
 }
@@ -111,7 +112,8 @@ Block Mover::copyOnly(const isl::set &Valid) const {
   const std::vector<Expr> First =
       firstElement(delinearize(Slot, vectorSizes()));
   AlignmentTest Aligned(Kernel);
-  if (!Aligned.require(copy(First, Tile.Width).From, VectorBytes))
+  if (!Aligned.require(copy(First, Tile.Width).From,
+                       Kernel.Machine.VectorBytes))
     return Singly;
   std::vector<Expr> Vector(First.size(), 1), Element = First;
   Vector.back() = Tile.Width;

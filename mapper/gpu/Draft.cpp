@@ -80,7 +80,7 @@ Buffer Draft::declare(const std::string &Stem, Memory Space, const Expr &Bytes,
   Spaces[Name] = Space;
   Buffer Result{Name, Space, Bytes, Alignment};
   if (Space == Memory::Shared) {
-    Result.Alignment = std::max(Alignment, VectorBytes);
+    Result.Alignment = std::max(Alignment, Machine.VectorBytes);
     Result.Bytes = ceilDiv(Bytes, Result.Alignment) * Result.Alignment;
     // A size that is known only at launch is bounded by the variant's test.
     SharedBytes += Result.Bytes.constant().value_or(MostDynamicBytes);

@@ -12,7 +12,6 @@
 namespace accel::gpu {
 
 inline constexpr int64_t MaxThreads = 1024;
-inline constexpr int64_t VectorBytes = 16;
 /// The threads of a block, unless there is a reason for another number.
 inline constexpr int64_t BlockThreads = 256;
 /// The most iterations along one side of a tile that a clause can ask for.

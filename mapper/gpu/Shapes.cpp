@@ -50,6 +50,7 @@ static int64_t vectorWidth(const Draft &Kernel,
                            const std::vector<const Access *> &Among,
                            const Dimension &Dim) {
   constexpr int64_t Widest = 8;
+  const int64_t VectorBytes = Kernel.Machine.VectorBytes;
   int64_t Bytes = 0;
   for (const Access *Each : Among)
     if (Kernel.isGlobal(Each->Ref->Array) && Each->isContiguous(Dim))

@@ -113,6 +113,7 @@ static const char *appraise(const Draft &Kernel, const Stage &What,
 /// Widens the rows of \p Each to whole aligned vectors, where that is possible.
 static void alignRows(const Draft &Kernel, SharedTile &Each) {
   const int64_t Bytes = Each.field().Bytes;
+  const int64_t VectorBytes = Kernel.Machine.VectorBytes;
   if (Each.isContested() || !Kernel.Machine.UsePrivate ||
       VectorBytes % Bytes != 0 ||
       !Kernel.Arrays.at(Each.array()).Strides.back().is(Bytes))
@@ -202,6 +203,7 @@ static std::string reasonFor(const SharedTile &Each) {
 
 void placeSharedTiles(Draft &Kernel, std::vector<SharedTile> &Tiles,
                       const std::optional<Expr> &Half) {
+  const int64_t VectorBytes = Kernel.Machine.VectorBytes;
   std::vector<SharedTile> Placed;
   for (SharedTile &Each : Tiles) {
     Expr Bytes = ceilDiv(Each.bytes(), VectorBytes) * VectorBytes;

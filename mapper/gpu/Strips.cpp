@@ -72,7 +72,8 @@ Staging TileBuilder::chooseStaging(const Nest &Loop) {
                        std::ranges::none_of(Result.Tiles, &Group::isContested);
     int64_t Bytes = 0;
     for (const SharedTile &Each : Result.Tiles)
-      Bytes += (Each.bytes() + VectorBytes) * (Result.Pipelined ? 2 : 1);
+      Bytes += (Each.bytes() + Kernel.Machine.VectorBytes) *
+               (Result.Pipelined ? 2 : 1);
     if (Bytes <= Kernel.sharedBytesLeft() || Size / 2 < Shortest)
       return Result;
   }

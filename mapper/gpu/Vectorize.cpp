@@ -140,7 +140,7 @@ static Block vectorizeRun(Draft &Kernel, std::span<Node> Run,
   // What goes before each node of the run, and after the last.
   std::vector<Block> Added(Run.size() + 1);
   for (auto &[Key, Own] : intoFamilies(movableSlots(Kernel, Run, Stores)))
-    for (int64_t Width = VectorBytes; Width >= 4; Width /= 2) {
+    for (int64_t Width = Kernel.Machine.VectorBytes; Width >= 4; Width /= 2) {
       std::map<int64_t, std::vector<Slot>> Chunks;
       for (const Slot &Each : Own.Members)
         if (int64_t Start = Each.Displacement & -Width;
