@@ -63,14 +63,24 @@ static void relay(Draft &Kernel, ReferenceId Id, int64_t Points, bool Atomic) {
                        Atomic};
 }
 
-/// Gives \p References, which are to one array, a copy in \p Space.
-static const Storage &redirect(Draft &Kernel, const Scope &Here,
+/// Drops from \p Box, which no view uses, all of each struct but \p Field.
+static Storage onlyField(Storage Box, const Reference &Field) {
+  Box.Offset = -Field.Offset;
+  Box.Buffer.Bytes = Field.Bytes;
+  for (size_t D = Box.Sizes.size(); D-- > 0;) {
+    Box.Strides[D] = Box.Sizes[D].is(1) ? 0 : Box.Buffer.Bytes;
+    Box.Buffer.Bytes = Box.Buffer.Bytes * Box.Sizes[D];
+  }
+  return Box;
+}
+
+/// Declares \p Copy, and points \p References, which are to one array, at it.
+static const Storage &redirect(Draft &Kernel,
                                const std::vector<ReferenceId> &References,
-                               Memory Space, const char *Purpose) {
+                               Storage Copy, const char *Purpose) {
   const Reference &First = lookUp(Kernel.Model, References.front());
-  Storage Copy = storageFor(Here, References, "", Space);
   Kernel.declare(Kernel.Model.Arrays[First.Array].Name, Copy);
-  Kernel.explain(First.Array, Space,
+  Kernel.explain(First.Array, Copy.Buffer.Space,
                  describe(Copy.Sizes, First.Type) + Purpose);
   for (ReferenceId Id : References)
     Kernel.Copies[Id] = Copy;
@@ -84,9 +94,10 @@ std::vector<Partial> makeAccumulators(Draft &Kernel, const Scope &Here,
   // Each element's place in a thread's copy, and in the array itself.
   auto Privatize = [&](const std::vector<ReferenceId> &References) {
     const Reference &Ref = lookUp(Kernel.Model, References.front());
-    const Storage &Copy =
-        redirect(Kernel, Here, References, Memory::Private,
-                 " for each thread, combined in a fixed order");
+    const Storage &Copy = redirect(
+        Kernel, References,
+        onlyField(storageFor(Here, References, "", Memory::Private), Ref),
+        " for each thread, combined in a fixed order");
     std::vector<std::pair<Address, Address>> Places;
     for (int64_t E = 0; E < *volume(Copy.Sizes).constant(); ++E)
       Places.emplace_back(
@@ -224,16 +235,16 @@ static void reduceAtomically(Draft &Kernel, unsigned Array, int64_t Points) {
   }
   // The rest of shared memory is for the other arrays' tiles and exchanges.
   const int64_t Room = Kernel.sharedBytesLeft() - MaxThreads * SlotBytes;
-  std::optional<int64_t> Bytes =
-      storageFor(Here, References, "", Memory::Shared).Buffer.Bytes.constant();
+  const Storage Box = storageFor(Here, References, "", Memory::Shared);
+  std::optional<int64_t> Bytes = Box.Buffer.Bytes.constant();
   if (!Kernel.mayPlace(Array, Memory::Shared) || (!Bytes && !Kernel.Narrow) ||
       Bytes.value_or(MostDynamicBytes) > Room) {
     Kernel.Obstacles[{Array, Memory::Shared}] =
         "updated by atomics, with no copy for each block";
     return;
   }
-  const Storage &Copy = redirect(Kernel, Here, References, Memory::Shared,
-                                 " for each block, updated by atomics");
+  const Storage &Copy =
+      redirect(Kernel, References, Box, " for each block, updated by atomics");
   const Reducer How = reducerOf(Kernel.Model, References.front());
   const int64_t Field = lookUp(Kernel.Model, References.front()).Offset;
   const std::string Slot = "_slot";

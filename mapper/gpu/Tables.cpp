@@ -6,6 +6,7 @@
 #include "text/Format.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace accel::gpu {
 
@@ -81,13 +82,21 @@ static Expr isRead(const Draft &Kernel, const Table &Each, const Expr &Index) {
                 elementAt(Each.Copy, Index));
 }
 
-/// Copies \p Bytes from the \p Index-th element on.
+/// Copies the \p Bytes of whole elements from the \p Index-th on, less the
+/// unused fields at either end, which the device may not have.
 static Node copyFrom(const Draft &Kernel, const Table &Each, const Expr &Index,
                      int64_t Bytes) {
+  const Array &Source = Kernel.Model.Arrays[Each.Array];
+  int64_t Begin = Source.ElementBytes, End = 0;
+  for (const Access *Member : Each.Members) {
+    Begin = std::min(Begin, Member->Ref->Offset);
+    End = std::max(End, Member->Ref->Offset + Member->Ref->Bytes);
+  }
   std::vector<Expr> Element = elementAt(Each.Copy, Index);
-  return Copy{Each.Copy.address(Element),
-              Kernel.Arrays.at(Each.Array).address(Element), Bytes,
-              Kernel.Model.Arrays[Each.Array].Alignment};
+  return Copy{Each.Copy.address(Element, Begin),
+              Kernel.Arrays.at(Each.Array).address(Element, Begin),
+              Bytes - Source.ElementBytes + End - Begin,
+              std::gcd(Source.Alignment, Begin)};
 }
 
 static Block copySlot(const Draft &Kernel, const Table &Each) {
