@@ -158,6 +158,8 @@ std::optional<Value> Walker::hoist(const Place &From) {
                  .Type = IsPointer ? Context.VoidPtrTy : Type,
                  .Left = Location,
                  .Aliased = Object.Escapes};
+  if (Address.Within && Address.Poly == Address.Within->Offset)
+    Host.Holder = addressOf(Object);
   Value Known = Math.parameter(
       "*" + Location.str() + Host.Type.getCanonicalType().getAsString(), Host);
   Symbol Parameter = Known.Poly.leadingTerm().first[0];

@@ -2,6 +2,8 @@
 
 #include "extract/Parameters.h"
 
+#include "llvm/ADT/Sequence.h"
+
 namespace accel::extract {
 
 static std::set<std::string> namesIn(const Region &Result) {
@@ -49,8 +51,8 @@ static std::set<std::string> inputsOf(Symbol Load, const isl::set &Reached,
   return Inputs;
 }
 
-/// Lets a load be made only if the region gets to it.
-static void guard(Parameter &Load, Symbol Which, Symbols &Names) {
+/// Where the region may get to a load, and where it is certain to.
+static std::pair<isl::set, isl::set> placesOf(Symbol Which, Symbols &Names) {
   isl::set Possible = Names.none();
   isl::set Certain = Names.none();
   for (const isl::set &Place : Names[Which].Host->LoadedIn) {
@@ -62,12 +64,36 @@ static void guard(Parameter &Load, Symbol Which, Symbols &Names) {
         Reached = eliminate(Reached, Name);
     Possible = Possible.unite(Reached).coalesce();
   }
-  Load.Speculative = !Possible.is_subset(Certain);
+  return {Possible, Certain};
+}
+
+/// Whether, in all of \p Reached, an earlier load is of a member of the same
+/// struct, which therefore exists.
+static bool followsSibling(Symbol Load, const isl::set &Reached,
+                           Symbols &Names) {
+  std::optional<Symbol> Holder = Names[Load].Host->Holder;
+  return Holder && llvm::any_of(llvm::seq(Load), [&](Symbol Each) {
+           const std::optional<HostValue> &Host = Names[Each].Host;
+           return Host && Host->Aliased && Host->Holder == Holder &&
+                  Reached.is_subset(placesOf(Each, Names).second);
+         });
+}
+
+/// Lets a load be made only if the region gets to it.
+static void guard(Parameter &Load, Symbol Which, Symbols &Names) {
+  auto [Possible, Certain] = placesOf(Which, Names);
+  std::set<std::string> Inputs = inputsOf(Which, Possible, Names);
+  // The region may overwrite, by another name, what seems to lead here.
+  bool MayBeMisled = llvm::any_of(llvm::seq(Which), [&](Symbol Each) {
+    const std::optional<HostValue> &Host = Names[Each].Host;
+    return Host && Host->Aliased && Inputs.contains(Names[Each].Name);
+  });
+  Load.Speculative = !Possible.is_subset(Certain) ||
+                     (MayBeMisled && !followsSibling(Which, Possible, Names));
 
   // The load comes before the tests, without which its place and its address
   // may be wrong: `k < n` seems to hold for a `size_t` k of -1.
   constexpr unsigned MaxPieces = 16;
-  std::set<std::string> Inputs = inputsOf(Which, Possible, Names);
   for (const Assumption &Each : Names.assumptions()) {
     if (!Each.Holds)
       continue;

@@ -41,6 +41,8 @@ struct HostValue {
   bool Aliased = false;
   /// For a load that could fault: the places where the region makes it.
   std::vector<isl::set> LoadedIn;
+  /// For a load of a member `p->m`: the parameter that is `p`.
+  std::optional<Symbol> Holder;
 };
 
 /// A value is right only if `Margin` is not negative anywhere in `Where`.

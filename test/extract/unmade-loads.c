@@ -40,12 +40,26 @@ static int wrappedTest(unsigned kind, const int *value) {
   return 0;
 }
 
+static int switchedOff(int *off, const int *on, const int *limit) {
+#pragma accel
+  {
+    *off = 0;
+    if (*on)
+      for (int i = 0; i < *limit; i++)
+        A[i] = 1;
+  }
+  return 0;
+}
+
 int main(void) {
+  int on = 1, off = 1;
+  CASE(switchedOff(&off, &on, C + 5));
   CASE(pastTheEnd(9, C + 5));
   CASE(pastTheEndOfSearch(9, C + 5));
   CASE(hugeIndex(5, 9, C));
   CASE(wrappedTest(2, C + 5));
 #ifndef READABLE
+  CASE(switchedOff(&on, &on, NULL));
   CASE(pastTheEnd(0, NULL));
   CASE(pastTheEndOfSearch(0, NULL));
   CASE(hugeIndex(-1, 0, NULL));
