@@ -35,6 +35,8 @@ static unsigned builtinOf(const FunctionDecl *Callee, ASTContext &Context) {
 
 Walker::Term Walker::libraryCall(CallExpr *Call, unsigned ID) {
   QualType Type = Call->getType();
+  if (std::optional<Term> Folded = constant(Call))
+    return *Folded;
   switch (ID) {
   case Builtin::BI__builtin_expect:
   case Builtin::BI__builtin_expect_with_probability:
@@ -55,8 +57,6 @@ Walker::Term Walker::libraryCall(CallExpr *Call, unsigned ID) {
   default:
     break;
   }
-  if (std::optional<Term> Folded = constant(Call))
-    return *Folded;
 
   const Builtin::Context &Info = Context.BuiltinInfo;
   std::string Name = Info.getName(ID);

@@ -5,6 +5,7 @@
 #include "extract/Syntax.h"
 
 #include "clang/AST/Attr.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/AST/StmtOpenMP.h"
 
@@ -54,21 +55,36 @@ static SmallVector<Stmt *, 4> sizesIn(Stmt *Node) {
   return Sizes;
 }
 
+namespace {
+struct NameCollector : DynamicRecursiveASTVisitor {
+  SmallVector<Stmt *, 4> Names;
+  Stmt *Skipped = nullptr;
+
+  bool TraverseStmt(Stmt *Node) override {
+    return Node == Skipped || DynamicRecursiveASTVisitor::TraverseStmt(Node);
+  }
+  bool VisitDeclRefExpr(DeclRefExpr *Name) override {
+    Names.push_back(Name);
+    return true;
+  }
+};
+} // namespace
+
 /// What the clauses or attributes of \p Node evaluate. They are no children
 /// either.
 static SmallVector<Stmt *, 4> clausesOf(Stmt *Node) {
-  SmallVector<Stmt *, 4> Parts;
-  if (auto *Directive = dyn_cast<OMPExecutableDirective>(Node))
-    for (OMPClause *Clause : Directive->clauses()) {
-      llvm::append_range(Parts, Clause->children());
-      if (auto *Prepared = OMPClauseWithPreInit::get(Clause))
-        Parts.push_back(Prepared->getPreInitStmt());
-    }
+  // A clause's own children leave out its step, its alignment and the like.
+  NameCollector Collector;
+  if (auto *Directive = dyn_cast<OMPExecutableDirective>(Node)) {
+    if (Directive->hasAssociatedStmt())
+      Collector.Skipped = Directive->getAssociatedStmt();
+    Collector.TraverseStmt(Directive);
+  }
+  SmallVector<Stmt *, 4> &Parts = Collector.Names;
   if (auto *Attributed = dyn_cast<AttributedStmt>(Node))
     for (const Attr *Each : Attributed->getAttrs())
       if (const auto *Assume = dyn_cast<CXXAssumeAttr>(Each))
         Parts.push_back(Assume->getAssumption());
-  llvm::erase(Parts, nullptr);
   return Parts;
 }
 

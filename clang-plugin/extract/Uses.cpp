@@ -44,9 +44,13 @@ static clang::Expr *forwarded(clang::Expr *Node) {
 static bool isUnevaluated(const clang::Expr *Node) {
   const auto *Call = dyn_cast<CallExpr>(Node);
   unsigned ID = Call ? Call->getBuiltinCallee() : 0;
-  return isa<CXXNoexceptExpr>(Node) || ID == Builtin::BI__builtin_assume ||
-         (ID && Call->isUnevaluatedBuiltinCall(
-                    Call->getDirectCallee()->getASTContext()));
+  if (!ID)
+    return isa<CXXNoexceptExpr>(Node);
+  const ASTContext &Context = Call->getDirectCallee()->getASTContext();
+  // Clang folds `__builtin_expect(1, k++)` to 1, and drops the step.
+  return ID == Builtin::BI__builtin_assume ||
+         Call->isUnevaluatedBuiltinCall(Context) ||
+         Call->isEvaluatable(Context);
 }
 
 namespace {

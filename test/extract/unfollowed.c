@@ -5,7 +5,7 @@
 // clang-format off
 long expect(long, long);
 void prefetch(void);
-register unsigned long stack asm("rsp");
+register unsigned long stack __asm__("rsp");
 
 void names(int n, long *a) {
 #pragma accel

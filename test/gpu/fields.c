@@ -22,9 +22,10 @@ static void constant(struct Tap *taps, float *in, float *out) {
       out[i] += taps[k].weight * in[i + k] + taps[1 - k].weight;
 }
 
+// A subscript that comes from data may reach any byte of the section.
 // CHECK-LABEL: target
 // CHECK: place taps: shared
-// CHECK: copy 4 bytes _shared_taps[{{.*}} + 400] <- taps[{{.*}} + 400]
+// CHECK: copy 804 bytes _shared_taps
 static void shared(struct Tap *taps, int *which, float *out) {
 #pragma accel place(shared : taps) map(to : taps[0 : 2])
   for (int i = 0; i < N; i++)
