@@ -4,6 +4,7 @@
 // whose indices have the same sum are independent. Each launch runs one such
 // diagonal. It spans two or three dimensions, and a task loops over the rest.
 
+#include "Tiling.h"
 #include "cpu/Cpu.h"
 #include "cpu/Interior.h"
 #include "cpu/Task.h"
@@ -57,28 +58,56 @@ static std::vector<int64_t> chooseSizes(const Facts &Given, const Nest &Tree,
   return Sizes;
 }
 
-namespace {
-/// A dimension of the band, cut into Count tiles of Size from Begin.
-struct Axis {
-  Expr Begin;
-  Expr Size;
-  Expr Count;
-};
-} // namespace
-
 /// Smaller tiles than \p Most, if there would be too few for the workers.
-static Axis cutAxis(Draft &Kernel, const Range &Whole, int64_t Most,
-                    Block &Host) {
+static TiledDimension cut(Draft &Kernel, const Scope &Here,
+                          const Dimension &Dim, int64_t Most, Block &Host) {
+  const Range Whole = Here.range(Dim);
   const Expr Size =
       Kernel.define(Host, "size",
                     min(max(ceilDiv(Whole.size(), variable(plan::Workers) * 2),
                             (Most + 7) / 8),
                         Most));
-  const Expr Begin =
-      Kernel.define(Host, "begin", floorDiv(Whole.Begin, Size) * Size);
-  return {
-      Begin, Size,
-      Kernel.define(Host, "tiles", ceilDiv(max(Whole.End - Begin, 0), Size))};
+  const Range Tiles = tilesOver(Whole, Size);
+  return {&Dim,
+          Size,
+          {Kernel.define(Host, "begin", Tiles.Begin),
+           Kernel.define(Host, "end", Tiles.End)}};
+}
+
+/// The number of the last diagonal of \p Box.
+static Expr lastDiagonal(const Tiling &Box) {
+  Expr Steps = 0;
+  for (const TiledDimension &Each : Box)
+    Steps = Steps + Each.Tiles.size() - 1;
+  return Steps;
+}
+
+/// The tile of \p Box that a task runs in a loop over \p Diagonals, and the
+/// number of tasks. A task names all indices but the last, which is what the
+/// sum leaves.
+static std::pair<std::vector<Share>, Expr>
+dealTiles(Draft &Kernel, const Tiling &Box, const std::vector<int64_t> &Sizes,
+          plan::For &Diagonals) {
+  const Expr Sum = variable(Diagonals.Variable);
+  std::vector<Share> Shares;
+  Expr Tasks = 1, Left = Sum;
+  for (size_t D = 0; D < Box.size(); ++D) {
+    const auto &[Dim, Size, Tiles] = Box[D];
+    Expr Index = Left;
+    if (D + 1 < Box.size()) {
+      const Expr First = Kernel.define(
+          Diagonals.Body, "first", max(Sum + Tiles.size() - Diagonals.End, 0));
+      const Expr Choices =
+          Kernel.define(Diagonals.Body, "choices",
+                        max(min(Sum + 1, Tiles.size()) - First, 1));
+      Index = First + variable(plan::BlockIndex[0]) / Tasks % Choices;
+      Left = Left - Index;
+      Tasks = Tasks * Choices;
+    }
+    const Expr Start = (Tiles.Begin + Index) * Size;
+    Shares.push_back({Dim, {Start, Start + Size}, Sizes[D]});
+  }
+  return {Shares, Tasks};
 }
 
 /// Loops over aligned tiles of the band's dimensions from \p First on.
@@ -109,53 +138,34 @@ Block mapWavefront(const KernelSite &Site) {
   const Places Where{Allocated.Global};
 
   const size_t Rank = std::clamp<size_t>(Tree.Band.size() - 1, 2, 3);
-  std::vector<Axis> Axes;
-  Expr Steps = 0;
-  for (size_t D = 0; D < Rank; ++D) {
-    Axes.push_back(
-        cutAxis(Kernel, Site.Here.range(Tree.Band[D]), Sizes[D], Host));
-    Steps = Steps + Axes.back().Count - 1;
-  }
-  Steps = Kernel.define(Host, "steps", Steps);
-
-  // A task names all indices but the last, which is what the sum leaves.
-  plan::For Diagonals{Kernel.fresh("diagonal"), 0, Steps + 1};
-  const Expr Sum = variable(Diagonals.Variable);
-  std::vector<Share> Shares;
-  Expr Tasks = 1, Left = Sum;
+  Tiling Whole;
   std::string Summary;
   for (size_t D = 0; D < Rank; ++D) {
-    const auto &[Begin, Size, Count] = Axes[D];
-    Expr Index = Left;
-    if (D + 1 < Rank) {
-      const Expr First = Kernel.define(Diagonals.Body, "first",
-                                       max(Sum - (Steps - (Count - 1)), 0));
-      const Expr Choices = Kernel.define(Diagonals.Body, "choices",
-                                         max(min(Sum + 1, Count) - First, 1));
-      Index = First + variable(plan::BlockIndex[0]) / Tasks % Choices;
-      Left = Left - Index;
-      Tasks = Tasks * Choices;
-    }
-    const Expr Start = Begin + Index * Size;
-    Shares.push_back({&Tree.Band[D], {Start, Start + Size}, Sizes[D]});
+    Whole.push_back(cut(Kernel, Site.Here, Tree.Band[D], Sizes[D], Host));
     Summary += (D == 0 ? "tiles of " : ", ") + Tree.Band[D].Spelling;
   }
-  Block Body = runShares(Kernel, Site.Here, Shares, [&](const Scope &Own) {
+  Summary += " across workers, by diagonals" + describe(Chosen.dominant());
+  const Expr Work = Kernel.define(Host, "work",
+                                  workOf(Site.Here, Chosen.dominant()) /
+                                      max(lastDiagonal(Whole) + 1, 1));
+
+  auto RunTiles = [&](const Scope &Own) {
     return loopOverRest(Kernel, Own, Tree, Sizes, Rank, [&](const Scope &Tile) {
       Block Code = runTask(Kernel, Tile, {}, Chosen, Where);
       for (const Nest &Interior : Interiors)
         Code = preferInterior(Kernel, Tile, Interior, Where, std::move(Code));
       return Code;
     });
-  });
-
-  const Expr Work = Kernel.define(
-      Host, "work", workOf(Site.Here, Chosen.dominant()) / max(Steps + 1, 1));
-  Diagonals.Body.emplace_back(Kernel.finish(
-      std::move(Body),
-      Summary + " across workers, by diagonals" + describe(Chosen.dominant()),
-      Tasks, Work, Sizes));
-  Host.emplace_back(std::move(Diagonals));
+  };
+  append(
+      Host, forEachBox(Site.Here, Whole, [&](const Tiling &Box) -> Block {
+        plan::For Diagonals{Kernel.fresh("diagonal"), 0, lastDiagonal(Box) + 1};
+        const auto [Shares, Tasks] = dealTiles(Kernel, Box, Sizes, Diagonals);
+        Diagonals.Body.emplace_back(
+            Kernel.finish(runShares(Kernel, Site.Here, Shares, RunTiles),
+                          Summary, Tasks, Work, Sizes));
+        return {std::move(Diagonals)};
+      }));
   return limitCopies(Site, Kernel, std::move(Host));
 }
 

@@ -136,7 +136,9 @@ Block forEachTile(Draft &Kernel, const Scope &Here, const Axes &Tile,
   std::vector<Expr> Firsts, Counts;
   for (size_t D = Tile.size(); D-- > 0;) {
     const Axis &Each = Tile[D];
-    Range Values = Here.range(*Each.Dim);
+    Range Values = Each.Tiles ? Range{Each.Tiles->Begin * Each.Alignment,
+                                      Each.Tiles->End * Each.Alignment}
+                              : Here.range(*Each.Dim);
     int64_t Size = Each.size() * Each.Repeats;
     Firsts.push_back(floorDiv(Values.Begin, Each.Alignment));
     Counts.push_back(

@@ -24,6 +24,8 @@ struct Axis {
   /// The thread's place among the lanes, or all threads, and its warp's.
   Expr Lane;
   Expr Warp;
+  /// The values of variable() that a launch covers, if not all.
+  std::optional<Range> Tiles;
 
   int64_t size() const { return Threads * Points; }
   /// The variable that holds the tile's start, divided by Alignment.

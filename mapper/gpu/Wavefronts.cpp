@@ -2,6 +2,7 @@
 
 #include "gpu/Wavefronts.h"
 
+#include "Tiling.h"
 #include "gpu/Copies.h"
 #include "gpu/TeamCode.h"
 #include "gpu/Trees.h"
@@ -130,16 +131,24 @@ static void build(Draft &Kernel, Axes Tile) {
 }
 
 Block mapWavefronts(const KernelSite &Site) {
-  const Axes Tile = chooseTile(Site);
-  Expr First, Last;
-  for (const Axis &Each : Tile) {
-    Range Values = Site.Here.range(*Each.Dim);
-    First = First + floorDiv(Values.Begin, Each.size());
-    Last = Last + floorDiv(Values.End - 1, Each.size());
-  }
-  const Variant Only{1, [&](Draft &Kernel) { build(Kernel, Tile); }};
-  return {For{Wave, First, Last + 1, 1, For::Hint::Plain,
-              launchBest(Site, Accesses(Site), {&Only, 1})}};
+  Axes Tile = chooseTile(Site);
+  Tiling Whole;
+  for (const Axis &Each : Tile)
+    Whole.insert(Whole.begin(),
+                 {Each.Dim, Each.size(),
+                  tilesOver(Site.Here.range(*Each.Dim), Each.size())});
+  return forEachBox(Site.Here, Whole, [&](const Tiling &Box) -> Block {
+    Expr First, Last;
+    for (size_t D = 0; D < Box.size(); ++D) {
+      const Range &Tiles = Box[D].Tiles;
+      Tile[Box.size() - 1 - D].Tiles = Tiles;
+      First = First + Tiles.Begin;
+      Last = Last + Tiles.End - 1;
+    }
+    const Variant Only{1, [&](Draft &Kernel) { build(Kernel, Tile); }};
+    return {For{Wave, First, Last + 1, 1, For::Hint::Plain,
+                launchBest(Site, Accesses(Site), {&Only, 1})}};
+  });
 }
 
 } // namespace accel::gpu

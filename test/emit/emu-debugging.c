@@ -23,6 +23,3 @@ int main(int argc, char **argv) {
     to[i] = table[at[i]];
   return to[0] != 63;
 }
-
-// That build of accel already links another copy of the sanitizer.
-// UNSUPPORTED: asan
