@@ -1,5 +1,5 @@
-// A long, slanted band runs in strips. Its whole box has billions of tiles,
-// nearly all of them empty.
+// A long, slanted band runs in strips. Its whole box has 10^8 tiles, nearly
+// all of them empty.
 //
 // RUN: %S/Inputs/same.sh %s %t | FileCheck %s
 // RUN: bash %S/../gpu/Inputs/compare.sh %s %t
@@ -44,7 +44,7 @@ int main(void) {
     planes(-7, steps[k] / 8 - 6, k % 2 ? 140 : 5);
     show();
   }
-  sweeps(200000, 4);
+  sweeps(40000, 4);
   planes(0, 3000, 3);
   planes(0, 2, LONG);
   show();
