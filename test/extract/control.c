@@ -181,6 +181,7 @@ static int scratch(int n, int m, int *a, int *work) {
 static int falls_through(int n, int *a, const int *c) {
 #pragma accel
   for (int i = 0; i < n; i++)
+    // NOLINTNEXTLINE(bugprone-switch-missing-default-case)
     switch (c[i]) {
       int own;
     case 0:

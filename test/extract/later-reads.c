@@ -5,7 +5,7 @@
 #include "cases.h"
 
 // All that blocks need of their runtime, while none is copied.
-void *_NSConcreteStackBlock[32];
+void *_NSConcreteStackBlock[32]; // NOLINT(bugprone-reserved-identifier)
 void _Block_object_assign(void *to, const void *from, int flags) {}
 void _Block_object_dispose(const void *object, int flags) {}
 
@@ -48,7 +48,7 @@ static int afterBreak(int n) {
     if (({
 #pragma accel
           for (int i = 0; i < n; i++)
-            count += C[i];
+            count += C[i]; // NOLINT(bugprone-assignment-in-if-condition)
           n;
         }))
       break;

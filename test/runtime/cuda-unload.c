@@ -24,7 +24,8 @@ int main(int argc, char **argv) {
     dlclose(plugin);
     // At times the next one has to go to another address.
     if (round % 3 == 0)
-      mmap(0, 16 << 10, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+      assert(mmap(0, 16 << 10, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) !=
+             MAP_FAILED);
     int before = *modules;
     step(1, a, b);
     assert(*modules == before && before >= 2 && before <= 4);
