@@ -84,8 +84,9 @@ Stmt *Walker::byParts(clang::Expr *Node) {
   return Build.block(Parts);
 }
 
-/// The outermost clause that lets an update be reordered, if any. Unless its
-/// subscript is data, the update must stay within the clause's section.
+/// The outermost clause that lets an update be reordered, if any. The update
+/// must stay within the clause's section. Where data decides that, through the
+/// subscript or a condition, the clause is believed.
 const Walker::Licence *Walker::licenceFor(const Access &Assigned, Operator Op) {
   const Operator InClause = Op == Operator::MinNumber   ? Operator::Min
                             : Op == Operator::MaxNumber ? Operator::Max
@@ -106,11 +107,16 @@ const Walker::Licence *Walker::licenceFor(const Access &Assigned, Operator Op) {
     for (const Polynomial &Margin :
          {Address.Poly - Each.Section->Begin,
           Each.Section->End - Address.Poly - Assigned.Bytes}) {
+      const bool IsUpToData =
+          Names.isData(Assigned.Where) && Names.varies(Margin);
       if (Names.isAffine(Margin)) {
         isl::set Outside = Names.below(Margin, 0);
-        if (Names.never(Outside.intersect(Assigned.Where)))
+        if (Names.never(Outside.intersect(Assigned.Where)) ||
+            (IsUpToData && !Names.never(Assigned.Where.subtract(Outside))))
           continue;
         Leaves |= Names.isInevitable(Outside, Assigned.Where);
+      } else if (IsUpToData) {
+        continue;
       }
       Unproven.push_back({Margin, Assigned.Where,
                           "'" + Address.Object->Spelling +

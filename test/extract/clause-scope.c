@@ -20,6 +20,23 @@ static double chosenElement(int n, int k, double *sums) {
   return sums[k];
 }
 
+static double keptInByData(int n, int length, double *sums) {
+#pragma accel reduction(+ : sums[0 : length])
+  for (int round = 0; round < 9; round++)
+    for (int i = 0; i < n; i++)
+      if (C[i] * 0.5 + i < 1 && C[i] >= 0)
+        sums[i] += round;
+  return sums[0];
+}
+
+static double guardedBesideSection(int n, double *sums) {
+#pragma accel reduction(+ : sums[0 : 1])
+  for (int i = 0; i < n; i++)
+    if (X[i] != 1)
+      sums[1 + i % 2] += 1 / (X[i] + 3);
+  return sums[1];
+}
+
 static void mix(int n) {
   for (int i = 0; i < n; i++)
     A[C[i]] = (A[C[i]] * 3 + i) % 1009;
@@ -38,6 +55,8 @@ static int afterHelper(int n) {
 int main(void) {
   CASE(besideSection(SIZE, Y));
   CASE(chosenElement(SIZE, 1, Y));
+  CASE(keptInByData(SIZE, 1, Y));
+  CASE(guardedBesideSection(SIZE, Y));
   CASE(afterHelper(SIZE));
 #ifndef WITHIN
   CASE(chosenElement(SIZE, 2, Y));
