@@ -4,7 +4,7 @@
 // whose indices have the same sum are independent. Each launch runs one such
 // diagonal. It spans two or three dimensions, and a task loops over the rest.
 
-#include "Tiling.h"
+#include "TileBox.h"
 #include "cpu/Cpu.h"
 #include "cpu/Interior.h"
 #include "cpu/Task.h"
@@ -75,7 +75,7 @@ static TiledDimension cut(Draft &Kernel, const Scope &Here,
 }
 
 /// The number of the last diagonal of \p Box.
-static Expr lastDiagonal(const Tiling &Box) {
+static Expr lastDiagonal(const TileBox &Box) {
   Expr Steps = 0;
   for (const TiledDimension &Each : Box)
     Steps = Steps + Each.Tiles.size() - 1;
@@ -86,7 +86,7 @@ static Expr lastDiagonal(const Tiling &Box) {
 /// number of tasks. A task names all indices but the last, which is what the
 /// sum leaves.
 static std::pair<std::vector<Share>, Expr>
-dealTiles(Draft &Kernel, const Tiling &Box, const std::vector<int64_t> &Sizes,
+dealTiles(Draft &Kernel, const TileBox &Box, const std::vector<int64_t> &Sizes,
           plan::For &Diagonals) {
   const Expr Sum = variable(Diagonals.Variable);
   std::vector<Share> Shares;
@@ -138,7 +138,7 @@ Block mapWavefront(const KernelSite &Site) {
   const Places Where{Allocated.Global};
 
   const size_t Rank = std::clamp<size_t>(Tree.Band.size() - 1, 2, 3);
-  Tiling Whole;
+  TileBox Whole;
   std::string Summary;
   for (size_t D = 0; D < Rank; ++D) {
     Whole.push_back(cut(Kernel, Site.Here, Tree.Band[D], Sizes[D], Host));
@@ -158,7 +158,7 @@ Block mapWavefront(const KernelSite &Site) {
     });
   };
   append(
-      Host, forEachBox(Site.Here, Whole, [&](const Tiling &Box) -> Block {
+      Host, forEachBox(Site.Here, Whole, [&](const TileBox &Box) -> Block {
         plan::For Diagonals{Kernel.fresh("diagonal"), 0, lastDiagonal(Box) + 1};
         const auto [Shares, Tasks] = dealTiles(Kernel, Box, Sizes, Diagonals);
         Diagonals.Body.emplace_back(

@@ -2,7 +2,7 @@
 
 #include "gpu/Wavefronts.h"
 
-#include "Tiling.h"
+#include "TileBox.h"
 #include "gpu/Copies.h"
 #include "gpu/TeamCode.h"
 #include "gpu/Trees.h"
@@ -132,12 +132,12 @@ static void build(Draft &Kernel, Axes Tile) {
 
 Block mapWavefronts(const KernelSite &Site) {
   Axes Tile = chooseTile(Site);
-  Tiling Whole;
+  TileBox Whole;
   for (const Axis &Each : Tile)
     Whole.insert(Whole.begin(),
                  {Each.Dim, Each.size(),
                   tilesOver(Site.Here.range(*Each.Dim), Each.size())});
-  return forEachBox(Site.Here, Whole, [&](const Tiling &Box) -> Block {
+  return forEachBox(Site.Here, Whole, [&](const TileBox &Box) -> Block {
     Expr First, Last;
     for (size_t D = 0; D < Box.size(); ++D) {
       const Range &Tiles = Box[D].Tiles;

@@ -1,7 +1,7 @@
 // The boxes of tiles that a permutable band runs by diagonals.
 
-#ifndef ACCEL_MAPPER_TILING_H
-#define ACCEL_MAPPER_TILING_H
+#ifndef ACCEL_MAPPER_TILEBOX_H
+#define ACCEL_MAPPER_TILEBOX_H
 
 #include "Scope.h"
 
@@ -16,7 +16,7 @@ struct TiledDimension {
 };
 
 /// A box of tiles, in the order of the band.
-using Tiling = std::vector<TiledDimension>;
+using TileBox = std::vector<TiledDimension>;
 
 /// The numbers of the tiles of \p Size that hold \p Values.
 Range tilesOver(const Range &Values, const Expr &Size);
@@ -28,8 +28,8 @@ Range tilesOver(const Range &Values, const Expr &Size);
 /// none of its own box, and visiting that would take quadratic time. So a long
 /// dimension that the later ones follow is run in strips, each with its own
 /// box.
-plan::Block forEachBox(const Scope &Here, const Tiling &Whole,
-                       const std::function<plan::Block(const Tiling &)> &Body);
+plan::Block forEachBox(const Scope &Here, const TileBox &Whole,
+                       const std::function<plan::Block(const TileBox &)> &Body);
 
 } // namespace accel
 

@@ -1,6 +1,6 @@
 // The boxes of tiles that a permutable band runs by diagonals.
 
-#include "Tiling.h"
+#include "TileBox.h"
 
 #include <span>
 
@@ -21,12 +21,12 @@ static bool mentions(const Range &Values, const std::string &Low,
 }
 
 /// Cuts the dimensions of \p Box from \p D on into strips.
-static Block strips(const Scope &Here, Tiling Box, size_t D,
-                    const std::function<Block(const Tiling &)> &Body) {
+static Block strips(const Scope &Here, TileBox Box, size_t D,
+                    const std::function<Block(const TileBox &)> &Body) {
   if (D + 1 == Box.size())
     return Body(Box);
   // A diagonal still has enough tiles to fill a GPU.
-  const int64_t Length = Box.size() == 2 ? 512 : 64;
+  const int64_t Length = Box.size() == 2 ? 512 : Box.size() == 3 ? 64 : 16;
   const auto [Dim, Size, Tiles] = Box[D];
   if (lessEqual(Tiles.size(), Length).is(1))
     return strips(Here, Box, D + 1, Body);
@@ -59,8 +59,8 @@ static Block strips(const Scope &Here, Tiling Box, size_t D,
                     plan::For::Hint::Plain, std::move(Code)}};
 }
 
-Block forEachBox(const Scope &Here, const Tiling &Whole,
-                 const std::function<Block(const Tiling &)> &Body) {
+Block forEachBox(const Scope &Here, const TileBox &Whole,
+                 const std::function<Block(const TileBox &)> &Body) {
   return strips(Here, Whole, 0, Body);
 }
 
