@@ -25,17 +25,26 @@ struct Part {
 };
 } // namespace
 
+/// Where \p Some has strides, these may reach past it at either end.
+static std::vector<Range> sidesOf(const Scope &Whole, const Part &Some) {
+  std::vector<Range> Sides;
+  if (Some.Elements.is_null())
+    return Sides;
+  const isl::set Known = Whole.known().intersect(whereNonEmpty(Some.Elements));
+  for (unsigned D = 0; D < Some.Elements.tuple_dim(); ++D)
+    Sides.push_back(coveringRange(projectOnto(Some.Elements, D), Known));
+  return Sides;
+}
+
 static plan::Box boxAround(const Scope &Whole, const Array &Of,
-                           const Part &Some) {
+                           const Part &Some, const std::vector<Range> &Sides) {
   if (Some.Elements.is_null())
     return {.Counts = std::vector<Expr>(Of.rank())};
-  isl::set Present = whereNonEmpty(Some.Elements);
-  plan::Box Result{Whole.test(Present), Some.Begin, Some.End - Some.Begin};
+  plan::Box Result{Whole.test(whereNonEmpty(Some.Elements)), Some.Begin,
+                   Some.End - Some.Begin};
   for (unsigned D = 0; D < Of.rank(); ++D) {
-    Range Side = coveringRange(projectOnto(Some.Elements, D),
-                               Whole.known().intersect(Present));
-    Result.Offset = Result.Offset + Side.Begin * Of.Strides[D];
-    Result.Counts.push_back(Side.End - Side.Begin);
+    Result.Offset = Result.Offset + Sides[D].Begin * Of.Strides[D];
+    Result.Counts.push_back(Sides[D].End - Sides[D].Begin);
   }
   return Result;
 }
@@ -95,12 +104,24 @@ static plan::Transfer transferOf(const Scope &Whole, unsigned Index,
       Read.add(lookUp(Model, Id), Instances.apply(lookUp(Model, Id).Access));
   }
 
-  plan::Transfer Result{Index, boxAround(Whole, Of, Touched),
-                        boxAround(Whole, Of, Read),
-                        boxAround(Whole, Of, Written)};
+  // A device has room for the touched box alone, and a part's own box could
+  // reach further.
+  const std::vector<Range> Outer = sidesOf(Whole, Touched);
+  auto Within = [&](const Part &Some) {
+    std::vector<Range> Sides = sidesOf(Whole, Some);
+    for (size_t D = 0; D < Sides.size(); ++D)
+      Sides[D] = {max(Sides[D].Begin, Outer[D].Begin),
+                  min(Sides[D].End, Outer[D].End)};
+    return boxAround(Whole, Of, Some, Sides);
+  };
+  plan::Transfer Result{Index, boxAround(Whole, Of, Touched, Outer),
+                        Within(Read), Within(Written)};
   Result.ByValue = isPassedByValue(Model, Index);
-  // The corners of a box around flat subscripts may lie outside their object.
-  Result.Readable = Of.Readable && Of.rank() <= 1;
+  // The corners of a box around flat subscripts may lie outside their object,
+  // and so may the ends of one around strided subscripts.
+  Result.Readable =
+      Of.Readable && Of.rank() <= 1 &&
+      (Touched.Elements.is_null() || !Touched.Elements.involves_locals());
   if (Exact) {
     Result.WritesAll = fillsBox(Whole, Written, Writes);
     if (Result.Readable.is(0))

@@ -241,7 +241,7 @@ struct Box {
 struct Transfer {
   /// An index into Region::Arrays.
   unsigned Array = 0;
-  /// Every byte that may be accessed.
+  /// Every byte that may be accessed. It holds the other two boxes.
   Box Touched;
   /// Every byte whose value on entry may be read.
   Box LiveIn;
