@@ -312,10 +312,13 @@ Walker::inlineCall(clang::Expr *Node, const FunctionDecl *Declared,
                    ArrayRef<clang::Expr *> Arguments) {
   const FunctionDecl *Function = nullptr;
   auto *Body = dyn_cast_or_null<CompoundStmt>(Declared->getBody(Function));
-  if (!Body || Function->isWeak() || Function->isVariadic() ||
+  if (!Body || Function->isVariadic() ||
       Function->getNumParams() != Arguments.size())
     refuseCall(Declared);
   std::string Name = Function->getNameAsString();
+  if (Function->isWeak())
+    refuse("'" + Name +
+           "' is weak, so the linker may replace it; call one that is not");
   if (Function->isMultiVersion() && !Function->isTargetClonesMultiVersion())
     refuse("'" + Name +
            "' has a definition for each processor; call one that has a "

@@ -11,6 +11,7 @@
 #include <string.h>
 
 int elsewhere(int);
+__attribute__((weak)) int hook(int n) { return n; }
 static int depth(int n) {
   // expected-warning@+1 {{'depth' is recursive; write it as a loop}}
   return n ? depth(n / 2) + 1 : 0;
@@ -26,6 +27,9 @@ void calls(int n, int *a, int (*f)(int)) {
 #pragma accel
   for (int i = 0; i < n; i++)
     a[i] = depth(i);
+#pragma accel
+  for (int i = 0; i < n; i++)
+    a[i] = hook(i); // expected-warning {{'hook' is weak, so the linker may replace it}}
 #pragma accel
   for (int i = 0; i < n; i++)
     a[i] = f(i); // expected-warning {{'f' is not known until the program runs}}
