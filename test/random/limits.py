@@ -8,12 +8,15 @@ import re
 import sys
 import tempfile
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import mean
 from subprocess import PIPE, Popen
 
 #: What a region that is refused may cost.
 MOST_SECONDS, MOST_MEGABYTES = 20, 2048
+#: A compile is repeated until it has taken this long in all, to even out noise.
+SAMPLE_SECONDS = 8
 LOOP = "for (int i = 0; i < n; i++)"
 
 
@@ -140,6 +143,13 @@ def measure(command: list[str], source: str) -> Cost:
     )
 
 
+def average(command: list[str], source: str) -> Cost:
+    runs: list[Cost] = []
+    while sum(run.seconds for run in runs) < SAMPLE_SECONDS:
+        runs.append(measure(command, source))
+    return replace(runs[0], seconds=mean(run.seconds for run in runs))
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--accel-cc", default="build/bin/accel-cc")
@@ -151,11 +161,11 @@ def main() -> int:
         name = f"{shape.__name__}-{count}"
         if options.names and name not in options.names:
             continue
-        cost = measure([options.accel_cc, *options.flags.split()], shape(count))
+        cost = average([options.accel_cc, *options.flags.split()], shape(count))
         costs[name] = cost.seconds
         result = cost.refusal or "mapped"
         print(
-            f"{name:16}{cost.seconds:7.1f} s{cost.megabytes:6.0f} MB  {result}",
+            f"{name:16}{cost.seconds:7.2f} s{cost.megabytes:6.0f} MB  {result}",
             flush=True,
         )
         if cost.refusal and (shape, count) in MUST_MAP:
