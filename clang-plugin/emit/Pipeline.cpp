@@ -60,6 +60,9 @@ createMachine(const Triple &Target, StringRef Processor, StringRef Features) {
     throw Unsupported(Error);
   TargetOptions Options;
   Options.AllowFPOpFusion = FPOpFusion::Standard;
+  // A loop of a few instructions can take twice as long across a cache line.
+  if (Target.isX86())
+    Options.LoopAlignment = 32;
   return std::unique_ptr<TargetMachine>(Backend->createTargetMachine(
       Target, Processor, Features, Options, Reloc::PIC_, std::nullopt,
       CodeGenOptLevel::Default));
