@@ -8,6 +8,7 @@
 
 #include <array>
 #include <atomic>
+#include <cstring>
 #include <ctime>
 #include <dlfcn.h>
 #include <link.h>
@@ -66,18 +67,16 @@ int countCudaDevices() {
   return Count;
 }
 
-/// How many shared objects have ever been loaded into the process.
-static uint64_t countLoads() {
+/// Whether a loaded object is named like the driver. Asking dlopen about one
+/// that is not loaded would search the whole library path.
+static bool hasDriverFile() {
   // The child of a fork would find the loader's own lock held for ever.
   auto Lock = lockTables();
-  uint64_t Loads = 0;
-  dl_iterate_phdr(
-      [](dl_phdr_info *Info, size_t, void *Result) {
-        *static_cast<uint64_t *>(Result) = Info->dlpi_adds;
-        return 1;
+  return dl_iterate_phdr(
+      [](dl_phdr_info *Info, size_t, void *) -> int {
+        return std::strstr(Info->dlpi_name, "libcuda.so") != nullptr;
       },
-      &Loads);
-  return Loads;
+      nullptr);
 }
 
 /// Changes every few milliseconds, and is much cheaper to read than now().
@@ -91,15 +90,11 @@ static int64_t clockTick() {
 /// allocate.
 static void lookForDriver() {
   static std::atomic<int64_t> TickSeen = 0;
-  static std::atomic<uint64_t> LoadsSeen = 0;
   int64_t Tick = clockTick();
   if (Tick == TickSeen)
     return;
-  if (uint64_t Loads = countLoads(); Loads != LoadsSeen) {
-    if (dlopen(Library, RTLD_LAZY | RTLD_NOLOAD))
-      CudaWasSeen = true;
-    LoadsSeen = Loads;
-  }
+  if (hasDriverFile() && dlopen(Library, RTLD_LAZY | RTLD_NOLOAD))
+    CudaWasSeen = true;
   TickSeen = Tick;
 }
 
