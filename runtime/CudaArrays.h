@@ -5,6 +5,7 @@
 #define ACCEL_RUNTIME_CUDAARRAYS_H
 
 #include "CudaDriver.h"
+#include "Footprint.h"
 #include "RegionState.h"
 
 namespace accel::runtime {
@@ -17,9 +18,11 @@ inline Address addressInCuda(const accel_request &Request, RegionState &State,
   if (Request.region->arrays[I].flags & ACCEL_ARRAY_HOST_ONLY ||
       (KnowsBoxes && Array.touched.bytes <= 0))
     return 0;
-  Address First =
-      addressOf(Array.base) + (KnowsBoxes ? Array.touched.offset : 0);
-  return isCudaMemory(First, State.HostAddresses[I]) ? First : 0;
+  Address Base = addressOf(Array.base);
+  Range Hull =
+      KnowsBoxes ? hullOf(Array, Array.touched, Request.region->arrays[I].rank)
+                 : Range();
+  return firstInCuda(probesOf(Hull, Base), State.HostAddresses[I]);
 }
 
 /// The request must have passed its tests.

@@ -6,6 +6,7 @@
 #include "CudaTypes.h"
 #include "Device.h"
 
+#include <span>
 #include <string>
 
 namespace accel::runtime {
@@ -59,16 +60,18 @@ bool isCudaMemory(Address Where);
 /// No aligned run of this many bytes is partly CUDA's and partly the host's.
 inline constexpr Address CudaGranule = 64 << 10;
 
-/// The same, but it does not ask again about the granule that was last found to
-/// be the host's.
-inline bool isCudaMemory(Address Where, std::atomic<Address> &LastOfHost) {
-  Address Granule = Where & -CudaGranule;
+/// The first of Probes that is in CUDA's memory, or 0. It does not ask again
+/// while they start in the granule that was last found to be the host's.
+inline Address firstInCuda(std::span<const Address> Probes,
+                           std::atomic<Address> &LastOfHost) {
+  Address Granule = Probes.front() & -CudaGranule;
   if (LastOfHost.load(std::memory_order_relaxed) == Granule)
-    return false;
-  if (isCudaMemory(Where))
-    return true;
+    return 0;
+  for (Address Each : Probes)
+    if (isCudaMemory(Each))
+      return Each;
   LastOfHost.store(Granule, std::memory_order_relaxed);
-  return false;
+  return 0;
 }
 
 struct CudaProperties {

@@ -2,9 +2,17 @@
 
 #include "Footprint.h"
 
+#include "Device.h"
+
 #include "Diagnostics.h"
 
 namespace accel::runtime {
+
+bool Footprint::isIn(Device &Owner) const {
+  return !Touched.empty() &&
+         std::ranges::any_of(probesOf(Touched.hull(), Base),
+                             [&](Address Each) { return Owner.owns(Each); });
+}
 
 std::vector<Footprint> footprintsOf(const accel_request &Request) {
   std::vector<Footprint> All;

@@ -5,11 +5,24 @@
 
 #include "RangeSet.h"
 
+#include <algorithm>
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace accel::runtime {
+
+class Device;
+
+/// The addresses that tell in whose memory an array is. The ends of its hull do
+/// not: with `if (i > 0) p[i - 1]` or a stride, they may lie outside it.
+inline std::array<Address, 2> probesOf(Range Hull, Address Base) {
+  if (Hull.empty())
+    return {Base, Base};
+  return {std::clamp(Base, Hull.Begin, Hull.End - 1),
+          Hull.Begin + Hull.size() / 2};
+}
 
 struct Footprint {
   const accel_array_info *Info;
@@ -20,6 +33,8 @@ struct Footprint {
   bool Readable;
 
   bool is(accel_array_flags Flag) const { return Info->flags & Flag; }
+  /// Whether the region was given a pointer into Owner's own memory.
+  bool isIn(Device &Owner) const;
   /// Whether the old values of Written's bytes may be forgotten, as far as the
   /// writes go. A box too fine to list is kept track of by its hull.
   bool replacesWritten() const {

@@ -13,7 +13,8 @@ using namespace accel::runtime;
 
 static bool isLoadFromCuda(Address Where) {
   static constinit std::atomic<Address> Seen[16];
-  return isCudaMemory(Where, Seen[Where / CudaGranule % std::size(Seen)]);
+  return firstInCuda({&Where, 1},
+                     Seen[Where / CudaGranule % std::size(Seen)]) != 0;
 }
 
 const void *accel_prepare_load(const void *Pointer, int64_t Bytes, int Check,

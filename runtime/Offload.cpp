@@ -107,7 +107,7 @@ public:
       return Array.Readable ||
              (Span.size() <= MostSkippedBytes &&
               !Array.is(ACCEL_ARRAY_HOST_ONLY)) ||
-             mappingOf(Array.Touched) || Home.owns(Span.Begin) ||
+             mappingOf(Array.Touched) || Array.isIn(Home) ||
              isReadable(Array.Touched);
     });
   }
@@ -140,7 +140,7 @@ private:
     Mapping *Mapped = mappingOf(Array.Touched);
     if (Mapped && Mapped->mayUseOn(Home) && !isInsideOriginalCode())
       bindResident(Array, *Mapped);
-    else if (!Mapped && Home.owns(Array.Touched.hull().Begin))
+    else if (!Mapped && Array.isIn(Home))
       Array.IsDeviceMemory = true;
     else
       bindTemporary(Array);

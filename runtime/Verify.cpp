@@ -130,7 +130,7 @@ std::unique_ptr<Verifier> Verifier::create(const accel_request &Request,
   const accel_array *Given = Request.arrays;
   for (const Footprint &Array : footprintsOf(Request)) {
     const int64_t *Strides = Given++->strides;
-    if (!Array.Touched.empty() && Target.owns(Array.Touched.hull().Begin))
+    if (Array.isIn(Target))
       return nullptr;
     if (Array.Written.empty())
       continue;

@@ -9,6 +9,7 @@
 //
 // RUN: not %{run} %t overlap 2>&1 | %{ends} -DWHY="'out' is written and overlaps 'in'"
 // RUN: not %{run} %t if 2>&1 | %{ends} -DWHY="the if clause is false"
+// RUN: not %{run} ACCEL_DEVICE=cpu %t strided 2>&1 | %{ends} -DWHY=ACCEL_DEVICE=cpu
 // RUN: not %{run} %t.cpu step 2>&1 | %{ends} -DWHY="no GPU kernels"
 // RUN: not %{run} ACCEL_DEVICE=host %t step 2>&1 | %{ends} -DWHY=ACCEL_DEVICE=host
 // RUN: not %{run} ACCEL_DEVICE=cpu %t step 2>&1 | %{ends} -DWHY=ACCEL_DEVICE=cpu
@@ -34,6 +35,13 @@ static void clear(int offloads, unsigned *out) {
 #pragma accel if (offloads)
   for (int i = 0; i < N; i++)
     out[i] = 0;
+}
+
+// The box around these elements starts below the buffer.
+static void clearDownwards(int n, unsigned *out) {
+#pragma accel
+  for (int i = n; i > 0; i -= 2)
+    out[i - 2] = 0;
 }
 
 static void ignore(const unsigned *in) {
@@ -63,6 +71,8 @@ int main(int argc, char **argv) {
     step(N, device + 1, device);
   else if (strcmp(argv[1], "if") == 0)
     clear(0, device);
+  else if (strcmp(argv[1], "strided") == 0)
+    clearDownwards(N, device);
   else if (strcmp(argv[1], "unused") == 0)
     ignore(device), ignore(device), failTest(2, 4, 2, device),
         step(0, device, device);
