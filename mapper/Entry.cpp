@@ -3,8 +3,6 @@
 #include "Passes.h"
 #include "Scope.h"
 
-#include <set>
-
 namespace accel {
 
 namespace {
@@ -35,22 +33,6 @@ static Estimate estimate(const Scope &Whole, const Nest &Tree) {
   return {Result.Span, Tree.Band.empty() ? Result.Launches : 1};
 }
 
-/// Loop bounds are not checked for overflow, so their inputs are bounded.
-static Expr areModest(const Region &Model) {
-  std::set<std::string> Names;
-  for (const Statement &Each : Model.Statements)
-    toExpr(Each.Domain,
-           std::vector<Expr>(Each.Loops.size(), Expr::variable("")))
-        .collectVariables(Names);
-  Names.erase("");
-  constexpr int64_t Limit = int64_t(1) << 56;
-  Expr Result = 1;
-  for (const std::string &Name : Names)
-    Result = Result && lessEqual(-Limit, Expr::variable(Name)) &&
-             lessEqual(Expr::variable(Name), Limit);
-  return Result;
-}
-
 plan::Entry planEntry(const Region &Model, const Nest &Schedule) {
   plan::Entry Result;
   for (const Assumption &Each : Model.Assumptions)
@@ -63,7 +45,7 @@ plan::Entry planEntry(const Region &Model, const Nest &Schedule) {
   if (Model.Statements.empty())
     return Result;
   if (Expr Modest = areModest(Model); !Modest.is(1))
-    Result.Tests.push_back({Modest, "a loop's bound is past 2^56"});
+    Result.Tests.push_back({Modest, "a bound or a subscript is too large"});
 
   Scope Whole(Model);
   Estimate Found = estimate(Whole, Schedule);

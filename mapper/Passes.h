@@ -41,6 +41,9 @@ std::vector<plan::Remark> explainSerialLoops(const Region &Model,
 /// The arrays' boxes. Without \p Exact, nothing is known to be dead or dense.
 std::vector<plan::Transfer> planTransfers(const Region &Model, bool Exact);
 
+/// Whether the parameters are small enough for the arithmetic of the kernels.
+Expr areModest(const Region &Model);
+
 /// The tests, final values and estimates.
 plan::Entry planEntry(const Region &Model, const Nest &Schedule);
 

@@ -42,12 +42,40 @@ static int blocks(size_t count, size_t n) {
   return 0;
 }
 
+static int farOrigin(long n, long origin) {
+#pragma accel
+  for (long i = 0; i < n; i++)
+    A[i] = B[(i - origin) % 7 + 7];
+  return 0;
+}
+
+static int farEnd(long n, long end) {
+#pragma accel
+  for (long i = 0; i < n; i++)
+    A[i] = (end - i) % 1000003 + (i <= end ? 1 : 2);
+  return 0;
+}
+
+static int masked(size_t n, uint64_t seed) {
+#pragma accel
+  for (size_t i = 0; i < n; i++)
+    Bytes[i] = (seed + i) & 255;
+  return 0;
+}
+
 int main(void) {
   CASE(largeCounter(1000, 2000));
   CASE(largeFactor(SIZE, 4000000000u));
   CASE(chosen(100, 3, 5));
   CASE(blocks(2, SIZE));
+  CASE(farOrigin(SIZE, 1L << 40));
+  CASE(farEnd(SIZE, 1L << 40));
+  CASE(masked(SIZE, INT64_MAX - 5));
 #ifndef MODEST
+  CASE(farOrigin(SIZE, (1L << 61) + 5));
+  CASE(farOrigin(SIZE, (1L << 62) + 5));
+  CASE(farEnd(SIZE, 1L << 55));
+  CASE(farEnd(SIZE, INT64_MAX));
   CASE(largeCounter(1000000000000000, 1000000000001000));
   CASE(chosen(100, 1ULL << 60, 5));
 #endif
