@@ -63,12 +63,6 @@ static std::pair<int64_t, int64_t> runOf(const FieldDecl *Field,
   return {Begin, End};
 }
 
-/// Whether a derived class may keep members in the end of \p Type.
-static bool sharesPadding(QualType Type, const ASTContext &Context) {
-  return Context.getTypeInfoDataSizeInChars(Type).Width <
-         Context.getTypeSizeInChars(Type);
-}
-
 /// Records an access, and returns the lvalue through which the copy makes it.
 clang::Expr *Walker::access(const Place &Lvalue, bool Reads, bool Writes) {
   const Term &Address = Lvalue.Address;
@@ -158,7 +152,9 @@ std::optional<Value> Walker::hoist(const Place &From) {
                  .Type = IsPointer ? Context.VoidPtrTy : Type,
                  .Left = Location,
                  .Aliased = Object.Escapes};
-  if (Address.Within && Address.Poly == Address.Within->Offset)
+  if (const std::optional<Member> &Within = Address.Within;
+      Within && Address.Poly == Within->Offset && Within->Offset >= 0 &&
+      Within->Offset < sizeOf(Object.Type).constant().value_or(0))
     Host.Holder = addressOf(Object);
   Value Known = Math.parameter(
       "*" + Location.str() + Host.Type.getCanonicalType().getAsString(), Host);

@@ -170,8 +170,9 @@ void Assembler::coverLoads(Base &Variable) {
   bool IsLoaded = false;
   for (Symbol Which = 0; Which < Names.size(); ++Which)
     if (std::optional<HostValue> &Host = Names[Which].Host;
-        Host && Host->Left == Names.formula(addressOf(Variable)))
-      IsLoaded |= std::exchange(Host->Aliased, false);
+        Host && Host->Aliased &&
+        Host->Left == Names.formula(addressOf(Variable)))
+      IsLoaded = Host->IsCovered = true;
   auto Own = llvm::find_if(
       Shapes, [&](const Shape &Each) { return Each.Object == &Variable; });
   if (!IsLoaded || Own == Shapes.end())

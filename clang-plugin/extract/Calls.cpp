@@ -184,11 +184,13 @@ Walker::Term Walker::extremum(CallExpr *Call) {
   return Result;
 }
 
-/// Whether \p Type, or that of a member or a base in it, \p Matches.
+/// Whether \p Type, or that of a part of it, \p Matches.
 static bool holdsType(QualType Type,
                       llvm::function_ref<bool(QualType)> Matches) {
   if (Matches(Type))
     return true;
+  if (const ArrayType *Array = Type->getAsArrayTypeUnsafe())
+    return holdsType(Array->getElementType(), Matches);
   const RecordDecl *Record = Type->getAsRecordDecl();
   const auto *Class = dyn_cast_or_null<CXXRecordDecl>(Record);
   return (Record && llvm::any_of(Record->fields(),
@@ -495,6 +497,16 @@ Walker::Term Walker::construct(CXXConstructExpr *Construct) {
   return {Build.after(Body, load(whole(*Object.Address.Known.Object)).Code)};
 }
 
+/// Whether assigning a \p Type moves each of its bits as it is, and a zero has
+/// none set.
+static bool isAssignedBitwise(QualType Type, const ASTContext &Context) {
+  const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+  return !isAddress(Type) && !Context.getTypeSizeInChars(Type).isZero() &&
+         !sharesPadding(Type, Context) && !(Class && Class->isEmpty()) &&
+         !holdsType(Type,
+                    [](QualType Part) { return Part->isMemberPointerType(); });
+}
+
 /// Source code for a memcpy or a memset: by elements if it can be, or by bytes.
 Stmt *Walker::asLoop(clang::Expr *Node) {
   auto *Call = dyn_cast<CallExpr>(Node);
@@ -526,8 +538,9 @@ Stmt *Walker::asLoop(clang::Expr *Node) {
   bool IsCopy = Kind == Builtin::BImemcpy;
   // Loading one of these keeps only the bits that make up its value.
   bool HasSpareBits = Type->hasBooleanRepresentation() || Type->isBitIntType();
-  if (!Bytes.Poly.exactQuotient(bytesOf(Type)) || isAddress(Type) ||
-      (IsCopy && HasSpareBits) || (!IsCopy && Filler.Poly != 0)) {
+  if (!isAssignedBitwise(Type, Context) ||
+      !Bytes.Poly.exactQuotient(bytesOf(Type)) || (IsCopy && HasSpareBits) ||
+      (!IsCopy && Filler.Poly != 0)) {
     Type = Context.UnsignedCharTy;
     To = Build.convert(To, Build.pointerTo(Type));
   }

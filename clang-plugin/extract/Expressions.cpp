@@ -235,10 +235,10 @@ Walker::Term Walker::binary(clang::Expr *Node, const Operation &Made) {
       BinaryOperator::isLogicalOp(Opcode))
     return fromTest(test(Node), Type);
   if (isAddress(Type)) {
-    bool IsFirst = isAddress(Made.Left->getType());
-    clang::Expr *Count = IsFirst ? Made.Right : Made.Left;
-    Term Pointer = value(IsFirst ? Made.Left : Made.Right);
-    return advance(Pointer, pointeeOf(Type), count(Count), Count->getType(),
+    auto [Pointer, Count] = pointerAndCount(Made.Left, Made.Right);
+    clang::Expr *Added =
+        isAddress(Made.Left->getType()) ? Made.Right : Made.Left;
+    return advance(Pointer, pointeeOf(Type), Count, Added->getType(),
                    Opcode == BO_Sub);
   }
   if (isAddress(Made.Left->getType()))
@@ -264,9 +264,14 @@ Walker::Term Walker::binary(clang::Expr *Node, const Operation &Made) {
 /// evaluates its left one, and copies last.
 Walker::Term Walker::copyAssignment(const Operation &Made) {
   clang::Expr *Right = bare(Made.Right);
-  Place From = isa<ConditionalOperator>(Right) || Operation::of(Right).Binary
-                   ? temporary(value(Right), Right->getType(), false)
-                   : place(Right);
+  bool IsCopiedEarly =
+      isa<ConditionalOperator>(Right) || Operation::of(Right).Binary;
+  size_t FirstLoad = LoadedFrom.size();
+  size_t FirstWrite = Written.size();
+  Place From = IsCopiedEarly ? temporary(value(Right), Right->getType(), false)
+                             : place(Right);
+  SmallVector<Base *> Sources(llvm::drop_begin(LoadedFrom, FirstLoad));
+  llvm::append_range(Sources, llvm::drop_begin(Written, FirstWrite));
   clang::Expr *First = Build.nothing();
   if (!From.Address.IsPure || Names.isData(From.Address.Known.Poly)) {
     clang::Expr *Saved =
@@ -274,7 +279,12 @@ Walker::Term Walker::copyAssignment(const Operation &Made) {
     First = Build.assign(Saved, From.Address.Code);
     From.Address = {Build.rvalue(Saved), From.Address.Known, true};
   }
+  Mark Start = mark();
   Place To = place(Made.Left);
+  for (Base *Each : llvm::drop_begin(Written, Start.Writes))
+    if (IsCopiedEarly && !Each->IsTracked && llvm::is_contained(Sources, Each))
+      refuse(quote(Made.Left) + " changes what is assigned to it; compute its "
+                                "subscript in a statement of its own");
   return {Build.sequence(First, store(To, load(From)).Code)};
 }
 
@@ -437,7 +447,7 @@ Walker::Term Walker::aggregate(InitListExpr *List) {
 Walker::Term Walker::size(UnaryExprOrTypeTraitExpr *Size) {
   QualType Measured = Size->getTypeOfArgument().getNonReferenceType();
   clang::Expr *Effects = Build.nothing();
-  if (Size->isArgumentType())
+  if (Measured->isVariableArrayType() && Size->isArgumentType())
     bindLengths(Measured);
   else if (Measured->isVariableArrayType())
     Effects = discard(Size->getArgumentExpr());

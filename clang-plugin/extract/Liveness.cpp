@@ -30,31 +30,6 @@ static Fate fateInSequence(const VarDecl *Variable, ArrayRef<Stmt *> Sequence) {
   return Fate::Kept;
 }
 
-/// The sizes in the types that \p Node spells. Those behind a pointer, as in
-/// `double (*rows)[n]`, are evaluated too, but are not among its children.
-static SmallVector<Stmt *, 4> sizesIn(Stmt *Node) {
-  SmallVector<QualType> Types;
-  if (auto *Declaration = dyn_cast<DeclStmt>(Node)) {
-    for (Decl *Each : Declaration->decls())
-      if (auto *Alias = dyn_cast<TypedefNameDecl>(Each))
-        Types.push_back(Alias->getUnderlyingType());
-      else if (auto *Declared = dyn_cast<VarDecl>(Each))
-        Types.push_back(Declared->getType());
-  } else if (isa<ExplicitCastExpr, CompoundLiteralExpr, VAArgExpr>(Node)) {
-    Types.push_back(cast<clang::Expr>(Node)->getType());
-  }
-  SmallVector<Stmt *, 4> Sizes;
-  for (QualType Type : Types)
-    while (!Type.isNull() && Type->isVariablyModifiedType()) {
-      const ArrayType *Array = Type->getAsArrayTypeUnsafe();
-      if (const auto *Sized = dyn_cast_if_present<VariableArrayType>(Array))
-        Sizes.push_back(Sized->getSizeExpr());
-      Type = Array ? Array->getElementType() : Type->getPointeeType();
-    }
-  llvm::erase(Sizes, nullptr);
-  return Sizes;
-}
-
 namespace {
 struct NameCollector : DynamicRecursiveASTVisitor {
   SmallVector<Stmt *, 4> Names;
@@ -70,8 +45,8 @@ struct NameCollector : DynamicRecursiveASTVisitor {
 };
 } // namespace
 
-/// What the clauses or attributes of \p Node evaluate. They are no children
-/// either.
+/// What the clauses or attributes of \p Node evaluate. They are not among
+/// its children.
 static SmallVector<Stmt *, 4> clausesOf(Stmt *Node) {
   // A clause's own children leave out its step, its alignment and the like.
   NameCollector Collector;
@@ -97,7 +72,6 @@ static Fate fateIn(const VarDecl *Variable, Stmt *Node) {
     return fateIn(Variable, Binary->getRHS()) == Fate::Read ? Fate::Read
                                                             : Fate::Overwritten;
   SmallVector<Stmt *, 4> Children = childrenOf(Node);
-  llvm::append_range(Children, sizesIn(Node));
   llvm::append_range(Children, clausesOf(Node));
   // A switch enters its block anywhere.
   if (auto *Switch = dyn_cast<SwitchStmt>(Node)) {
@@ -134,7 +108,7 @@ static bool findPath(Stmt *Node, Stmt *Target, SmallVectorImpl<Stmt *> &Path) {
 bool isLiveAfter(const VarDecl *Variable, Stmt *Region, Stmt *Body) {
   SmallVector<Stmt *> Path;
   if (Variable->hasAttr<BlocksAttr>() || !findPath(Body, Region, Path) ||
-      holds(Body, llvm::IsaPred<LabelStmt, CXXTryStmt>))
+      holds(Body, llvm::IsaPred<LabelStmt, CXXTryStmt, DeferStmt>))
     return true;
   bool Jumps = false;
   for (auto [Inner, Outer] : llvm::zip(Path, llvm::drop_begin(Path))) {

@@ -43,6 +43,31 @@ struct Extent {
   bool operator==(const Extent &) const = default;
 };
 
+/// The subscript of an array whose elements are arrays.
+struct Row {
+  Polynomial Stride;
+  Polynomial Index;
+};
+
+struct Value;
+
+/// Exactly the bytes that an item of a clause names, such as `b[0:n][1:m]`.
+struct Block {
+  struct Range {
+    Polynomial Stride;
+    Polynomial Start;
+    Polynomial Length;
+  };
+  /// Where the element with no subscript but 0 is, as in a Value.
+  Polynomial Origin;
+  std::vector<Row> Rows;
+  /// Outermost first. There is at least one.
+  std::vector<Range> Ranges;
+
+  /// \p Bytes at \p Address are inside if none of these is negative.
+  std::vector<Polynomial> margins(const Value &Address, int64_t Bytes) const;
+};
+
 /// What a clause says about a base, or about one member of it.
 struct Annotation {
   std::optional<Member> Within;
@@ -69,6 +94,7 @@ struct Base {
   /// The variable's type, or the pointee's. A reference that is declared in the
   /// region counts as a pointer.
   clang::QualType Type;
+  /// Whether its address may be null or invalid.
   bool IsPointee = false;
   bool IsReference = false;
   /// Whether it is a temporary that stands for one of two objects.
@@ -93,19 +119,14 @@ struct Base {
   bool LiveOut = false;
 
   std::optional<Extent> Declared;
-  /// From a parameter that is declared as an array, which C does not enforce.
+  /// From a parameter that is declared as an array, which C does not enforce,
+  /// or from a weak variable, which may not exist.
   std::optional<Extent> Promised;
   /// For a private section, what the region must stay within.
-  std::optional<Extent> Confined;
+  std::optional<Block> Confined;
   std::vector<Annotation> Annotations;
 
   bool holdsOffset() const { return IsTracked && !isInteger(Type); }
-};
-
-/// The subscript of an array whose elements are arrays.
-struct Row {
-  Polynomial Stride;
-  Polynomial Index;
 };
 
 /// An integer, or an address.

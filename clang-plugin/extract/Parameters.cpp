@@ -121,7 +121,8 @@ void addParameters(Region &Result, Symbols &Names,
   for (Symbol Which = Names.size(); Which-- > 0;) {
     const std::string &Name = Names[Which].Name;
     const std::optional<HostValue> &Host = Names[Which].Host;
-    if (!Used.contains(Name) && !(Host && Host->Aliased))
+    bool IsTested = Host && Host->Aliased && !Host->IsCovered;
+    if (!Used.contains(Name) && !IsTested)
       continue;
     if (!Host)
       throw Refusal{{},
@@ -130,7 +131,7 @@ void addParameters(Region &Result, Symbols &Names,
     Parameter New{.Name = Name, .Spelling = Host->Spelling};
     if (!Host->LoadedIn.empty())
       guard(New, Which, Names);
-    if (Host->Aliased || New.Speculative) {
+    if (IsTested || New.Speculative) {
       New.LoadAddress = Host->Left.name();
       New.LoadBytes = Context.getTypeSizeInChars(Host->Type).getQuantity();
     }

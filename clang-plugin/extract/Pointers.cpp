@@ -59,26 +59,24 @@ Polynomial Walker::sizeOf(QualType Type) {
 
 /// Evaluates the lengths that a type in the region spells out.
 void Walker::bindLengths(QualType Type) {
-  if (!Type->isVariablyModifiedType() ||
-      isa<TypedefType, TypeOfExprType, DecltypeType, DeducedType>(Type))
-    return;
-  if (QualType Plain = Type->getLocallyUnqualifiedSingleStepDesugaredType();
-      Plain.getTypePtr() != Type.getTypePtr())
-    return bindLengths(Plain);
-  const auto *Array = dyn_cast<ArrayType>(Type);
-  bindLengths(Array ? Array->getElementType() : Type->getPointeeType());
-  const auto *Variable = dyn_cast<VariableArrayType>(Type);
-  clang::Expr *Size = Variable ? Variable->getSizeExpr() : nullptr;
-  if (!Size)
-    return;
-  Term Length;
-  tryOut([&] { Length = count(Size); });
-  Value Known = Math.unwrapped(Length.Known, Size->getType());
-  if (!Length.IsPure || Names.varies(Known.Poly))
-    refuse("the length " + quote(Size) +
-           " changes while the region runs; use its greatest value");
-  require(Known.Pending);
-  Lengths[Size] = Known.Poly;
+  for (clang::Expr *Size : operandsOf(Type)) {
+    // The operand of `typeof` has its lengths in its own type.
+    bool IsLength = !Size->getType()->isVariablyModifiedType();
+    Mark Start = mark();
+    Value Known;
+    tryOut([&] {
+      if (IsLength)
+        Known = Math.unwrapped(count(Size).Known, Size->getType());
+      else
+        discard(Size);
+    });
+    if (!isPureSince(Start) || Names.varies(Known.Poly))
+      refuse("the length " + quote(Size) +
+             " changes while the region runs; use its greatest value");
+    require(Known.Pending);
+    if (IsLength)
+      Lengths[Size] = Known.Poly;
+  }
 }
 
 Walker::Term Walker::shift(Term Pointer, int64_t Bytes) {
@@ -245,10 +243,30 @@ Walker::Place Walker::member(MemberExpr *Part) {
   return member(Part->isArrow() ? Place{value(Of)} : place(Of), Field, Part);
 }
 
+/// A pointer and what is added to it, evaluated in the order in which they
+/// stand. The code of the pointer must run first.
+std::pair<Walker::Term, Walker::Term>
+Walker::pointerAndCount(clang::Expr *Left, clang::Expr *Right) {
+  if (isAddress(Left->getType()))
+    return {value(Left), count(Right)};
+  Term Count = count(Left);
+  Term Pointer = value(Right);
+  if (!Count.IsPure || !Pointer.IsPure) {
+    clang::Expr *Saved =
+        Build.reference(addVariable("count", Count.Code->getType()));
+    Pointer.Code =
+        Build.sequence(Build.assign(Saved, Count.Code), Pointer.Code);
+    Count.Code = Build.rvalue(Saved);
+  }
+  return {Pointer, Count};
+}
+
+/// \p Pointer and \p Index may be the other way round, as in `i[a]`.
 Walker::Place Walker::element(clang::Expr *Pointer, clang::Expr *Index,
                               clang::Expr *Node) {
-  Term From = value(Pointer);
-  Term Count = count(Index);
+  auto [From, Count] = pointerAndCount(Pointer, Index);
+  if (!isAddress(Pointer->getType()))
+    std::swap(Pointer, Index);
   if (bytesOf(Index->getType()) < 8)
     Count.Known = Math.unwrapped(Count.Known, Index->getType());
   Term Address = advance(From, Node->getType(), Count, Index->getType(), false);
@@ -279,7 +297,7 @@ Walker::Place Walker::locate(clang::Expr *Node) {
   if (auto *Name = dyn_cast<DeclRefExpr>(Node))
     return named(Name);
   if (auto *Element = dyn_cast<ArraySubscriptExpr>(Node))
-    return element(Element->getBase(), Element->getIdx(), Node);
+    return element(Element->getLHS(), Element->getRHS(), Node);
   if (auto *Part = dyn_cast<MemberExpr>(Node))
     return member(Part);
   if (Made.Unary == UO_Deref)
@@ -295,8 +313,10 @@ Walker::Place Walker::locate(clang::Expr *Node) {
                           .Type = Type,
                           .Name = Literal}));
   if (auto *Literal = dyn_cast<CompoundLiteralExpr>(Node);
-      Literal && !Type->isArrayType())
+      Literal && !Type->isArrayType()) {
+    bindLengths(Type);
     return temporary(value(Literal->getInitializer()), Type, false);
+  }
   if (auto *Temporary = dyn_cast<MaterializeTemporaryExpr>(Node))
     return temporary(value(Temporary->getSubExpr()), Type,
                      Type.isConstQualified() || isAddress(Type));

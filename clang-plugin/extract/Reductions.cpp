@@ -105,8 +105,7 @@ const Walker::Licence *Walker::licenceFor(const Access &Assigned, Operator Op) {
     Needs Unproven;
     bool Leaves = false;
     for (const Polynomial &Margin :
-         {Address.Poly - Each.Section->Begin,
-          Each.Section->End - Address.Poly - Assigned.Bytes}) {
+         Each.Section->margins(Address, Assigned.Bytes)) {
       const bool IsUpToData =
           Names.isData(Assigned.Where) && Names.varies(Margin);
       if (Names.isAffine(Margin)) {

@@ -6,17 +6,47 @@ using namespace clang;
 
 namespace accel::extract {
 
-/// An integer of a clause. Only the region's own clauses stand where the host
-/// can evaluate them as they are written.
-Polynomial Walker::clauseValue(clang::Expr *Node, bool IsOnEntry) {
+static Polynomial subscriptIn(ArrayRef<Row> Rows, const Polynomial &Stride) {
+  const Row *Found = llvm::find_if(
+      Rows, [&](const Row &Each) { return Each.Stride == Stride; });
+  return Found == Rows.end() ? 0 : Found->Index;
+}
+
+std::vector<Polynomial> Block::margins(const Value &Address,
+                                       int64_t Bytes) const {
+  std::vector<Polynomial> Margins;
+  Polynomial Rest = Address.Poly - Origin;
+  for (const auto &[Stride, Start, Length] : llvm::drop_end(Ranges)) {
+    Polynomial Index =
+        subscriptIn(Address.Rows, Stride) - subscriptIn(Rows, Stride);
+    Margins.push_back(Index - Start);
+    Margins.push_back(Start + Length - 1 - Index);
+    Rest = Rest - Index * Stride;
+  }
+  const auto &[Stride, Start, Length] = Ranges.back();
+  Margins.push_back(Rest - Start * Stride);
+  Margins.push_back((Start + Length) * Stride - Rest - Bytes);
+  return Margins;
+}
+
+/// An integer of a clause, unless it depends on data.
+std::optional<Polynomial> Walker::exactValue(clang::Expr *Node) {
   Term Given = count(Node);
   Value Known = bytesOf(Node->getType()) < 8
                     ? Math.unwrapped(Given.Known, Node->getType())
                     : Given.Known;
-  if (Given.IsPure && !Names.varies(Known.Poly)) {
-    require(Known.Pending);
-    return Known.Poly;
-  }
+  if (!Given.IsPure || Names.isData(Known.Poly))
+    return std::nullopt;
+  require(Known.Pending);
+  return Known.Poly;
+}
+
+/// One that does not vary. Only the region's own clauses stand where the host
+/// can evaluate them as they are written.
+Polynomial Walker::clauseValue(clang::Expr *Node, bool IsOnEntry) {
+  if (std::optional<Polynomial> Known = exactValue(Node);
+      Known && !Names.varies(*Known))
+    return *Known;
   if (!IsOnEntry)
     refuse(quote(Node) + " changes while the region runs; name a section "
                          "that does not");
@@ -49,6 +79,50 @@ Walker::resolve(const Section &Item, bool MeansPointee, bool IsOnEntry) {
   return {Address, Span};
 }
 
+/// What \p Item, which is at \p Address, names, as far as data has no say in
+/// it. Nothing for a whole variable.
+std::optional<Block> Walker::blockOf(const Section &Item, const Value &Address,
+                                     bool IsOnEntry) {
+  QualType Type = Item.Base->getType();
+  if (Names.isData(Address.Poly))
+    return std::nullopt;
+  Block Named{Address.Poly, Address.Rows};
+  if (Item.Ranges.empty()) {
+    const VarDecl *Variable = variableOf(Item.Base);
+    if (Variable && !Variable->getType()->isReferenceType())
+      return std::nullopt;
+    bool IsMember = Address.Within && isa<MemberExpr>(bare(Item.Base));
+    Named.Ranges = {{IsMember ? Address.Within->Bytes : sizeOf(Type), 0, 1}};
+    return Named;
+  }
+  auto Evaluate = [&](clang::Expr *Node) {
+    std::optional<Polynomial> Known;
+    tryOut([&] {
+      Known = IsOnEntry ? clauseValue(Node, IsOnEntry) : exactValue(Node);
+    });
+    return Known;
+  };
+  // Ranges at the end that are whole rows say nothing.
+  size_t Needed = 0;
+  for (const Section::Range &Each : Item.Ranges) {
+    std::optional<Polynomial> Start = Evaluate(Each.Start);
+    std::optional<Polynomial> Length = Evaluate(Each.Length);
+    if (!Start || !Length)
+      break;
+    Type = isAddress(Type) ? pointeeOf(Type)
+                           : Context.getAsArrayType(Type)->getElementType();
+    Polynomial Stride = sizeOf(Type);
+    if (!Named.Ranges.empty() && Stride == Named.Ranges.back().Stride)
+      continue;
+    if (Named.Ranges.empty() || *Start != 0 ||
+        *Length * Stride != Named.Ranges.back().Stride)
+      Needed = Named.Ranges.size() + 1;
+    Named.Ranges.push_back({Stride, *Start, *Length});
+  }
+  Named.Ranges.resize(Needed);
+  return Needed == 0 ? std::nullopt : std::optional(Named);
+}
+
 /// \p Depth loops are around the clauses. What they make private is fresh in
 /// each iteration of \p FreshDepth loops.
 void Walker::applyClauses(const Clauses &Given, unsigned Depth,
@@ -69,7 +143,7 @@ void Walker::applyClauses(const Clauses &Given, unsigned Depth,
   for (const Clauses::Reduction &Each : Given.Reductions) {
     Value Address = Annotate(Each.Item, {});
     Licences.push_back(
-        {Address, Each.Op, Depth, Address.Object->Annotations.back().Section});
+        {Address, Each.Op, Depth, blockOf(Each.Item, Address, IsOnEntry)});
   }
 
   for (const Section &Item : Given.Privates) {
@@ -79,10 +153,7 @@ void Walker::applyClauses(const Clauses &Given, unsigned Depth,
     Private.FreshDepth = FreshDepth;
     Private.Escapes = Private.LiveOut = false;
     Private.Copy = nullptr;
-    Private.Confined = Span;
-    if (!Span && Address.Within)
-      Private.Confined = {Address.Within->Offset,
-                          Address.Within->Offset + Address.Within->Bytes};
+    Private.Confined = blockOf(Item, Address, IsOnEntry);
     if (Span)
       Private.Annotations.push_back({Address.Within, Span});
     if (Address.Object->Is != Base::Kind::Table)

@@ -326,17 +326,15 @@ void Shaper::assumeDistinct(const Shape &Array) {
 }
 
 std::vector<Shape> Shaper::run() {
-  if (const std::optional<Extent> &Section = Common.Object->Confined)
-    for (const Access *Each : Accesses) {
-      const Polynomial &Bytes = Each->Address.Poly;
-      std::string Failure =
-          "'" + Common.Spelling + "' is used outside its private section";
-      if (!Names.isData(Bytes))
-        Names.commit(
-            {{Bytes - Section->Begin, Each->Where, Failure},
-             {Section->End - Bytes - Each->Bytes, Each->Where, Failure}},
-            Each->Where);
-    }
+  if (const std::optional<Block> &Section = Common.Object->Confined)
+    for (const Access *Each : Accesses)
+      if (!Names.isData(Each->Address.Poly))
+        for (const Polynomial &Margin :
+             Section->margins(Each->Address, Each->Bytes))
+          Names.commit({{Margin, Each->Where,
+                         "'" + Common.Spelling +
+                             "' is used outside its private section"}},
+                       Each->Where);
   std::vector<size_t> All(Accesses.size());
   std::iota(All.begin(), All.end(), 0);
   if (llvm::all_of(Offsets, [](const Offset &Each) { return Each.Bytes == 0; }))

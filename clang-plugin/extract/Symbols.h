@@ -39,6 +39,8 @@ struct HostValue {
 
   /// For a load: whether a pointer could reach what it reads.
   bool Aliased = false;
+  /// Whether the test of another array already shows that none does.
+  bool IsCovered = false;
   /// For a load that could fault: the places where the region makes it.
   std::vector<isl::set> LoadedIn;
   /// For a load of a member `p->m`: the parameter that is `p`.

@@ -94,6 +94,11 @@ ScalarType scalarTypeOf(QualType Type, const ASTContext &Context) {
                                  llvm::Log2_64(Context.getTypeSize(Type) / 8));
 }
 
+bool sharesPadding(QualType Type, const ASTContext &Context) {
+  return Context.getTypeInfoDataSizeInChars(Type).Width <
+         Context.getTypeSizeInChars(Type);
+}
+
 clang::Expr *bare(clang::Expr *Node) {
   Node = Node->IgnoreParens();
   if (auto *Full = dyn_cast<FullExpr>(Node))
@@ -208,8 +213,57 @@ bool isLoop(const Stmt *Node) {
   return isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(Node);
 }
 
+SmallVector<clang::Expr *, 2> operandsOf(QualType Type) {
+  SmallVector<clang::Expr *, 2> Operands;
+  while (!Type.isNull() && Type->isVariablyModifiedType() &&
+         !isa<TypedefType, DecltypeType, DeducedType>(Type)) {
+    if (const auto *Of = dyn_cast<TypeOfExprType>(Type)) {
+      Operands.push_back(Of->getUnderlyingExpr());
+      break;
+    }
+    if (const auto *Sized = dyn_cast<VariableArrayType>(Type))
+      Operands.push_back(Sized->getSizeExpr());
+    if (const auto *Array = dyn_cast<ArrayType>(Type))
+      Type = Array->getElementType();
+    else if (const auto *Atomic = dyn_cast<AtomicType>(Type))
+      Type = Atomic->getValueType();
+    else if (const auto *Function = dyn_cast<FunctionType>(Type))
+      Type = Function->getReturnType();
+    else if (QualType Plain =
+                 Type->getLocallyUnqualifiedSingleStepDesugaredType();
+             Plain.getTypePtr() != Type.getTypePtr())
+      Type = Plain;
+    else
+      Type = Type->getPointeeType();
+  }
+  llvm::erase(Operands, nullptr);
+  return Operands;
+}
+
+static SmallVector<QualType, 2> typesSpelledBy(Stmt *Node) {
+  if (isa<ExplicitCastExpr, CompoundLiteralExpr, VAArgExpr>(Node))
+    return {cast<clang::Expr>(Node)->getType()};
+  if (auto *Size = dyn_cast<UnaryExprOrTypeTraitExpr>(Node);
+      Size && Size->isArgumentType())
+    return {Size->getArgumentType()};
+  SmallVector<QualType, 2> Types;
+  if (auto *Declaration = dyn_cast<DeclStmt>(Node))
+    for (Decl *Each : Declaration->decls()) {
+      if (auto *Alias = dyn_cast<TypedefNameDecl>(Each))
+        Types.push_back(Alias->getUnderlyingType());
+      else if (auto *Declared = dyn_cast<VarDecl>(Each))
+        Types.push_back(Declared->getType());
+    }
+  return Types;
+}
+
 SmallVector<Stmt *, 4> childrenOf(Stmt *Node) {
   SmallVector<Stmt *, 4> Children(Node->children());
+  // Clang leaves out the lengths behind a pointer, as in `double (*rows)[n]`.
+  for (QualType Type : typesSpelledBy(Node))
+    for (clang::Expr *Operand : operandsOf(Type))
+      if (!llvm::is_contained(Children, Operand))
+        Children.push_back(Operand);
   if (auto *Captured = dyn_cast<CapturedStmt>(Node))
     Children.push_back(Captured->getCapturedStmt());
   else if (auto *Block = dyn_cast<BlockExpr>(Node))

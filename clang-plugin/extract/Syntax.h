@@ -29,6 +29,11 @@ bool isIterator(clang::QualType Type);
 bool isAddress(clang::QualType Type);
 clang::QualType pointeeOf(clang::QualType Type);
 ScalarType scalarTypeOf(clang::QualType Type, const clang::ASTContext &Context);
+/// Whether a derived class may keep members in the end of \p Type.
+bool sharesPadding(clang::QualType Type, const clang::ASTContext &Context);
+/// What is evaluated where \p Type is spelled out, outermost first: the lengths
+/// of its arrays, and the operand of a `typeof`.
+llvm::SmallVector<clang::Expr *, 2> operandsOf(clang::QualType Type);
 
 /// \p Node without the parentheses and wrappers that do nothing.
 clang::Expr *bare(clang::Expr *Node);

@@ -50,7 +50,8 @@ static bool isUnevaluated(const clang::Expr *Node) {
   // Clang folds `__builtin_expect(1, k++)` to 1, and drops the step.
   return ID == Builtin::BI__builtin_assume ||
          Call->isUnevaluatedBuiltinCall(Context) ||
-         Call->isEvaluatable(Context);
+         (Call->isPRValue() && Call->getType()->isRealType() &&
+          !Call->isInstantiationDependent() && Call->isEvaluatable(Context));
 }
 
 namespace {
@@ -205,10 +206,13 @@ bool UseFinder::visitExpression(clang::Expr *Node) {
     visitLambda(Lambda);
     return true;
   }
-  auto *Size = dyn_cast<UnaryExprOrTypeTraitExpr>(Node);
-  if (Size && !Size->isArgumentType()) {
+  if (auto *Size = dyn_cast<UnaryExprOrTypeTraitExpr>(Node)) {
+    // `_Alignof` evaluates nothing, and `_Countof` only some arrays.
+    llvm::SaveAndRestore Enter(IsConditional,
+                               IsConditional || Size->getKind() != UETT_SizeOf);
     if (Size->getTypeOfArgument()->isVariableArrayType())
-      Read(Size->getArgumentExpr());
+      for (Stmt *Operand : childrenOf(Size))
+        Read(cast<clang::Expr>(Operand));
     return true;
   }
   // Of a `_Generic` or a `__builtin_choose_expr`, only one operand is left.

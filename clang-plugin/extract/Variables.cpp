@@ -94,13 +94,19 @@ Base &Walker::outsideVariable(VarDecl *Variable, clang::Expr *Name) {
                 Variable->hasAttr<CleanupAttr>() ||
                 isa<DecompositionDecl>(Variable) ||
                 Variable->isNRVOVariable() || Type.isDestructedType();
-  New.IsTracked =
-      canTrack(New.Type) && !Outermost.Used.Exposed.contains(Variable);
+  // A weak variable that nothing defines is at address 0.
+  New.IsPointee = Variable->getMostRecentDecl()->isWeak() &&
+                  Variable->hasDefinition() == VarDecl::DeclarationOnly;
+  New.IsTracked = canTrack(New.Type) && !New.IsPointee &&
+                  !Outermost.Used.Exposed.contains(Variable);
   New.LiveOut =
       New.Escapes || isLiveAfter(Variable, Directive.Body, Parent.getBody());
   if (!New.Type->isIncompleteType())
-    New.Declared = {0, sizeOf(New.Type)};
-  return *(Outside[Variable] = &addBase(std::move(New)));
+    (New.IsPointee ? New.Promised : New.Declared) = {0, sizeOf(New.Type)};
+  Base &Added = *(Outside[Variable] = &addBase(std::move(New)));
+  if (Added.IsPointee)
+    addressOf(Added);
+  return Added;
 }
 
 Base &Walker::variable(DeclRefExpr *Name) {

@@ -98,7 +98,7 @@ private:
     Value Address;
     Operator Op = Operator::Add;
     unsigned Depth = 0;
-    std::optional<Extent> Section;
+    std::optional<Block> Section;
   };
   struct ActiveUpdate {
     UpdateForm Form;
@@ -190,6 +190,7 @@ private:
   Term pointerTo(clang::Expr *Lvalue);
   Place member(clang::MemberExpr *Part);
   Place member(Place Whole, clang::FieldDecl *Field, const clang::Expr *Node);
+  std::pair<Term, Term> pointerAndCount(clang::Expr *Left, clang::Expr *Right);
   Place element(clang::Expr *Pointer, clang::Expr *Index, clang::Expr *Node);
   Term advance(Term Pointer, clang::QualType Pointee, const Term &Count,
                clang::QualType CountType, bool Subtracts);
@@ -277,6 +278,9 @@ private:
   void applyClauses(const Clauses &Given, unsigned Depth, unsigned FreshDepth);
   std::pair<Value, std::optional<Extent>>
   resolve(const Section &Item, bool MeansPointee, bool IsOnEntry);
+  std::optional<Block> blockOf(const Section &Item, const Value &Address,
+                               bool IsOnEntry);
+  std::optional<Polynomial> exactValue(clang::Expr *Node);
   Polynomial clauseValue(clang::Expr *Node, bool IsOnEntry);
 
   [[noreturn]] void refuse(const std::string &Reason) const {

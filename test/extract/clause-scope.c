@@ -37,6 +37,42 @@ static double guardedBesideSection(int n, double *sums) {
   return sums[1];
 }
 
+static double besideElement(int n, double *sums) {
+#pragma accel reduction(+ : sums[0])
+  for (int i = 0; i < n; i++) {
+    sums[0] += 1;
+    sums[1] += 1 / (X[i] + 3);
+  }
+  return sums[1];
+}
+
+static double chosenColumn(int n, int k, int width, double (*sums)[4]) {
+#pragma accel reduction(+ : sums[1 : 2][1 : width])
+  for (int i = 0; i < n; i++)
+    for (int row = 1; row < 3; row++)
+      sums[row][k] += k == 1 ? X[i] : 1 / (X[i] + 3);
+  return sums[1][k];
+}
+
+static int privateBlock(int n, int k) {
+  static int work[2][4] = {{0, 0, 5, 6}, {0, 0, 7, 8}};
+#pragma accel private(work[0 : 2][0 : 2])
+  for (int i = 0; i < n; i++) {
+    work[0][1] = work[1][0] = i;
+    A[i] = work[1][0] + work[0][k];
+  }
+  return 0;
+}
+
+static int privateElement(int n, int k, int *work) {
+#pragma accel private(work[1])
+  for (int i = 0; i < n; i++) {
+    work[1] = i;
+    A[i] = work[k];
+  }
+  return work[1] = 0;
+}
+
 static void mix(int n) {
   for (int i = 0; i < n; i++)
     A[C[i]] = (A[C[i]] * 3 + i) % 1009;
@@ -58,7 +94,15 @@ int main(void) {
   CASE(keptInByData(SIZE, 1, Y));
   CASE(guardedBesideSection(SIZE, Y));
   CASE(afterHelper(SIZE));
+  CASE(besideElement(SIZE, Y));
+  CASE(chosenColumn(SIZE, 1, 2, (double (*)[4])Y));
+  CASE(privateBlock(SIZE, 1));
+  CASE(privateElement(SIZE, 1, B));
 #ifndef WITHIN
+  CASE(chosenColumn(SIZE, 0, 2, (double (*)[4])Y));
+  CASE(chosenColumn(SIZE, 3, 2, (double (*)[4])Y));
+  CASE(privateBlock(SIZE, 2));
+  CASE(privateElement(SIZE, 2, B));
   CASE(chosenElement(SIZE, 2, Y));
 #endif
 }

@@ -32,6 +32,43 @@ static int sizes(int n, int m, int rows[n][m], int *a) {
   return k;
 }
 
+static int alignments(int n, int m, int rows[n][m], int *a) {
+  int j = 0, k = 0;
+#pragma accel
+  for (int i = 0; i < n; i++)
+    a[i] = _Alignof(int[j++ + 1]) + __alignof__(rows[k++]);
+  return j + k;
+}
+
+static int steppedInType(int n, int m, int rows[n][m], int *a) {
+  int k = 0;
+#pragma accel
+  for (int i = 0; i < n; i++) {
+    __typeof__(rows[k++]) *row = 0;
+    a[k] = sizeof *row;
+  }
+  return k;
+}
+
+static int changedInType(int n, int *a) {
+  int (*rows)[n] = (int (*)[n])a;
+  int (*unused)[n++] = 0;
+#pragma accel
+  for (int i = 0; i < 9; i++)
+    rows[i][0] = i;
+  return unused != 0;
+}
+
+static int throughHint(int n, int *a) {
+  static int total;
+#pragma accel
+  for (int i = 0; i < n; i++) {
+    *(int *)__builtin_assume_aligned(&total, 4) += 2;
+    a[i] = total;
+  }
+  return total;
+}
+
 struct pair {
   int first, second;
 };
@@ -79,6 +116,10 @@ int main(void) {
   CASE(unevaluated(70, A));
   CASE(hints(70, A));
   CASE(sizes(70, 6, (int (*)[6])B, A));
+  CASE(alignments(70, 6, (int (*)[6])B, A));
+  CASE(steppedInType(70, 6, (int (*)[6])B, A));
+  CASE(changedInType(70, A));
+  CASE(throughHint(70, A));
   CASE(structs(70, (struct pair *)A));
   CASE(masks(70, X));
   CASE(halves(70, X, Y));

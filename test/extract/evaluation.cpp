@@ -65,6 +65,33 @@ static int fields(int n, Flags *flags) {
   return flags[3].low;
 }
 
+static int indexFirst(int n, const int *b, int *a) {
+#pragma accel
+  for (int i = 0; i < n; i++) {
+    int k = i;
+    a[i] = k++ [b + k];
+    k = b[i] & 7;
+    a[i] += k++ [C + k];
+  }
+  return a[3];
+}
+
+static int merged(int n, const Pair *left, const Pair *right, Pair *out) {
+  int k = 0;
+#pragma accel
+  for (int i = 0; i < n; i++)
+    out[k++] = left[k].first < right[i].first ? left[k] : right[i];
+  return k;
+}
+
+static int besideTemplate(int n, int *a) {
+  auto shift = [](auto x) { return __builtin_ctz(alignof(decltype(x))); };
+#pragma accel
+  for (int i = 0; i < n; i++)
+    a[i] = i;
+  return shift(n);
+}
+
 int main() {
   CASE(assignments(70, (Pair *)A));
   CASE(copies(70, (Pair *)A));
@@ -72,4 +99,7 @@ int main() {
   CASE(bases(70, (Weighted *)B, A));
   CASE(bases(70, nullptr, A));
   CASE(fields(70, (Flags *)A));
+  CASE(indexFirst(70, B, A));
+  CASE(merged(70, (Pair *)B, (Pair *)C, (Pair *)A));
+  CASE(besideTemplate(70, A));
 }

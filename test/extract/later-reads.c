@@ -1,6 +1,6 @@
 // Reads after a region that are in no statement's children, or that come first
 // in the source.
-// RUN: %compare -O1 -fopenmp-simd -fblocks
+// RUN: %compare -O1 -fopenmp-simd -fblocks -fdefer-ts
 
 #include "cases.h"
 
@@ -68,10 +68,32 @@ static int inEarlierOperand(int n) {
   return 0;
 }
 
+static int deferred(int n) {
+  {
+    int i = 0;
+    _Defer B[0] = i;
+#pragma accel
+    for (i = 0; i < n; i++)
+      A[i] = 1;
+  }
+  return 0;
+}
+
+static int inLengths(int n) {
+  int i = 1;
+#pragma accel
+  for (i = 0; i < n; i++)
+    A[i] = 1;
+  _Atomic(int (*)[i]) row = (int (*)[14])A;
+  return sizeof *row;
+}
+
 int main(void) {
   CASE(inClause(14));
   CASE(inAssumption(14));
   CASE(inEarlierBlock(14));
   CASE(afterBreak(14));
   CASE(inEarlierOperand(14));
+  CASE(deferred(14));
+  CASE(inLengths(14));
 }

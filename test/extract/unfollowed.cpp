@@ -30,3 +30,18 @@ void refused(int n, const int *b, int *a) {
   for (int i = 0; i < n; i++)
     a[i] = const_cast<volatile int &>(k); // expected-warning {{is volatile}}
 }
+
+template <typename T> struct Box { T items[1]; };
+static auto boxed(int k) { auto get = [k] { return k; }; return Box<decltype(get)>{{get}}; }
+struct Pair { int first, second; };
+
+void copied(int n, Pair *out) {
+#pragma accel
+  for (int i = 0; i < n; i++)
+    out[i].first = boxed(i).items[0](); // expected-warning {{'boxed' returns a lambda that has captures}}
+#pragma accel
+  for (int i = 0; i < n; i++) {
+    Pair x{i, 1}, y{2, i};
+    out[x.first++] = i & 1 ? x : y; // expected-warning {{changes what is assigned to it}}
+  }
+}
