@@ -9,7 +9,6 @@
 //
 // RUN: not %{run} %t overlap 2>&1 | %{ends} -DWHY="'out' is written and overlaps 'in'"
 // RUN: not %{run} %t if 2>&1 | %{ends} -DWHY="the if clause is false"
-// RUN: not %{run} ACCEL_DEVICE=cpu %t strided 2>&1 | %{ends} -DWHY=ACCEL_DEVICE=cpu
 // RUN: not %{run} %t.cpu step 2>&1 | %{ends} -DWHY="no GPU kernels"
 // RUN: not %{run} ACCEL_DEVICE=host %t step 2>&1 | %{ends} -DWHY=ACCEL_DEVICE=host
 // RUN: not %{run} ACCEL_DEVICE=cpu %t step 2>&1 | %{ends} -DWHY=ACCEL_DEVICE=cpu
@@ -20,6 +19,7 @@
 // RUN: %{run} ACCEL_DEVICE=cpu %t unused 2>&1 | FileCheck %s --implicit-check-not=warning
 // CHECK: warning: 'in' points into CUDA's memory, but the region has to run on the CPU, and will crash if it goes there: ACCEL_DEVICE=cpu
 // CHECK: warning: 'm' {{.*}} will crash if it goes there
+// CHECK: warning: 'shifted' {{.*}} will crash if it goes there
 // RUN: %{run} ACCEL_DEVICE=cpu %t managed 2>&1 | count 0
 
 #include <cuda.h>
@@ -38,10 +38,11 @@ static void clear(int offloads, unsigned *out) {
 }
 
 // The box around these elements starts below the buffer.
-static void clearDownwards(int n, unsigned *out) {
+static void ignoreShifted(const unsigned *shifted) {
 #pragma accel
-  for (int i = n; i > 0; i -= 2)
-    out[i - 2] = 0;
+  for (int i = 0; i < N; i++)
+    if (wanted[i])
+      sums[i] += shifted[i - 1];
 }
 
 static void ignore(const unsigned *in) {
@@ -71,11 +72,9 @@ int main(int argc, char **argv) {
     step(N, device + 1, device);
   else if (strcmp(argv[1], "if") == 0)
     clear(0, device);
-  else if (strcmp(argv[1], "strided") == 0)
-    clearDownwards(N, device);
   else if (strcmp(argv[1], "unused") == 0)
     ignore(device), ignore(device), failTest(2, 4, 2, device),
-        step(0, device, device);
+        step(0, device, device), ignoreShifted(device);
   else
     step(N, device, device + N);
   mprotect(device, Bytes, PROT_READ | PROT_WRITE);
