@@ -7,6 +7,8 @@ target_include_directories(accel-mapper
 target_precompile_headers(accel-mapper PRIVATE <isl/cpp.h>)
 # The archive, since libLLVM exports Polly's copy of isl under the same names.
 target_link_libraries(accel-mapper PUBLIC -l:libisl.a gmp)
+# For IslBudget.cpp.
+target_link_options(accel-mapper INTERFACE LINKER:--wrap=__gmpz_mul)
 
 add_executable(accel-map accel-map.cpp)
 target_link_libraries(accel-map PRIVATE accel-mapper)

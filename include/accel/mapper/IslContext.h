@@ -24,25 +24,24 @@ private:
   isl_ctx *Context;
 };
 
-/// While it lives, isl fails after \p Operations more operations, which
-/// surfaces as an isl::exception. Counting operations rather than seconds
-/// keeps builds reproducible. Budgets do not nest.
+/// While it lives, isl fails after \p Operations more operations, or after a
+/// fixed number of multiplications. That surfaces as an isl::exception.
+/// Counting rather than timing keeps builds reproducible. A
+/// context has one budget at a time.
 class IslBudget {
 public:
-  IslBudget(isl::ctx Limited, unsigned long Operations)
-      : Context(Limited.get()) {
-    isl_ctx_reset_operations(Context);
-    isl_ctx_set_max_operations(Context, Operations);
-  }
+  IslBudget(isl::ctx Limited, unsigned long Operations);
   IslBudget(const IslBudget &) = delete;
   IslBudget &operator=(const IslBudget &) = delete;
-  ~IslBudget() {
-    isl_ctx_set_max_operations(Context, 0);
-    isl_ctx_reset_error(Context);
-  }
+  ~IslBudget();
+
+  /// Charges this thread's latest budget, if any, for a multiplication.
+  static void charge(unsigned long Cost);
 
 private:
   isl_ctx *Context;
+  IslBudget *Outer;
+  unsigned long Left;
 };
 
 } // namespace accel

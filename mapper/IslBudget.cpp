@@ -1,0 +1,53 @@
+// Bounds the time that isl takes, by counting its operations and its
+// arithmetic.
+//
+// One operation, a pivot, may take from microseconds to many milliseconds, as
+// its tableau and its numbers grow. So the linker routes isl's multiplications
+// through this file.
+
+#include "accel/mapper/IslContext.h"
+
+#include <gmp.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace accel {
+
+/// Counted in words. It is a few seconds, and about four times what a 3-D
+/// stencil in a time loop, or 200 sweeps, need.
+static constexpr unsigned long Multiplications = 60'000'000;
+
+static thread_local IslBudget *Latest;
+
+IslBudget::IslBudget(isl::ctx Limited, unsigned long Operations)
+    : Context(Limited.get()), Outer(std::exchange(Latest, this)),
+      Left(Multiplications) {
+  isl_ctx_reset_operations(Context);
+  isl_ctx_set_max_operations(Context, Operations);
+}
+
+IslBudget::~IslBudget() {
+  Latest = Outer;
+  isl_ctx_set_max_operations(Context, 0);
+  isl_ctx_reset_error(Context);
+}
+
+void IslBudget::charge(unsigned long Cost) {
+  if (!Latest)
+    return;
+  Latest->Left -= std::min(Latest->Left, Cost);
+  if (Latest->Left == 0)
+    isl_ctx_set_max_operations(Latest->Context, 1);
+}
+
+} // namespace accel
+
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" void __real___gmpz_mul(mpz_ptr, mpz_srcptr, mpz_srcptr);
+
+extern "C" void __wrap___gmpz_mul(mpz_ptr Product, mpz_srcptr A, mpz_srcptr B) {
+  accel::IslBudget::charge(std::max({mpz_size(A), mpz_size(B), size_t{1}}));
+  __real___gmpz_mul(Product, A, B);
+}
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
