@@ -20,8 +20,13 @@ class Device;
 inline std::array<Address, 2> probesOf(Range Hull, Address Base) {
   if (Hull.empty())
     return {Base, Base};
-  return {std::clamp(Base, Hull.Begin, Hull.End - 1),
-          Hull.Begin + Hull.size() / 2};
+  // A pointer is to an element or just past the last, unless it was rebased.
+  auto Nearest = [&](Address To) {
+    return std::clamp(To, Hull.Begin, Hull.End - 1);
+  };
+  bool IsRebased = Base < Hull.Begin || Base > Hull.End;
+  return {Nearest(Base),
+          Nearest(IsRebased ? Hull.Begin + Hull.size() / 2 : Base - 1)};
 }
 
 struct Footprint {
