@@ -49,7 +49,7 @@ struct Row {
   Polynomial Index;
 };
 
-struct Value;
+struct Access;
 
 /// Exactly the bytes that an item of a clause names, such as `b[0:n][1:m]`.
 struct Block {
@@ -64,8 +64,10 @@ struct Block {
   /// Outermost first. There is at least one.
   std::vector<Range> Ranges;
 
-  /// \p Bytes at \p Address are inside if none of these is negative.
-  std::vector<Polynomial> margins(const Value &Address, int64_t Bytes) const;
+  /// \p Made is inside if none of these is negative.
+  std::vector<Polynomial> margins(const Access &Made) const;
+  /// Where it is not inside, if that is affine.
+  std::optional<isl::set> outside(const Access &Made, Symbols &Names) const;
 };
 
 /// What a clause says about a base, or about one member of it.
@@ -122,8 +124,8 @@ struct Base {
   /// From a parameter that is declared as an array, which C does not enforce,
   /// or from a weak variable, which may not exist.
   std::optional<Extent> Promised;
-  /// For a private section, what the region must stay within.
-  std::optional<Block> Confined;
+  /// For private sections, what the region must stay within. Empty for all.
+  std::vector<Block> Confined;
   std::vector<Annotation> Annotations;
 
   bool holdsOffset() const { return IsTracked && !isInteger(Type); }

@@ -94,6 +94,11 @@ const Walker::Licence *Walker::licenceFor(const Access &Assigned, Operator Op) {
   const Value &Address = Assigned.Address;
   const Licence *Likely = nullptr;
   Needs Assumed;
+  const std::string Failure = "'" + Address.Object->Spelling +
+                              "' is updated outside its reduction's section";
+  // Several sections may hold the update between them, as in `s[0], s[1]`.
+  SmallVector<const Licence *> Joint;
+  isl::set Uncovered = Assigned.Where;
   for (const Licence &Each : Licences) {
     if (Each.Op != InClause || Each.Address.Object != Address.Object ||
         (Each.Address.Within &&
@@ -104,8 +109,7 @@ const Walker::Licence *Walker::licenceFor(const Access &Assigned, Operator Op) {
       return &Each;
     Needs Unproven;
     bool Leaves = false;
-    for (const Polynomial &Margin :
-         Each.Section->margins(Address, Assigned.Bytes)) {
+    for (const Polynomial &Margin : Each.Section->margins(Assigned)) {
       const bool IsUpToData =
           Names.isData(Assigned.Where) && Names.varies(Margin);
       if (Names.isAffine(Margin)) {
@@ -117,16 +121,22 @@ const Walker::Licence *Walker::licenceFor(const Access &Assigned, Operator Op) {
       } else if (IsUpToData) {
         continue;
       }
-      Unproven.push_back({Margin, Assigned.Where,
-                          "'" + Address.Object->Spelling +
-                              "' is updated outside its reduction's section"});
+      Unproven.push_back({Margin, Assigned.Where, Failure});
     }
     if (Unproven.empty())
       return &Each;
+    if (auto Outside = Each.Section->outside(Assigned, Names)) {
+      Joint.push_back(&Each);
+      Uncovered = Uncovered.intersect(*Outside);
+    }
     if (!Leaves && !Likely) {
       Likely = &Each;
       Assumed = std::move(Unproven);
     }
+  }
+  if (Joint.size() > 1 && !Names.isInevitable(Uncovered, Assigned.Where)) {
+    Names.exclude(Uncovered, Failure);
+    return Joint.back();
   }
   Names.commit(Assumed, Assigned.Where);
   return Likely;

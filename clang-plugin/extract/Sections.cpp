@@ -6,27 +6,52 @@ using namespace clang;
 
 namespace accel::extract {
 
-static Polynomial subscriptIn(ArrayRef<Row> Rows, const Polynomial &Stride) {
+static std::optional<Polynomial> subscriptIn(ArrayRef<Row> Rows,
+                                             const Polynomial &Stride) {
   const Row *Found = llvm::find_if(
       Rows, [&](const Row &Each) { return Each.Stride == Stride; });
-  return Found == Rows.end() ? 0 : Found->Index;
+  return Found == Rows.end() ? std::nullopt : std::optional(Found->Index);
 }
 
-std::vector<Polynomial> Block::margins(const Value &Address,
-                                       int64_t Bytes) const {
+/// Whether \p Lvalue is `a[i]` or `a[i].m`, for an array and not a pointer.
+static bool subscriptsArray(const clang::Expr *Lvalue) {
+  if (const auto *Part = dyn_cast_if_present<MemberExpr>(Lvalue))
+    return !Part->isArrow() && subscriptsArray(Part->getBase()->IgnoreParens());
+  const auto *Element = dyn_cast_if_present<ArraySubscriptExpr>(Lvalue);
+  return Element &&
+         Element->getBase()->IgnoreParenImpCasts()->getType()->isArrayType();
+}
+
+std::vector<Polynomial> Block::margins(const Access &Made) const {
+  const Value &Address = Made.Address;
   std::vector<Polynomial> Margins;
   Polynomial Rest = Address.Poly - Origin;
-  for (const auto &[Stride, Start, Length] : llvm::drop_end(Ranges)) {
-    Polynomial Index =
-        subscriptIn(Address.Rows, Stride) - subscriptIn(Rows, Stride);
+  for (const Range &Each : Ranges) {
+    const auto &[Stride, Start, Length] = Each;
+    std::optional<Polynomial> Own = subscriptIn(Address.Rows, Stride);
+    // Through a flat pointer, only the span of the rows can be told.
+    if (!Own || !subscriptsArray(Made.Source) || &Each == &Ranges.back()) {
+      Margins.push_back(Rest - Start * Stride);
+      Margins.push_back((Start + Length) * Stride - Rest - Made.Bytes);
+      break;
+    }
+    Polynomial Index = *Own - subscriptIn(Rows, Stride).value_or(0);
     Margins.push_back(Index - Start);
     Margins.push_back(Start + Length - 1 - Index);
     Rest = Rest - Index * Stride;
   }
-  const auto &[Stride, Start, Length] = Ranges.back();
-  Margins.push_back(Rest - Start * Stride);
-  Margins.push_back((Start + Length) * Stride - Rest - Bytes);
   return Margins;
+}
+
+std::optional<isl::set> Block::outside(const Access &Made,
+                                       Symbols &Names) const {
+  isl::set Outside = Names.none();
+  for (const Polynomial &Margin : margins(Made)) {
+    if (!Names.isAffine(Margin))
+      return std::nullopt;
+    Outside = Outside.unite(Names.below(Margin, 0));
+  }
+  return Outside;
 }
 
 /// An integer of a clause, unless it depends on data.
@@ -97,6 +122,10 @@ std::optional<Block> Walker::blockOf(const Section &Item, const Value &Address,
   }
   auto Evaluate = [&](clang::Expr *Node) {
     std::optional<Polynomial> Known;
+    // A call may be one that cannot be followed, which is no reason to refuse.
+    if ((!Named.Ranges.empty() || Names.varies(Address.Poly)) &&
+        holds(Node, llvm::IsaPred<CallExpr>))
+      return Known;
     tryOut([&] {
       Known = IsOnEntry ? clauseValue(Node, IsOnEntry) : exactValue(Node);
     });
@@ -146,18 +175,28 @@ void Walker::applyClauses(const Clauses &Given, unsigned Depth,
         {Address, Each.Op, Depth, blockOf(Each.Item, Address, IsOnEntry)});
   }
 
+  llvm::DenseSet<const Base *> Listed;
   for (const Section &Item : Given.Privates) {
     auto [Address, Span] = resolve(Item, /*MeansPointee=*/false, IsOnEntry);
-    Base Private = *Address.Object;
-    Private.Is = Base::Kind::Local;
-    Private.FreshDepth = FreshDepth;
-    Private.Escapes = Private.LiveOut = false;
-    Private.Copy = nullptr;
-    Private.Confined = blockOf(Item, Address, IsOnEntry);
+    if (Address.Object->Is == Base::Kind::Table)
+      continue;
+    bool IsFirst = Listed.insert(Address.Object).second;
+    if (IsFirst) {
+      Base New = *Address.Object;
+      New.Is = Base::Kind::Local;
+      New.FreshDepth = FreshDepth;
+      New.Escapes = New.LiveOut = false;
+      New.Copy = nullptr;
+      Privatized[Address.Object] = &addBase(std::move(New));
+    }
+    std::optional<Block> Named = blockOf(Item, Address, IsOnEntry);
+    Base &Private = *Privatized[Address.Object];
+    if (!Named)
+      Private.Confined.clear();
+    else if (IsFirst || !Private.Confined.empty())
+      Private.Confined.push_back(*Named);
     if (Span)
       Private.Annotations.push_back({Address.Within, Span});
-    if (Address.Object->Is != Base::Kind::Table)
-      Privatized[Address.Object] = &addBase(std::move(Private));
   }
 }
 

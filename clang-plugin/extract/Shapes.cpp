@@ -40,6 +40,7 @@ private:
                               const std::vector<Polynomial> &Strides);
   bool mustOverlap(ArrayRef<Polynomial> Strides);
   void assumeDistinct(const Shape &Array);
+  void assumeConfined(const Access &Made);
 
   Symbols &Names;
   const clang::ASTContext &Context;
@@ -325,16 +326,28 @@ void Shaper::assumeDistinct(const Shape &Array) {
   }
 }
 
+/// Assumes that \p Made is within the private sections of its array.
+void Shaper::assumeConfined(const Access &Made) {
+  ArrayRef<Block> Sections = Common.Object->Confined;
+  if (Sections.empty() || Names.isData(Made.Address.Poly))
+    return;
+  std::string Failure =
+      "'" + Common.Spelling + "' is used outside its private section";
+  if (Sections.size() == 1) {
+    for (const Polynomial &Margin : Sections[0].margins(Made))
+      Names.commit({{Margin, Made.Where, Failure}}, Made.Where);
+    return;
+  }
+  isl::set Uncovered = Made.Where;
+  for (const Block &Each : Sections)
+    Uncovered =
+        Uncovered.intersect(Each.outside(Made, Names).value_or(Names.none()));
+  Names.exclude(Uncovered, Failure);
+}
+
 std::vector<Shape> Shaper::run() {
-  if (const std::optional<Block> &Section = Common.Object->Confined)
-    for (const Access *Each : Accesses)
-      if (!Names.isData(Each->Address.Poly))
-        for (const Polynomial &Margin :
-             Section->margins(Each->Address, Each->Bytes))
-          Names.commit({{Margin, Each->Where,
-                         "'" + Common.Spelling +
-                             "' is used outside its private section"}},
-                       Each->Where);
+  for (const Access *Each : Accesses)
+    assumeConfined(*Each);
   std::vector<size_t> All(Accesses.size());
   std::iota(All.begin(), All.end(), 0);
   if (llvm::all_of(Offsets, [](const Offset &Each) { return Each.Bytes == 0; }))

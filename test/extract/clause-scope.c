@@ -3,6 +3,7 @@
 // RUN: %compare -O1 -DWITHIN
 
 #include "cases.h"
+#include <string.h>
 
 static double besideSection(int n, double *sums) {
 #pragma accel reduction(+ : sums[0 : 1])
@@ -73,6 +74,37 @@ static int privateElement(int n, int k, int *work) {
   return work[1] = 0;
 }
 
+static double severalElements(int n, int count, double *sums) {
+#pragma accel reduction(+ : sums[0], sums[1])
+  for (int i = 0; i < n; i++)
+    for (int k = 0; k < count; k++)
+      sums[k] += k < 2 ? X[i] : 1 / (X[i] + 3);
+  return sums[1];
+}
+
+static int severalPrivates(int n, int k, int *work) {
+#pragma accel private(work[0], work[2])
+  for (int i = 0; i < n; i++) {
+    work[0] = work[2] = i;
+    A[i] = work[0] + work[k];
+  }
+  return work[0] = work[2] = 0;
+}
+
+static int flatRows(int n, int size, const char *name) {
+  double sums[8][8] = {};
+  double *flat = &sums[0][0];
+  int work[8][8];
+#pragma accel private(work[0 : size][0 : size])                                \
+    reduction(+ : sums[0 : 8][0 : strlen(name)])
+  for (int i = 0; i < n; i++) {
+    memset(work, 0, sizeof work);
+    work[i % 8][1] = i;
+    flat[i % 8 * 8] += work[2][1];
+  }
+  return flat[16];
+}
+
 static void mix(int n) {
   for (int i = 0; i < n; i++)
     A[C[i]] = (A[C[i]] * 3 + i) % 1009;
@@ -98,7 +130,12 @@ int main(void) {
   CASE(chosenColumn(SIZE, 1, 2, (double (*)[4])Y));
   CASE(privateBlock(SIZE, 1));
   CASE(privateElement(SIZE, 1, B));
+  CASE(severalElements(SIZE, 2, Y));
+  CASE(severalPrivates(SIZE, 2, B));
+  CASE(flatRows(SIZE, 8, "four"));
 #ifndef WITHIN
+  CASE(severalElements(SIZE, 3, Y));
+  CASE(severalPrivates(SIZE, 1, B));
   CASE(chosenColumn(SIZE, 0, 2, (double (*)[4])Y));
   CASE(chosenColumn(SIZE, 3, 2, (double (*)[4])Y));
   CASE(privateBlock(SIZE, 2));
