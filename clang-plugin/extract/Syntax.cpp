@@ -94,6 +94,22 @@ ScalarType scalarTypeOf(QualType Type, const ASTContext &Context) {
                                  llvm::Log2_64(Context.getTypeSize(Type) / 8));
 }
 
+bool holdsType(QualType Type, llvm::function_ref<bool(QualType)> Matches) {
+  if (Matches(Type))
+    return true;
+  if (const ArrayType *Array = Type->getAsArrayTypeUnsafe())
+    return holdsType(Array->getElementType(), Matches);
+  const RecordDecl *Record = Type->getAsRecordDecl();
+  const auto *Class = dyn_cast_or_null<CXXRecordDecl>(Record);
+  return (Record && llvm::any_of(Record->fields(),
+                                 [&](FieldDecl *Each) {
+                                   return holdsType(Each->getType(), Matches);
+                                 })) ||
+         (Class && llvm::any_of(Class->bases(), [&](const CXXBaseSpecifier &B) {
+            return holdsType(B.getType(), Matches);
+          }));
+}
+
 bool sharesPadding(QualType Type, const ASTContext &Context) {
   return Context.getTypeInfoDataSizeInChars(Type).Width <
          Context.getTypeSizeInChars(Type);

@@ -29,6 +29,9 @@ bool isIterator(clang::QualType Type);
 bool isAddress(clang::QualType Type);
 clang::QualType pointeeOf(clang::QualType Type);
 ScalarType scalarTypeOf(clang::QualType Type, const clang::ASTContext &Context);
+/// Whether \p Type, or that of a part of it, \p Matches.
+bool holdsType(clang::QualType Type,
+               llvm::function_ref<bool(clang::QualType)> Matches);
 /// Whether a derived class may keep members in the end of \p Type.
 bool sharesPadding(clang::QualType Type, const clang::ASTContext &Context);
 /// What is evaluated where \p Type is spelled out, outermost first: the lengths

@@ -272,6 +272,8 @@ private:
   clang::Stmt *initializeMembers(const clang::CXXConstructorDecl *Constructor);
   clang::Stmt *returnStatement(clang::ReturnStmt *Return);
   void inlineLoops(clang::Expr *Node);
+
+  // MemoryFunctions.cpp
   clang::Stmt *asLoop(clang::Expr *Node);
 
   // Sections.cpp
