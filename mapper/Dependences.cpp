@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <sstream>
 #include <tuple>
 
 namespace accel {
@@ -376,6 +377,15 @@ std::map<ReferenceId, isl::set> findLastWrites(const Region &Model,
       Result[Write] = Survivors.domain().coalesce();
   }
   return Result;
+}
+
+std::string printDependences(const Region &Model, const Dependences &All) {
+  std::ostringstream Out;
+  for (const Dependence &Found : All)
+    Out << Model.Arrays[Found.Array].Name
+        << (Found.Reorderable ? ", reorderable: " : ": ") << Found.Pairs
+        << '\n';
+  return Out.str();
 }
 
 } // namespace accel

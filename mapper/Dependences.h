@@ -34,6 +34,9 @@ bool mayMeet(const Reference &A, const Reference &B);
 Dependences findDependences(const Region &Model,
                             std::optional<unsigned> Only = {});
 
+/// A line for each, such as `a: { S[i] -> S[i + 1] }`.
+std::string printDependences(const Region &Model, const Dependences &All);
+
 /// The last accesses of each kind before each access, among \p Statements. They
 /// imply all other dependences, and are what a scheduler should keep short.
 isl::union_map nearestDependences(const Region &Model,

@@ -12,6 +12,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <isl/val.h>
+
 namespace accel {
 
 /// Counted in words. It is a few seconds, and about four times what a 3-D
@@ -31,6 +33,18 @@ IslBudget::~IslBudget() {
   Latest = Outer;
   isl_ctx_set_max_operations(Context, 0);
   isl_ctx_reset_error(Context);
+}
+
+/// isl does not show its count, but an allocation is one operation.
+bool IslBudget::isSpent() const {
+  isl_val *Probe = isl_val_zero(Context);
+  isl_val_free(Probe);
+  return !Probe;
+}
+
+void IslBudget::checkForErrors() const {
+  if (isl_ctx_last_error(Context) != isl_error_none)
+    isl::exception::throw_last_error(Context);
 }
 
 void IslBudget::charge(unsigned long Cost) {

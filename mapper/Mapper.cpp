@@ -6,6 +6,8 @@
 #include "Passes.h"
 #include "Skew.h"
 #include "accel/mapper/IslContext.h"
+#include "accel/mapper/Text.h"
+#include "accel/mapper/Verify.h"
 #include "cpu/Cpu.h"
 #include "gpu/Gpu.h"
 #include "gpu/HostLoops.h"
@@ -22,26 +24,6 @@ static constexpr unsigned long PhaseBudget = 6'000'000;
 static constexpr unsigned long StatementBudget = 40'000;
 /// A longer region gets one attempt at each phase, so that a refusal is quick.
 static constexpr size_t ManyStatements = 250;
-
-/// Runs \p Phase(true) and, if that fails or passes its budget, Phase(false),
-/// which is the cheaper strategy.
-template <typename Function>
-static auto attempt(const Region &Model, const Function &Phase) {
-  isl::ctx Context = Model.Statements.front().Domain.ctx();
-  const size_t Count = Model.Statements.size();
-  if (Count > ManyStatements) {
-    IslBudget Budget(Context, PhaseBudget);
-    return Phase(false);
-  }
-  try {
-    IslBudget Budget(Context, PhaseBudget);
-    return Phase(true);
-  } catch (const isl::exception &) { // NOLINT(bugprone-empty-catch)
-  } catch (const Unmappable &) {     // NOLINT(bugprone-empty-catch)
-  }
-  IslBudget Budget(Context, PhaseBudget + StatementBudget * Count);
-  return Phase(false);
-}
 
 /// Refuses an array whose dependences would be full of divisions. Each of isl's
 /// operations is then so slow that the budget would last for minutes.
@@ -84,78 +66,196 @@ static void planEmpty(const Region &Model, std::span<const Target> Targets,
     Result.Programs.push_back({Machine});
 }
 
-static void planStatements(const Region &Source,
-                           std::span<const Target> Targets, Plan &Result) {
-  for (unsigned A = 0; A < Source.Arrays.size(); ++A)
-    checkDivisions(Source, A);
-  auto [Model, All] = attempt(Source, [&](bool Thorough) {
-    Region Normal = Thorough
-                        ? sinkDefinitions(expandScratch(splitPivots(Source)))
-                        : expandScratch(Source);
-    Dependences Found = findDependences(Normal);
-    Result.Remarks = explainSerialLoops(Normal, Found);
-    return std::pair(std::move(Normal), std::move(Found));
-  });
+namespace {
 
-  BandFinder Skewed(Model);
-  std::map<ScheduleStyle, Nest> Schedules;
-  auto ScheduleFor = [&](ScheduleStyle Style) -> const Nest & {
-    if (!Schedules.contains(Style)) {
-      Schedules[Style] = attempt(Model, [&](bool Thorough) {
-        return schedule(Model, All, Style, Thorough ? &Skewed : nullptr);
-      });
-      Result.Schedule += Style == ScheduleStyle::Gpu ? "gpu:\n" : "cpu:\n";
-      Result.Schedule += printNest(Model, Schedules[Style]);
-    }
-    return Schedules[Style];
-  };
+/// One run of the passes over a region that has statements.
+class Pipeline {
+public:
+  Pipeline(const Region &Source, const PassObserver &Observe, Plan &Result)
+      : Source(Source), Observe(Observe), Result(Result) {}
 
-  for (const Target &Machine : Targets) {
-    ScheduleStyle Style =
-        Machine.IsGpu ? ScheduleStyle::Gpu : ScheduleStyle::Cpu;
-    const Nest &Tree = ScheduleFor(Style);
-    Result.Programs.push_back(attempt(Model, [&](bool Thorough) {
-      Target Used = Machine;
-      Used.UseShared &= Thorough;
-      Used.UsePrivate &= Thorough;
-      std::vector<plan::Remark> Remarks;
-      plan::Program Built = buildProgram(
-          Model, Thorough ? Tree : schedule(Model, All, Style, nullptr), Used,
-          Machine.IsGpu ? gpu::mapKernel : cpu::mapKernel,
-          Machine.IsGpu ? gpu::mapHostLoop : cpu::mapLoop, Remarks);
-      std::ranges::move(Remarks, std::back_inserter(Result.Remarks));
-      return Built;
-    }));
+  void run(std::span<const Target> Targets);
+
+private:
+  template <typename Function>
+  auto attempt(const char *Sacrifice, const Function &Phase);
+  void finished(std::string_view Pass,
+                const std::function<std::string()> &Print) const {
+    if (Observe)
+      Observe(Pass, Print);
+  }
+  void remark(plan::Remark::Kind Severity, std::string Text) {
+    Result.Remarks.push_back({Severity, Source.Where, std::move(Text)});
   }
 
-  const Nest &Any = Schedules.empty() ? ScheduleFor(ScheduleStyle::Cpu)
-                                      : Schedules.rbegin()->second;
-  Result.OnEntry = attempt(Model, [&](bool Thorough) {
-    plan::Entry OnEntry = planEntry(Model, Any);
-    OnEntry.Transfers = planTransfers(Model, Thorough);
-    return OnEntry;
-  });
+  Region normalize(bool Thorough) const;
+  void analyze();
+  const Nest &scheduleFor(ScheduleStyle Style);
+  plan::Program programFor(const Target &Machine);
+
+  const Region &Source;
+  const PassObserver &Observe;
+  Plan &Result;
+  /// The region after the passes that rewrite it, and what is known of it.
+  Region Model;
+  Dependences All;
+  std::optional<BandFinder> Skewed;
+  std::map<ScheduleStyle, Nest> Schedules;
+};
+
+} // namespace
+
+/// Returns \p Phase(true) or, if that fails, Phase(false): the cheaper
+/// strategy, which loses what \p Sacrifice says.
+template <typename Function>
+auto Pipeline::attempt(const char *Sacrifice, const Function &Phase) {
+  isl::ctx Context = Source.Statements.front().Domain.ctx();
+  const size_t Count =
+      std::max(Source.Statements.size(), Model.Statements.size());
+  unsigned long Budget = PhaseBudget;
+  std::string Cause = "it has many statements";
+  if (Count <= ManyStatements) {
+    try {
+      return withinBudget(Context, Budget, [&] { return Phase(true); });
+    } catch (const BudgetSpent &) {
+      Cause = "the analysis is past its budget";
+    } catch (const Unmappable &Failure) {
+      Cause = Failure.Reason;
+    } catch (const std::exception &Bug) {
+      remark(plan::Remark::Kind::InternalError, Bug.what());
+      Cause = "of an internal error";
+    }
+    Budget += StatementBudget * Count;
+  }
+  auto Cheaper = withinBudget(Context, Budget, [&] { return Phase(false); });
+  remark(plan::Remark::Kind::CheaperStrategy,
+         std::string(Sacrifice) + ", because " + Cause);
+  return Cheaper;
 }
 
-Plan mapRegion(const Region &Input, std::span<const Target> Targets) {
+Region Pipeline::normalize(bool Thorough) const {
+  Region Current = Source;
+  auto Run = [&](std::string_view Name, Region Pass(Region)) {
+    Current = Pass(std::move(Current));
+    verify(Current);
+    finished(Name, [&] { return printRegion(Current); });
+  };
+  if (Thorough)
+    Run("split-pivots", splitPivots);
+  Run("expand-scratch", expandScratch);
+  if (Thorough)
+    Run("sink-definitions", sinkDefinitions);
+  return Current;
+}
+
+void Pipeline::analyze() {
+  for (unsigned A = 0; A < Source.Arrays.size(); ++A)
+    checkDivisions(Source, A);
+  std::vector<plan::Remark> Remarks;
+  std::tie(Model, All) =
+      attempt("no loop is split at a pivot, and no scalar is recomputed",
+              [&](bool Thorough) {
+                Region Normal = normalize(Thorough);
+                Dependences Found = findDependences(Normal);
+                Remarks = explainSerialLoops(Normal, Found);
+                return std::pair(std::move(Normal), std::move(Found));
+              });
+  std::ranges::move(Remarks, std::back_inserter(Result.Remarks));
+  finished("dependences", [&] { return printDependences(Model, All); });
+  Skewed.emplace(Model);
+}
+
+const Nest &Pipeline::scheduleFor(ScheduleStyle Style) {
+  if (auto Known = Schedules.find(Style); Known != Schedules.end())
+    return Known->second;
+  const Nest &Tree = Schedules[Style] =
+      attempt("no loop is skewed", [&](bool Thorough) {
+        return schedule(Model, All, Style, Thorough ? &*Skewed : nullptr);
+      });
+  std::string Text = (Style == ScheduleStyle::Gpu ? "gpu:\n" : "cpu:\n") +
+                     printNest(Model, Tree);
+  finished("schedule", [&] { return Text; });
+  Result.Schedule += Text;
+  return Tree;
+}
+
+plan::Program Pipeline::programFor(const Target &Machine) {
+  ScheduleStyle Style = Machine.IsGpu ? ScheduleStyle::Gpu : ScheduleStyle::Cpu;
+  const Nest &Tree = scheduleFor(Style);
+  std::vector<plan::Remark> Remarks;
+  plan::Program Built = attempt(
+      Machine.IsGpu ? "the GPU kernels have no tiles in shared memory or "
+                      "registers, and no wavefronts"
+                    : "the CPU kernels have no packed or register tiles, and "
+                      "no wavefronts",
+      [&](bool Thorough) {
+        Target Used = Machine;
+        Used.UseShared &= Thorough;
+        Used.UsePrivate &= Thorough;
+        Remarks.clear();
+        plan::Program Candidate = buildProgram(
+            Model, Thorough ? Tree : schedule(Model, All, Style, nullptr), Used,
+            Machine.IsGpu ? gpu::mapKernel : cpu::mapKernel,
+            Machine.IsGpu ? gpu::mapHostLoop : cpu::mapLoop, Remarks);
+        verify(Candidate, Model);
+        return Candidate;
+      });
+  std::ranges::move(Remarks, std::back_inserter(Result.Remarks));
+  finished("kernels", [&] { return printProgram(Built); });
+  return Built;
+}
+
+void Pipeline::run(std::span<const Target> Targets) {
+  analyze();
+  for (const Target &Machine : Targets)
+    Result.Programs.push_back(programFor(Machine));
+
+  const Nest &Any = Schedules.empty() ? scheduleFor(ScheduleStyle::Cpu)
+                                      : Schedules.rbegin()->second;
+  Result.OnEntry = attempt("outputs are copied to a GPU as well as from it",
+                           [&](bool Thorough) {
+                             plan::Entry OnEntry = planEntry(Model, Any);
+                             OnEntry.Transfers = planTransfers(Model, Thorough);
+                             verify(OnEntry, Model);
+                             return OnEntry;
+                           });
+  finished("entry", [&] { return printEntry(Model, Result.OnEntry); });
+}
+
+Plan mapRegion(const Region &Input, std::span<const Target> Targets,
+               const PassObserver &Observe) {
   Plan Result{.Refusal = Input.Refusal};
+  // Of the remarks so far, only a bug still matters.
+  auto Refuse = [&](std::string Reason) {
+    std::erase_if(Result.Remarks, [](const plan::Remark &Said) {
+      return Said.Severity != plan::Remark::Kind::InternalError;
+    });
+    Result = {.Refusal = std::move(Reason), .Remarks = Result.Remarks};
+  };
+
   std::vector<Expr> Guards(Input.Parameters.size());
   try {
+    verify(Input);
     for (size_t P = 0; P < Guards.size(); ++P) {
       const std::optional<isl::set> &Guard = Input.Parameters[P].Guard;
       Guards[P] = Guard ? toExpr(*Guard) : 1;
     }
     if (Result.Refusal.empty()) {
       Region Model = withoutDeadCode(Input);
-      (Model.Statements.empty() ? planEmpty : planStatements)(Model, Targets,
-                                                              Result);
+      if (Model.Statements.empty())
+        planEmpty(Model, Targets, Result);
+      else
+        Pipeline(Model, Observe, Result).run(Targets);
     }
   } catch (const Unmappable &Failure) {
-    Result = {.Refusal = Failure.Reason};
-  } catch (const isl::exception &Failure) {
-    Result = {.Refusal = "it is too complex to analyse within the budget; "
-                         "split it into smaller regions"};
-    Result.Schedule = Failure.what();
+    Refuse(Failure.Reason);
+  } catch (const BudgetSpent &) {
+    Refuse("it is too complex to analyse within the budget; split it into "
+           "smaller regions");
+  } catch (const std::exception &Bug) {
+    Result.Remarks.push_back(
+        {plan::Remark::Kind::InternalError, Input.Where, Bug.what()});
+    Refuse(InternalErrorRefusal);
   }
   Result.OnEntry.Guards = std::move(Guards);
   return Result;

@@ -9,6 +9,7 @@
 #include "Isl.h"
 #include "Passes.h"
 #include "Skew.h"
+#include "accel/mapper/Errors.h"
 
 #include <algorithm>
 #include <set>
@@ -362,10 +363,8 @@ Nest Scheduler::sequential(const Problem &Part, const Dimension &Outermost) {
 
 Nest Scheduler::component(const Problem &Part) {
   if (pendingDepth(Part) == 0) {
-    if (std::ranges::any_of(Part.Open, [](const Dependence &Each) {
-          return Each.Source >= Each.Sink;
-        }))
-      throw Unmappable{"no order was found for its statements"};
+    for (const Dependence &Open : Part.Open)
+      ensure(Open.Source < Open.Sink, "a leaf's dependences run forward");
     return {Nest::Kind::Leaf, Part.Statements};
   }
   std::vector<Dimension> Parallel;
@@ -377,11 +376,9 @@ Nest Scheduler::component(const Problem &Part) {
   // The outermost open loop of the source is always legal: all dependences
   // that are left run forward in the source, and agree in the loops around it.
   std::vector<unsigned> Pending = pendingLevels(Part);
-  if (Pending.empty())
-    throw Unmappable{"no order was found for its statements"};
+  ensure(!Pending.empty(), "the statements share an open loop");
   Dimension Outermost = sourceLoop(Part, Pending.front());
-  if (!runsForward(Outermost, Part.Open))
-    throw Unmappable{"no order was found for its statements"};
+  ensure(runsForward(Outermost, Part.Open), "the source's order is legal");
   if (!reducedArrays(Part, Outermost).empty())
     return band(Nest::Kind::Reduction, {Outermost}, Part);
   return sequential(Part, Outermost);

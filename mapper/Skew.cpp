@@ -114,14 +114,17 @@ firstBand(const isl::union_set &Domain, const isl::union_map &Edges) {
           .set_validity(Order)
           .set_proximity(Order);
   try {
-    IslBudget Budget(Own, Operations);
-    isl::schedule_node Top = Problem.compute_schedule().root().child(0);
-    if (!Top.isa<isl::schedule_node_band>())
-      return std::nullopt;
-    Rows = Text(Top.as<isl::schedule_node_band>().partial_schedule());
-  } catch (const isl::exception &) {
+    Rows = withinBudget(Own, Operations, [&] {
+      isl::schedule_node Top = Problem.compute_schedule().root().child(0);
+      return Top.isa<isl::schedule_node_band>()
+                 ? Text(Top.as<isl::schedule_node_band>().partial_schedule())
+                 : "";
+    });
+  } catch (const BudgetSpent &) {
     return std::nullopt;
   }
+  if (Rows.empty())
+    return std::nullopt;
   return isl::multi_union_pw_aff(Domain.ctx(), Rows);
 }
 

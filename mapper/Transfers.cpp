@@ -13,12 +13,13 @@ namespace accel {
 namespace {
 /// Some elements of an array, and the bytes [Begin, End) of each.
 struct Part {
-  isl::set Elements;
+  /// Absent for none.
+  std::optional<isl::set> Elements;
   int64_t Begin = INT64_MAX;
   int64_t End = 0;
 
   void add(const Reference &Ref, const isl::set &More) {
-    Elements = Elements.is_null() ? More : Elements.unite(More).coalesce();
+    Elements = Elements ? Elements->unite(More).coalesce() : More;
     Begin = std::min(Begin, Ref.Offset);
     End = std::max(End, Ref.Offset + Ref.Bytes);
   }
@@ -28,19 +29,19 @@ struct Part {
 /// Where \p Some has strides, these may reach past it at either end.
 static std::vector<Range> sidesOf(const Scope &Whole, const Part &Some) {
   std::vector<Range> Sides;
-  if (Some.Elements.is_null())
+  if (!Some.Elements)
     return Sides;
-  const isl::set Known = Whole.known().intersect(whereNonEmpty(Some.Elements));
-  for (unsigned D = 0; D < Some.Elements.tuple_dim(); ++D)
-    Sides.push_back(coveringRange(projectOnto(Some.Elements, D), Known));
+  const isl::set Known = Whole.known().intersect(whereNonEmpty(*Some.Elements));
+  for (unsigned D = 0; D < Some.Elements->tuple_dim(); ++D)
+    Sides.push_back(coveringRange(projectOnto(*Some.Elements, D), Known));
   return Sides;
 }
 
 static plan::Box boxAround(const Scope &Whole, const Array &Of,
                            const Part &Some, const std::vector<Range> &Sides) {
-  if (Some.Elements.is_null())
+  if (!Some.Elements)
     return {.Counts = std::vector<Expr>(Of.rank())};
-  plan::Box Result{Whole.test(whereNonEmpty(Some.Elements)), Some.Begin,
+  plan::Box Result{Whole.test(whereNonEmpty(*Some.Elements)), Some.Begin,
                    Some.End - Some.Begin};
   for (unsigned D = 0; D < Of.rank(); ++D) {
     Result.Offset = Result.Offset + Sides[D].Begin * Of.Strides[D];
@@ -65,10 +66,10 @@ static Expr fillsBox(const Scope &Whole, const Part &Some,
   // of each subscript, once strides are forgotten.
   isl::ctx Context = Whole.ctx();
   const isl::map Upward(Context, "{ [a] -> [b] : a <= b }");
-  isl::set Box = Some.Elements.space().universe_set().intersect_params(
-      whereNonEmpty(Some.Elements));
+  isl::set Box = Some.Elements->space().universe_set().intersect_params(
+      whereNonEmpty(*Some.Elements));
   for (unsigned D = 0; D < Box.tuple_dim(); ++D) {
-    isl::set Side = withoutStrides(projectOnto(Some.Elements, D)).coalesce();
+    isl::set Side = withoutStrides(projectOnto(*Some.Elements, D)).coalesce();
     Side =
         Side.apply(Upward).intersect(Side.apply(Upward.reverse())).coalesce();
     Box =
@@ -97,8 +98,7 @@ static plan::Transfer transferOf(const Scope &Whole, unsigned Index,
       Kills |= Ref.Must && !Ref.Reads;
     }
   }
-  if (Exact && Kills && !Read.Elements.is_null() &&
-      canFollowFlow(Model, Index)) {
+  if (Exact && Kills && Read.Elements && canFollowFlow(Model, Index)) {
     Read = {};
     for (const auto &[Id, Instances] : findFlow(Model, Index).LiveIn)
       Read.add(lookUp(Model, Id), Instances.apply(lookUp(Model, Id).Access));
@@ -119,9 +119,8 @@ static plan::Transfer transferOf(const Scope &Whole, unsigned Index,
   Result.ByValue = isPassedByValue(Model, Index);
   // The corners of a box around flat subscripts may lie outside their object,
   // and so may the ends of one around strided subscripts.
-  Result.Readable =
-      Of.Readable && Of.rank() <= 1 &&
-      (Touched.Elements.is_null() || !Touched.Elements.involves_locals());
+  Result.Readable = Of.Readable && Of.rank() <= 1 &&
+                    (!Touched.Elements || !Touched.Elements->involves_locals());
   if (Exact) {
     Result.WritesAll = fillsBox(Whole, Written, Writes);
     if (Result.Readable.is(0))

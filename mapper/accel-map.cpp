@@ -4,6 +4,7 @@
 #include "accel/mapper/Mapper.h"
 #include "accel/mapper/Text.h"
 
+#include <algorithm>
 #include <fstream>
 #include <getopt.h>
 #include <iostream>
@@ -20,12 +21,17 @@ Prints the plan of each region in FILE, or in the standard input for '-'.
   --no-shared     place nothing in shared memory
   --no-private    build no private tiles
   --no-constant   place nothing in constant memory
+  --print-after=PASS
+                  print the result of one pass instead: split-pivots,
+                  expand-scratch, sink-definitions, dependences, schedule,
+                  kernels or entry
   --print-region  print the region as it was read, and map nothing
 )";
 
 namespace {
 struct Options {
   std::string Targets = "sm_90";
+  std::string PrintAfter;
   int UseShared = true;
   int UsePrivate = true;
   int UseConstant = true;
@@ -65,14 +71,33 @@ static std::vector<std::string> readRegions(const std::string &Path) {
   return Texts;
 }
 
+/// Throws if the mapper meets an internal error, whether or not it recovers.
+static void map(const Options &Given, const Region &Input,
+                std::span<const Target> Targets) {
+  Plan Output =
+      mapRegion(Input, Targets, [&](std::string_view Pass, const auto &Print) {
+        if (Pass == Given.PrintAfter)
+          std::cout << Print();
+      });
+  if (Given.PrintAfter.empty() || !Output.Refusal.empty())
+    std::cout << printPlan(Input, Output);
+  for (const plan::Remark &Said : Output.Remarks)
+    if (Said.Severity == plan::Remark::Kind::InternalError)
+      throw std::runtime_error("internal error: " + Said.Text);
+}
+
 static void run(const Options &Given, const std::string &Path) {
+  if (!Given.PrintAfter.empty() &&
+      std::ranges::count(PassNames, Given.PrintAfter) == 0)
+    throw std::runtime_error("unknown pass '" + Given.PrintAfter + "'");
   std::vector<Target> Targets = findTargets(Given);
   for (const std::string &Text : readRegions(Path)) {
     IslContext Context;
     Region Input = parseRegion(Context, Text);
-    std::cout << (Given.PrintRegion
-                      ? printRegion(Input)
-                      : printPlan(Input, mapRegion(Input, Targets)));
+    if (Given.PrintRegion)
+      std::cout << printRegion(Input);
+    else
+      map(Given, Input, Targets);
   }
 }
 
@@ -80,6 +105,7 @@ int main(int Count, char **Arguments) {
   Options Given;
   const option Table[] = {
       {"target", required_argument, nullptr, 't'},
+      {"print-after", required_argument, nullptr, 'p'},
       {"no-shared", no_argument, &Given.UseShared, false},
       {"no-private", no_argument, &Given.UsePrivate, false},
       {"no-constant", no_argument, &Given.UseConstant, false},
@@ -87,10 +113,12 @@ int main(int Count, char **Arguments) {
       {"help", no_argument, nullptr, 'h'},
       {}};
   int Option = 0;
-  while (Option == 0 || Option == 't') {
+  while (Option == 0 || Option == 't' || Option == 'p') {
     Option = getopt_long(Count, Arguments, "", Table, nullptr);
     if (Option == 't')
       Given.Targets = optarg;
+    if (Option == 'p')
+      Given.PrintAfter = optarg;
   }
   if (Option != -1 || optind + 1 != Count) {
     (Option == 'h' ? std::cout : std::cerr) << Usage;

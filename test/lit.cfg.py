@@ -25,6 +25,7 @@ directories = [
 ]
 path = os.pathsep.join(filter(None, directories))
 config.environment["PATH"] = path
+config.environment["ACCEL_FATAL_INTERNAL_ERRORS"] = "1"
 
 config.substitutions += [
     (r"%accel-c\+\+", "accel-c++"),

@@ -28,6 +28,8 @@ struct CompiledProgram {
 
   /// Why it could not be compiled, if so.
   std::string Refusal;
+  /// The InternalError behind that, if there was one.
+  std::string Bug;
   std::string Ptx;
   NativeCode Code;
   /// For emu: what each kernel needs besides its dynamic shared memory.

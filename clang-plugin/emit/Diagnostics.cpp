@@ -3,6 +3,7 @@
 #include "emit/Diagnostics.h"
 #include "accel/mapper/Names.h"
 
+#include "InternalErrors.h"
 #include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/DiagnosticInfo.h"
 
@@ -35,7 +36,12 @@ std::vector<plan::Remark> remarksOn(const Region &Input,
       Remarks.push_back({Kind, Where.Line ? Where : Input.Where, Text});
   };
   for (const plan::Remark &Each : Compiled.Mapped.Remarks)
-    Add(Each.Severity, Each.Where, Each.Text);
+    Add(Each.Severity, Each.Where,
+        Each.Severity == Severity::InternalError
+            ? describeInternalError(Each.Text)
+            : Each.Text);
+  for (const std::string &Bug : Compiled.Bugs)
+    Add(Severity::InternalError, Input.Where, describeInternalError(Bug));
 
   std::set<bool> Described;
   for (const CompiledProgram &Program : Compiled.Programs) {
@@ -64,7 +70,9 @@ void diagnose(const Region &Input, const CompiledRegion &Compiled,
     if (Kind == Severity::Passed)
       Context.diagnose(OptimizationRemark(PassName, "Mapped", At, Block)
                        << Text);
-    else if (Kind == Severity::Missed)
+    else if (Kind == Severity::InternalError && areInternalErrorsFatal())
+      Context.diagnose(DiagnosticInfoUnsupported(Parent, Text, At));
+    else if (Kind == Severity::Missed || Kind == Severity::CheaperStrategy)
       Context.diagnose(OptimizationRemarkMissed(PassName, "Missed", At, Block)
                        << Text);
     else
@@ -72,11 +80,11 @@ void diagnose(const Region &Input, const CompiledRegion &Compiled,
           DiagnosticInfoOptimizationFailure(PassName, "Ignored", At, Block)
           << Text);
   };
+  for (const plan::Remark &Each : remarksOn(Input, Compiled))
+    Say(Each.Severity, Each.Where, Each.Text);
   // The front end has reported its own refusal.
   if (!Input.Refusal.empty())
     return;
-  for (const plan::Remark &Each : remarksOn(Input, Compiled))
-    Say(Each.Severity, Each.Where, Each.Text);
 
   if (!Compiled.Refusal.empty()) {
     std::string Text =

@@ -13,6 +13,7 @@
 #include "emit/Pipeline.h"
 #include "emit/Unsupported.h"
 
+#include "accel/mapper/Errors.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -192,7 +193,7 @@ Value *StepFunction::lower(IntrinsicInst &Call) {
   }
   StringRef Name = Call.getCalledFunction()->getName();
   if (!Name.consume_front("llvm.nvvm.read.ptx.sreg."))
-    throw Unsupported("internal error: emu does not know " + Name);
+    throw InternalError("emu does not know " + Name.str());
   unsigned Axis = Name.back() - 'x';
   // Defined on entry, these need no room in the frame.
   B.SetInsertPoint(Resume);
@@ -387,8 +388,8 @@ static int64_t lowerKernel(Function &Kernel,
   LLVMContext &Context = Kernel.getContext();
   StepFunction Step(Kernel);
   int64_t Count = Threads[0] * Threads[1] * Threads[2];
-  if (Step.HasWarpStops && Count % WarpSize != 0)
-    throw Unsupported("internal error: a warp operation in part of a warp");
+  ensure(!Step.HasWarpStops || Count % WarpSize == 0,
+         "a kernel with warp operations has whole warps");
   int64_t Fixed =
       Step.SharedBytes + alignTo(Step.FrameBytes * Count, CacheLine);
 

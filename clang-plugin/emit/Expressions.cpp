@@ -1,7 +1,7 @@
 // Integer expressions as IR.
 
 #include "emit/Expressions.h"
-#include "emit/Unsupported.h"
+#include "accel/mapper/Errors.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -94,7 +94,7 @@ IndexEmitter::find(const std::string &Name) const {
   for (const Variable &Candidate : reverse(Variables))
     if (Candidate.Name == Name)
       return Candidate;
-  throw Unsupported("internal error: the plan does not define " + Name);
+  throw InternalError("the plan does not define " + Name);
 }
 
 void IndexEmitter::bind(const std::string &Name, Value *V, unsigned Depth) {
@@ -281,7 +281,7 @@ Checked CheckedEmitter::evaluate(const Expr &E) {
   if (E.kind() == Kind::Variable) {
     auto Found = Variables.find(E.name());
     if (Found == Variables.end())
-      throw Unsupported("internal error: no parameter is named " + E.name());
+      throw InternalError("no parameter is named " + E.name());
     return {Found->second, B.getFalse()};
   }
   SmallVector<Checked, 3> Operands;

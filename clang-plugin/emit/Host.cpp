@@ -1,9 +1,9 @@
 // A program's host code: the loops around its launches.
 
 #include "emit/Host.h"
+#include "accel/mapper/Errors.h"
 #include "emit/Layout.h"
 #include "emit/Translator.h"
-#include "emit/Unsupported.h"
 
 using namespace llvm;
 
@@ -48,7 +48,7 @@ void HostTranslator::emit(const plan::Copy &Node) {
     return Candidate.Name == Node.To.Buffer;
   });
   if (Table == Constants.end())
-    throw Unsupported("internal error: the host copies to " + Node.To.Buffer);
+    throw InternalError("the host copies to " + Node.To.Buffer);
   B.call("accel_set_constant", B.getVoidTy(),
          {Run, B.getInt64(Table - Constants.begin()),
           Index.value(Node.To.Offset), address(Node.From),

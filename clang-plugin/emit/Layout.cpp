@@ -58,7 +58,7 @@ SmallVector<Type *> parameterTypes(const plan::Kernel &Kernel,
 
 void describeParameters(Function &F, const plan::Kernel &Kernel) {
   // Across a barrier, another thread's writes would break `noalias`.
-  bool Synchronizes = contains<plan::Barrier>(Kernel.Body);
+  bool Synchronizes = plan::contains<plan::Barrier>(Kernel.Body);
   for (auto [Each, Parameter] : zip_first(Kernel.Arguments, F.args())) {
     AttrBuilder Known(F.getContext());
     if (Each.Passed == Passing::Value) {

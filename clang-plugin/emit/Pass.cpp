@@ -8,7 +8,6 @@
 #include "emit/Diagnostics.h"
 #include "emit/Entry.h"
 #include "emit/Report.h"
-#include "emit/Unsupported.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -33,6 +32,7 @@ public:
   void finish();
 
 private:
+  Function *compile(const CallBase &Marker, Region Input, const char *Bug);
   std::string nameRegion(const Function &Parent, const Location &Where);
   void report(Error Failure);
 
@@ -80,21 +80,19 @@ static StringRef textOf(const CallBase &Marker, marker::Argument Which) {
   return Text;
 }
 
-void ModuleEmitter::emitRegion(CallBase &Marker) {
-  Expected<Options> Parsed =
-      Options::fromString(textOf(Marker, marker::OptionsText));
-  if (!Parsed)
-    throw Unsupported(toString(Parsed.takeError()));
-  Chosen = *Parsed;
-  Region Input = parseRegion(Isl, textOf(Marker, marker::RegionText));
+/// Returns the region's entry function. \p Bug is from an earlier attempt.
+Function *ModuleEmitter::compile(const CallBase &Marker, Region Input,
+                                 const char *Bug) {
   SmallVector<Function *> Functions;
   for (Value *Operand : drop_begin(Marker.args(), marker::FirstFunction))
     Functions.push_back(cast<Function>(Operand->stripPointerCasts()));
-  Function &Parent = *Marker.getFunction();
+  const Function &Parent = *Marker.getFunction();
   Surroundings Site = {Parent, Functions, nameRegion(Parent, Input.Where),
                        UniqueSuffix};
 
   CompiledRegion Compiled = compileRegion(Input, Chosen, Site);
+  if (Bug)
+    Compiled.Bugs.emplace_back(Bug);
   diagnose(Input, Compiled, Parent, Chosen.Strict);
   if (!Chosen.ReportFile.empty())
     Reports.push_back(reportRegion(Input, Compiled, Parent));
@@ -104,7 +102,37 @@ void ModuleEmitter::emitRegion(CallBase &Marker) {
                          Site.Name,
                      Input, Compiled));
 
-  Function *Entry = emitEntry(M, Input, Compiled, Site);
+  return emitEntry(M, Input, Compiled, Site);
+}
+
+/// Removes the functions after \p Last, which may be incomplete, and the
+/// records that point to them.
+static void discardAfter(Function &Last) {
+  Module &M = *Last.getParent();
+  auto Added = make_range(std::next(Last.getIterator()), M.end());
+  for (Function &F : Added)
+    F.deleteBody();
+  for (Function &F : make_early_inc_range(Added)) {
+    F.replaceAllUsesWith(Constant::getNullValue(F.getType()));
+    F.eraseFromParent();
+  }
+}
+
+void ModuleEmitter::emitRegion(CallBase &Marker) {
+  report(Options::fromString(textOf(Marker, marker::OptionsText))
+             .moveInto(Chosen));
+  Function &Last = M.getFunctionList().back();
+  Function *Entry = nullptr;
+  Region Refused = {.Refusal = InternalErrorRefusal, .TouchesAnything = true};
+  try {
+    Region Input = parseRegion(Isl, textOf(Marker, marker::RegionText));
+    Refused.Where = Input.Where;
+    Entry = compile(Marker, std::move(Input), nullptr);
+  } catch (const std::exception &Bug) {
+    discardAfter(Last);
+    Entry = compile(Marker, Refused, Bug.what());
+  }
+
   auto *Call = isa<InvokeInst>(Marker) ? changeToCall(cast<InvokeInst>(&Marker))
                                        : cast<CallInst>(&Marker);
   Call->replaceAllUsesWith(IRBuilder<>(Call).CreateCall(
@@ -138,14 +166,8 @@ PreservedAnalyses EmitPass::run(Module &M, ModuleAnalysisManager &) {
         Calls.push_back(Call);
 
   ModuleEmitter Emitter(M);
-  try {
-    for (CallBase *Call : Calls)
-      Emitter.emitRegion(*Call);
-  } catch (const std::exception &Problem) {
-    // The front end, the mapper and this pass disagree, and the module is only
-    // half rewritten.
-    reportFatalUsageError(Twine("accel: ") + Problem.what());
-  }
+  for (CallBase *Call : Calls)
+    Emitter.emitRegion(*Call);
   Emitter.finish();
   return PreservedAnalyses::none();
 }

@@ -4,6 +4,7 @@
 #include "emit/Analyses.h"
 #include "emit/Unsupported.h"
 
+#include "accel/mapper/Errors.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
@@ -72,7 +73,7 @@ void verify(const Module &M) {
   std::string Problem;
   raw_string_ostream Stream(Problem);
   if (verifyModule(M, &Stream))
-    throw Unsupported("internal error: " + StringRef(Problem).trim());
+    throw InternalError(StringRef(Problem).trim().str());
 }
 
 void runPasses(Module &M, TargetMachine *Machine, StringRef Pipeline) {

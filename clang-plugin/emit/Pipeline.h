@@ -33,7 +33,7 @@ std::unique_ptr<llvm::TargetMachine> createMachine(const llvm::Triple &Target,
                                                    llvm::StringRef Processor,
                                                    llvm::StringRef Features);
 
-/// Throws Unsupported if \p M is not valid IR.
+/// Throws InternalError if \p M is not valid IR.
 void verify(const llvm::Module &M);
 
 /// Runs a pipeline in the syntax of `opt -passes`. \p Machine may be null.

@@ -8,6 +8,7 @@
 #include "emit/Translator.h"
 #include "emit/Unsupported.h"
 
+#include "accel/mapper/Errors.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/Support/ThreadPool.h"
@@ -97,6 +98,9 @@ static Target targetNamed(const std::string &Name, const Options &Chosen) {
 static const plan::Program *remap(CompiledRegion &Result, const Region &Input,
                                   const Target &Machine) {
   Plan Again = mapRegion(Input, {&Machine, 1});
+  for (const plan::Remark &Said : Again.Remarks)
+    if (Said.Severity == plan::Remark::Kind::InternalError)
+      Result.Bugs.push_back(Said.Text);
   if (!Again.Refusal.empty())
     return nullptr;
   return &Result.Remapped.emplace_back(std::move(Again.Programs.front()));
@@ -120,7 +124,7 @@ static Loss lossOnOldGpu(const plan::Program &Program, const Region &Input) {
       Worst = Loss::Everything;
   };
   for (const plan::Kernel &Kernel : Program.Kernels)
-    forEachNode(Kernel.Body, Check);
+    walk(Kernel.Body, Check);
   return Worst;
 }
 
@@ -187,6 +191,9 @@ static void compile(CompiledProgram &Program, const BackendInput &Input) {
       compileForCpu(Program, Input);
   } catch (const Unsupported &Problem) {
     Program.Refusal = Problem.what();
+  } catch (const std::exception &Bug) {
+    Program.Refusal = InternalErrorRefusal;
+    Program.Bug = Bug.what();
   }
 }
 
@@ -203,6 +210,8 @@ static void avoidSpills(CompiledProgram &Program, CompiledRegion &Result,
     if (!Candidate.Plan)
       return;
     compile(Candidate, Backend);
+    if (!Candidate.Bug.empty())
+      Result.Bugs.push_back(Candidate.Bug);
     int64_t Now = spilledBytes(Candidate, Backend.CudaToolkit);
     if (!Candidate.Refusal.empty() || Now > Spilled)
       return;
@@ -220,6 +229,7 @@ static void compileAll(CompiledRegion &Result, const Region &Input,
                                                      : Chosen.CudaToolkit,
                           !Chosen.TempsDirectory.empty()};
   DefaultThreadPool Pool(hardware_concurrency());
+  SmallVector<std::shared_future<void>> Tasks;
   for (CompiledProgram &Program : Result.Programs) {
     Program.Prefix = Site.Name;
     if (Program.Kind != ACCEL_PROGRAM_CUDA)
@@ -228,13 +238,15 @@ static void compileAll(CompiledRegion &Result, const Region &Input,
     // Only one task may use isl. It is that of the best GPU program.
     bool MayRemap = &Program == &Result.Programs.front() &&
                     Program.Kind == ACCEL_PROGRAM_CUDA;
-    Pool.async([&, MayRemap] {
+    Tasks.push_back(Pool.async([&, MayRemap] {
       compile(Program, Backend);
       if (MayRemap && Program.Refusal.empty())
         avoidSpills(Program, Result, Input, Backend);
-    });
+    }));
   }
   Pool.wait();
+  for (const std::shared_future<void> &Task : Tasks)
+    Task.get();
 }
 
 /// Drops the programs that failed, and keeps a reason for each kind.
@@ -244,6 +256,8 @@ static void dropFailures(CompiledRegion &Result) {
                                                             : Result.GpuRefusal;
     if (Reason.empty())
       Reason = Program.Refusal;
+    if (!Program.Bug.empty())
+      Result.Bugs.push_back(Program.Bug);
     return !Program.Refusal.empty();
   });
   if (Result.Programs.empty())
@@ -264,13 +278,17 @@ CompiledRegion compileRegion(Region &Input, const Options &Chosen,
     map(Result, Input, Chosen, Site.Parent);
     compileAll(Result, Input, Statements, Chosen, Site);
     dropFailures(Result);
+    return Result;
   } catch (const Unsupported &Problem) {
-    // The entry code of a refused region still evaluates its parameters.
-    if (Result.Mapped.OnEntry.Guards.empty())
-      Result.Mapped = mapRegion(Input, {});
-    Result.Programs.clear();
     Result.Refusal = Problem.what();
+  } catch (const std::exception &Bug) {
+    Result.Refusal = InternalErrorRefusal;
+    Result.Bugs.emplace_back(Bug.what());
   }
+  Result.Programs.clear();
+  // The entry code of a refused region still evaluates its parameters.
+  if (Result.Mapped.OnEntry.Guards.size() != Input.Parameters.size())
+    Result.Mapped = mapRegion(Input, {});
   return Result;
 }
 

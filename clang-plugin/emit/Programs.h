@@ -22,6 +22,8 @@ struct CompiledRegion {
   std::vector<CompiledProgram> Programs;
   /// Why there are none, or none of a kind that was asked for.
   std::string Refusal, GpuRefusal, CpuRefusal;
+  /// The internal errors that are not among the remarks of Mapped.
+  std::vector<std::string> Bugs;
   bool Inexact = false;
 };
 

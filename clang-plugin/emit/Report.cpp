@@ -129,7 +129,8 @@ static json::Value reportParameter(const Parameter &Each) {
 
 static json::Value reportRemark(const plan::Remark &Each) {
   return json::Object{
-      {"kind", nameOf(Each.Severity, {"passed", "missed", "warning"})},
+      {"kind", nameOf(Each.Severity,
+                      {"passed", "missed", "warning", "missed", "warning"})},
       {"line", Each.Where.Line},
       {"text", text(Each.Text)}};
 }
@@ -147,6 +148,10 @@ json::Value reportRegion(const Region &Input, const CompiledRegion &Compiled,
                         {"live_in", !Transfer.LiveIn.Present.is(0)},
                         {"written", !Transfer.Written.Present.is(0)}};
   };
+  json::Array Cheaper;
+  for (const plan::Remark &Said : remarksOn(Input, Compiled))
+    if (Said.Severity == plan::Remark::Kind::CheaperStrategy)
+      Cheaper.push_back(text(Said.Text));
   return json::Object{
       {"file", text(Input.Where.File)},
       {"line", Input.Where.Line},
@@ -154,6 +159,7 @@ json::Value reportRegion(const Region &Input, const CompiledRegion &Compiled,
       {"function", text(demangle(Parent.getName()))},
       {"refusal", text(Compiled.Refusal)},
       {"gpu_refusal", text(Compiled.GpuRefusal)},
+      {"cheaper_strategies", std::move(Cheaper)},
       {"parameters", list(Input.Parameters, reportParameter)},
       {"arrays", list(Entry.Transfers, ReportTransfer)},
       {"tests", list(Entry.Tests, reportTest)},

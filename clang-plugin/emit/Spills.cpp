@@ -4,6 +4,7 @@
 #include "emit/Device.h"
 #include "emit/Translator.h"
 
+#include "accel/mapper/Errors.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"
@@ -19,7 +20,7 @@ static bool isAtRisk(const plan::Kernel &Kernel) {
   int64_t Registers =
       std::min(ThreadRegisters, BlockRegisters / threadCount(Kernel));
   bool Found = false;
-  forEachNode(Kernel.Body, [&](const plan::Node &Node) {
+  walk(Kernel.Body, [&](const plan::Node &Node) {
     if (const auto *Tile = std::get_if<plan::Allocate>(&Node))
       Found |= Tile->Storage.Bytes.constant().value_or(0) / 4 > Registers / 3;
   });
@@ -50,6 +51,11 @@ int64_t spilledBytes(const CompiledProgram &Program, StringRef Toolkit) {
   auto Output = MemoryBuffer::getFile(Log);
   if (!Output)
     return 0;
+  // A toolkit that does not know the GPU says "fatal", and blames no line.
+  for (StringRef Line : split((*Output)->getBuffer(), '\n'))
+    if (Line.contains("; error"))
+      throw InternalError("ptxas rejects the PTX: " +
+                          Line.split(": ").second.str());
   // It says "8 bytes stack frame, 4 bytes spill stores, 4 bytes spill loads".
   int64_t Total = 0;
   for (StringRef Part : split((*Output)->getBuffer(), ", "))

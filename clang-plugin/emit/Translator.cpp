@@ -1,8 +1,8 @@
 // The translation of a plan's nodes to IR that all targets share.
 
 #include "emit/Translator.h"
+#include "accel/mapper/Errors.h"
 #include "emit/Statements.h"
-#include "emit/Unsupported.h"
 
 #include "llvm/IR/Module.h"
 
@@ -10,24 +10,9 @@ using namespace llvm;
 
 namespace accel {
 
-void forEachNode(const plan::Block &Nodes,
-                 function_ref<void(const plan::Node &)> Visit) {
-  for (const plan::Node &Node : Nodes) {
-    Visit(Node);
-    if (const auto *Loop = std::get_if<plan::For>(&Node))
-      forEachNode(Loop->Body, Visit);
-    if (const auto *Lanes = std::get_if<plan::Lanes>(&Node))
-      forEachNode(Lanes->Body, Visit);
-    if (const auto *Branch = std::get_if<plan::If>(&Node)) {
-      forEachNode(Branch->Then, Visit);
-      forEachNode(Branch->Else, Visit);
-    }
-  }
-}
-
 void Translator::misplaced(const char *What) {
-  throw Unsupported(Twine("internal error: the plan has ") + What +
-                    " where the target has none");
+  throw InternalError(std::string("the plan has ") + What +
+                      " where the target has none");
 }
 
 void Translator::bindBuffer(const std::string &Name, Value *Base) {
@@ -56,7 +41,7 @@ Value *Translator::buffer(const std::string &Name) const {
   for (const auto &[Candidate, Base] : reverse(Buffers))
     if (Candidate == Name)
       return Base;
-  throw Unsupported("internal error: the plan has no buffer " + Name);
+  throw InternalError("the plan has no buffer " + Name);
 }
 
 Value *Translator::address(const plan::Address &Place) {
@@ -129,8 +114,8 @@ void Translator::emit(const plan::Call &Node) {
   Function *Callee = B.GetInsertBlock()->getModule()->getFunction(
       statementName(Node.Function));
   if (!Callee || Callee->arg_size() != Arguments.size())
-    throw Unsupported("internal error: the plan's call of " + Node.Statement +
-                      " does not match its function");
+    throw InternalError("the plan's call of " + Node.Statement +
+                        " does not match its function");
   B.CreateCall(Callee, Arguments);
 }
 

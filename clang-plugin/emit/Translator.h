@@ -4,6 +4,7 @@
 #define ACCEL_CLANG_PLUGIN_EMIT_TRANSLATOR_H
 
 #include "accel/mapper/Plan.h"
+#include "accel/mapper/PlanVisitor.h"
 #include "emit/BodyBuilder.h"
 #include "emit/Expressions.h"
 #include "emit/Reductions.h"
@@ -14,7 +15,7 @@
 namespace accel {
 
 /// Fills one function. A target overrides the nodes that are its own; by
-/// default they are Unsupported.
+/// default they are an InternalError.
 class Translator {
 public:
   Translator(llvm::Function &F, unsigned IndexBits)
@@ -61,18 +62,6 @@ private:
 
   unsigned LoopDepth = 0;
 };
-
-/// Calls \p Visit on each node, outer ones first.
-void forEachNode(const plan::Block &Nodes,
-                 llvm::function_ref<void(const plan::Node &)> Visit);
-
-template <typename NodeType> bool contains(const plan::Block &Nodes) {
-  bool Found = false;
-  forEachNode(Nodes, [&](const plan::Node &Node) {
-    Found |= std::holds_alternative<NodeType>(Node);
-  });
-  return Found;
-}
 
 } // namespace accel
 

@@ -8,6 +8,8 @@
 #include "extract/Assemble.h"
 #include "extract/Walker.h"
 
+#include "InternalErrors.h"
+#include "accel/mapper/Verify.h"
 #include "clang/Basic/DiagnosticFrontend.h"
 
 using namespace clang;
@@ -54,22 +56,33 @@ static bool findVariantLoads(Model &Found, VariantLoads &Variant) {
 static Region model(isl::ctx Isl, FunctionDecl &Parent,
                     const RegionDirective &Directive, const AstBuilder &Build,
                     Functions &Compiled) {
-  IslBudget Budget(Isl, limit::IslOperations);
-  try {
+  DiagnosticsEngine &Engine = Build.context().getDiagnostics();
+  auto Walk = [&] {
     for (VariantLoads Variant;;) {
       Model Found(Isl);
       Walker(Parent, Directive, Variant, Found).run();
       if (findVariantLoads(Found, Variant))
         continue;
       Region Result = assemble(Found, Directive, Parent, Build, Compiled);
+      verify(Result);
       for (const Refusal &Each : Found.Warnings)
-        warn(Build.context().getDiagnostics(), Each.Where, Each.Reason);
+        warn(Engine, Each.Where, Each.Reason);
       return Result;
     }
-  } catch (const isl::exception &) {
+  };
+  try {
+    return withinBudget(Isl, limit::IslOperations, Walk);
+  } catch (const BudgetSpent &) {
     throw Refusal{{},
                   "its bounds and subscripts are too complex to analyse; "
                   "split it into smaller regions"};
+  } catch (const std::exception &Bug) {
+    std::string Text = describeInternalError(Bug.what());
+    if (areInternalErrorsFatal())
+      reportError(Engine, Directive.Where, Text);
+    else
+      warn(Engine, Directive.Where, Text);
+    throw Refusal{{}, InternalErrorRefusal};
   }
 }
 

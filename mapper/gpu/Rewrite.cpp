@@ -1,4 +1,4 @@
-// Walking, substituting into and unrolling the code of a kernel.
+// Substituting into and unrolling the code of a kernel.
 
 #include "gpu/Rewrite.h"
 
@@ -7,63 +7,6 @@
 namespace accel::gpu {
 
 using namespace plan;
-
-std::vector<Block *> blocksOf(Node &Parent) {
-  if (auto *Loop = std::get_if<For>(&Parent))
-    return {&Loop->Body};
-  if (auto *Branch = std::get_if<If>(&Parent))
-    return {&Branch->Then, &Branch->Else};
-  return {};
-}
-
-std::vector<Address *> addressesOf(Node &Parent) {
-  std::vector<Address *> Result;
-  auto Add = [&](Accumulator &Each) {
-    Result.push_back(&Each.Value);
-    if (Each.Position)
-      Result.push_back(&*Each.Position);
-  };
-  if (auto *Instance = std::get_if<Call>(&Parent)) {
-    for (Address &Each : Instance->References)
-      Result.push_back(&Each);
-  } else if (auto *Move = std::get_if<Copy>(&Parent)) {
-    Result = {&Move->To, &Move->From};
-  } else if (auto *Matrix = std::get_if<Mma>(&Parent)) {
-    Result = {&Matrix->Sum, &Matrix->Left, &Matrix->Right};
-  } else if (auto *Start = std::get_if<Reset>(&Parent)) {
-    Add(Start->To);
-  } else if (auto *Merge = std::get_if<Combine>(&Parent)) {
-    Add(Merge->To);
-    Add(Merge->From);
-  } else if (auto *Shuffle = std::get_if<WarpReduce>(&Parent)) {
-    Add(Shuffle->Each);
-  }
-  return Result;
-}
-
-std::vector<Expr *> expressionsOf(Node &Parent) {
-  if (auto *Loop = std::get_if<For>(&Parent))
-    return {&Loop->Begin, &Loop->End, &Loop->Step};
-  if (auto *Branch = std::get_if<If>(&Parent))
-    return {&Branch->Condition};
-  if (auto *Definition = std::get_if<Let>(&Parent))
-    return {&Definition->Value};
-  std::vector<Expr *> Result;
-  if (auto *Instance = std::get_if<Call>(&Parent))
-    for (Expr &Operand : Instance->Operands)
-      Result.push_back(&Operand);
-  for (Address *Each : addressesOf(Parent))
-    Result.push_back(&Each->Offset);
-  return Result;
-}
-
-void walk(Block &Code, const std::function<void(Node &)> &Visit) {
-  for (Node &Each : Code) {
-    Visit(Each);
-    for (Block *Inner : blocksOf(Each))
-      walk(*Inner, Visit);
-  }
-}
 
 Expr substitute(const Expr &Value, const Bindings &Values) {
   return Value.substitute([&](const std::string &Name) {

@@ -1,23 +1,15 @@
-// Walking, substituting into and unrolling the code of a kernel.
+// Substituting into and unrolling the code of a kernel.
 
 #ifndef ACCEL_MAPPER_GPU_REWRITE_H
 #define ACCEL_MAPPER_GPU_REWRITE_H
 
-#include "accel/mapper/Plan.h"
+#include "accel/mapper/PlanVisitor.h"
 #include "gpu/Polynomial.h"
 
 #include <functional>
 #include <map>
 
 namespace accel::gpu {
-
-/// These three give the direct parts of a node, not those of nested nodes.
-std::vector<plan::Block *> blocksOf(plan::Node &Parent);
-std::vector<plan::Address *> addressesOf(plan::Node &Parent);
-std::vector<Expr *> expressionsOf(plan::Node &Parent);
-
-/// Visits every node, parents first.
-void walk(plan::Block &Code, const std::function<void(plan::Node &)> &Visit);
 
 using Bindings = std::map<std::string, Expr>;
 

@@ -1,6 +1,7 @@
-// Reads a region from text, and checks that its parts fit together.
+// Reads a region from text.
 
 #include "accel/mapper/Text.h"
+#include "accel/mapper/Verify.h"
 #include "text/Format.h"
 #include "text/Scanner.h"
 #include "text/Schema.h"
@@ -22,11 +23,6 @@ using text::Scanner;
 static void require(bool Holds, const std::string &Otherwise) {
   if (!Holds)
     throw ParseError(Otherwise);
-}
-
-static std::string tupleName(const isl::set &Set) {
-  const char *Name = isl_set_get_tuple_name(Set.get());
-  return Name ? Name : "";
 }
 
 static isl::set dropUnusedParameters(isl::set Object) {
@@ -94,17 +90,9 @@ private:
     } else {
       Value = T(Context, Text);
     }
-    isl::space Space = Value.space();
-    for (int I = 0; I < isl_space_dim(Space.get(), isl_dim_param); ++I)
-      if (const char *Name =
-              isl_space_get_dim_name(Space.get(), isl_dim_param, I))
-        Used.insert(Name);
   }
 
-  void scan(Scanner &Rest, Expr &Value) {
-    Value = Rest.expression();
-    Value.collectVariables(Used);
-  }
+  void scan(Scanner &Rest, Expr &Value) { Value = Rest.expression(); }
   template <std::integral T> void scan(Scanner &Rest, T &Value) {
     int64_t Number = Rest.integer();
     require(Number >= 0 && std::in_range<T>(Number),
@@ -130,18 +118,12 @@ private:
 
   std::string newName(Scanner &Line);
   Statement &lastStatement();
-  void parseArray(Scanner &Line);
-  void parseStatement(Scanner &Line);
-  void parseOperand(Scanner &Line);
   void parseReference(Scanner &Line);
 
   isl::ctx Context;
   Region Result;
   std::map<std::string, std::string> Fields;
-  std::set<std::string> Declared;
   std::set<std::string> Parameters;
-  /// The names that the text uses as parameters.
-  std::set<std::string> Used;
 };
 } // namespace
 
@@ -149,42 +131,12 @@ std::string Parser::newName(Scanner &Line) {
   static const std::regex Identifier("[A-Za-z]\\w{0,999}");
   std::string Name = Line.word();
   require(std::regex_match(Name, Identifier), quote(Name) + " is not a name");
-  require(Declared.insert(Name).second, Name + " is declared twice");
   return Name;
 }
 
 Statement &Parser::lastStatement() {
   require(!Result.Statements.empty(), "this line must follow a statement");
   return Result.Statements.back();
-}
-
-void Parser::parseArray(Scanner &Line) {
-  Array &A = Result.Arrays.emplace_back(Array{.Name = newName(Line)});
-  parseFields(Line, A);
-  require(A.Alignment > 0, "the alignment must be positive");
-  if (!A.isLocal())
-    Used.insert(A.Base);
-}
-
-void Parser::parseStatement(Scanner &Line) {
-  Statement &S = Result.Statements.emplace_back();
-  S.Name = newName(Line);
-  parseFields(Line, S, Result);
-  require(tupleName(S.Domain) == S.Name, "the domain must be named " + S.Name);
-  require(S.Domain.tuple_dim() == S.Loops.size(),
-          "the statement needs one loop for each dimension of its domain");
-  for (unsigned Index : S.Loops)
-    require(Index < Result.Loops.size(), format("no loop {}", Index));
-}
-
-void Parser::parseOperand(Scanner &Line) {
-  Statement &S = lastStatement();
-  isl::pw_aff &Operand = S.Operands.emplace_back();
-  read(Line.word(), Operand);
-  Line.expectEnd();
-  isl::set From = Operand.domain();
-  require(tupleName(From) == S.Name && From.tuple_dim() == S.Loops.size(),
-          "the operand must be a function of the statement's instances");
 }
 
 void Parser::parseReference(Scanner &Line) {
@@ -195,17 +147,6 @@ void Parser::parseReference(Scanner &Line) {
   Reference &R = S.References.emplace_back();
   R.Array = A - Result.Arrays.begin();
   parseFields(Line, R, *A);
-  isl::set From = R.Access.domain(), To = R.Access.range();
-  require(tupleName(From) == S.Name && From.tuple_dim() == S.Loops.size(),
-          "the access must start from the statement's instances");
-  require(tupleName(To) == Name && To.tuple_dim() == A->rank(),
-          "the access must have one subscript for each stride of " + Name);
-  require(R.Bytes <= A->ElementBytes - R.Offset,
-          "the field lies outside the element");
-  if (!From.is_subset(S.Domain))
-    R.Access = R.Access.intersect_domain(S.Domain);
-  require(R.IsView || R.Access.is_single_valued(),
-          "only a view may access several elements");
 }
 
 void Parser::parseLine(Scanner Line) {
@@ -217,19 +158,20 @@ void Parser::parseLine(Scanner Line) {
   } else if (Keyword == "parameter") {
     Parameter P{.Name = newName(Line)};
     parseFields(Line, P);
-    if (!P.LoadAddress.empty())
-      Used.insert(P.LoadAddress);
     Parameters.insert(Result.Parameters.emplace_back(P).Name);
   } else if (Keyword == "assume") {
     parseFields(Line, Result.Assumptions.emplace_back());
   } else if (Keyword == "array") {
-    parseArray(Line);
+    parseFields(Line, Result.Arrays.emplace_back(Array{.Name = newName(Line)}));
   } else if (Keyword == "loop") {
     parseFields(Line, Result.Loops.emplace_back(Loop{Line.word()}), Result);
   } else if (Keyword == "statement") {
-    parseStatement(Line);
+    Statement &S = Result.Statements.emplace_back();
+    S.Name = newName(Line);
+    parseFields(Line, S, Result);
   } else if (Keyword == "operand") {
-    parseOperand(Line);
+    read(Line.word(), lastStatement().Operands.emplace_back());
+    Line.expectEnd();
   } else if (Keyword == "reference") {
     parseReference(Line);
   } else if (Keyword == "update") {
@@ -240,28 +182,23 @@ void Parser::parseLine(Scanner Line) {
     parseFields(Line, lastStatement().Factors.emplace());
   } else if (Keyword == "final") {
     FinalValue &F = Result.FinalValues.emplace_back();
-    Used.insert(F.Address = Line.word());
+    F.Address = Line.word();
     parseFields(Line, F);
   } else {
     throw ParseError("unknown keyword " + quote(Keyword));
   }
 }
 
-/// Checks what may refer forward, and so could not be checked line by line.
 Region Parser::finish() {
-  for (const std::string &Name : Used)
-    require(Parameters.contains(Name), "no parameter " + quote(Name));
-  for (const Statement &S : Result.Statements) {
-    std::vector<unsigned> Indices;
-    if (S.Factors)
-      Indices = {S.Factors->Sum, S.Factors->Left, S.Factors->Right};
-    for (const Reference &R : S.References)
-      if (R.Reduction && R.Reduction->Position)
-        Indices.push_back(*R.Reduction->Position);
-    for (unsigned Index : Indices)
-      require(Index < S.References.size(),
-              format("{} has no reference {}", S.Name, Index));
-  }
+  verify(Result);
+  for (Statement &S : Result.Statements)
+    for (Reference &R : S.References) {
+      if (!R.Access.domain().is_subset(S.Domain))
+        R.Access = R.Access.intersect_domain(S.Domain);
+      require(R.IsView || R.Access.is_single_valued(),
+              format("a reference of {} has several elements, but is no view",
+                     S.Name));
+    }
   return std::move(Result);
 }
 

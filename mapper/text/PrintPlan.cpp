@@ -58,6 +58,8 @@ namespace {
 class Printer {
 public:
   void print(const Region &Input, const Plan &Output);
+  void print(const Program &P);
+  void print(const Region &Input, const Entry &OnEntry);
   std::string Text;
 
 private:
@@ -119,9 +121,7 @@ private:
   }
 
   void print(const Kernel &K);
-  void print(const Program &P);
   void print(const Array &Accessed, const Transfer &T);
-  void print(const Region &Input, const Entry &OnEntry);
 
   const Program *Current = nullptr;
   unsigned Depth = 0;
@@ -184,7 +184,8 @@ void Printer::print(const Region &Input, const Entry &OnEntry) {
 }
 
 void Printer::print(const Region &Input, const Plan &Output) {
-  static constexpr const char *Severities[] = {"passed", "missed", "warning"};
+  static constexpr const char *Severities[] = {
+      "passed", "missed", "warning", "cheaper strategy", "internal error"};
   for (const Remark &R : Output.Remarks)
     line("{} at line {}: {}", Severities[static_cast<int>(R.Severity)],
          R.Where.Line, R.Text);
@@ -197,6 +198,18 @@ void Printer::print(const Region &Input, const Plan &Output) {
   print(Input, Output.OnEntry);
   for (const Program &P : Output.Programs)
     print(P);
+}
+
+std::string printProgram(const Program &Built) {
+  Printer Out;
+  Out.print(Built);
+  return Out.Text;
+}
+
+std::string printEntry(const Region &Input, const Entry &OnEntry) {
+  Printer Out;
+  Out.print(Input, OnEntry);
+  return Out.Text;
 }
 
 std::string printPlan(const Region &Input, const Plan &Output) {

@@ -287,7 +287,13 @@ struct Entry {
 };
 
 struct Remark {
-  enum class Kind : uint8_t { Passed, Missed, Warning };
+  enum class Kind : uint8_t {
+    Passed,
+    Missed,
+    Warning,
+    CheaperStrategy, ///< A phase had to do without some of its analyses.
+    InternalError,   ///< The text is an InternalError's.
+  };
   Kind Severity = Kind::Passed;
   Location Where;
   std::string Text;

@@ -21,6 +21,8 @@ std::string printRegion(const Region &Input);
 /// Reads what printRegion writes. Throws a ParseError that names the line.
 Region parseRegion(isl::ctx Context, std::string_view Text);
 
+std::string printProgram(const plan::Program &Built);
+std::string printEntry(const Region &Input, const plan::Entry &OnEntry);
 std::string printPlan(const Region &Input, const Plan &Output);
 
 } // namespace accel
