@@ -251,7 +251,7 @@ void Draft::finish(Block Tiled) {
     });
   };
   Normalize(Body);
-  Body = unroll(std::move(Body), MostUnrolled, [&](For &Loop) {
+  Body = unroll(std::move(Body), Model, {MostUnrolled}, [&](For &Loop) {
     bool IndexesPrivate = false;
     walk(Loop.Body, [&](Node &Each) {
       for (Address *Place : addressesOf(Each))

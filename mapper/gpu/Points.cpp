@@ -149,9 +149,10 @@ Block jam(Block Code, const Axes &Tile) {
   return Result;
 }
 
-Block unrollShortLoops(Block Code, const Axes &Tile) {
+Block unrollShortLoops(Block Code, const Region &Model, const Axes &Tile) {
   constexpr int64_t MostCalls = 256;
-  return unroll(std::move(Code), MostCalls / pointsOf(Tile),
+  return unroll(std::move(Code), Model,
+                {MostCalls / pointsOf(Tile), MostUnrollGrowth / pointsOf(Tile)},
                 [](const For &) { return true; });
 }
 
@@ -210,7 +211,8 @@ static Block sweepRegular(Draft &Kernel, const Scope &Here, Sweep What,
   for (Block &Phase : Phases) {
     bool IsLast = &Phase == &Phases.back();
     append(Code, vectorize(Kernel,
-                           jam(unrollShortLoops(std::move(Phase), What.Tile),
+                           jam(unrollShortLoops(std::move(Phase), Kernel.Model,
+                                                What.Tile),
                                What.Tile),
                            Aligned, IsLast));
   }

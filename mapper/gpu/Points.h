@@ -35,7 +35,8 @@ Bindings bindPoint(const Axes &Tile, int64_t Point);
 plan::Block jam(plan::Block Code, const Axes &Tile);
 
 /// Writes out the loops of one point's code that are short enough.
-plan::Block unrollShortLoops(plan::Block Code, const Axes &Tile);
+plan::Block unrollShortLoops(plan::Block Code, const Region &Model,
+                             const Axes &Tile);
 
 struct Sweep {
   const Scope &AtPoint;

@@ -4,6 +4,8 @@
 
 #include "Scope.h"
 
+#include <algorithm>
+
 namespace accel::gpu {
 
 using namespace plan;
@@ -57,8 +59,8 @@ static double unrolledSize(Node &Each) {
   return Size * static_cast<double>(Loop ? tripCount(*Loop).value_or(1) : 1);
 }
 
-Block unroll(Block Code, int64_t Limit,
-             const std::function<bool(For &)> &Wanted) {
+static Block unrollLoops(Block Code, int64_t Limit,
+                         const std::function<bool(For &)> &Wanted) {
   Block Result;
   for (Node &Each : Code) {
     auto *Loop = std::get_if<For>(&Each);
@@ -66,17 +68,41 @@ Block unroll(Block Code, int64_t Limit,
     if (Trips && unrolledSize(Each) <= static_cast<double>(Limit) &&
         Wanted(*Loop)) {
       for (int64_t Trip = 0; Trip < *Trips; ++Trip)
-        append(Result, unroll(substitute(Loop->Body,
-                                         {{Loop->Variable,
-                                           Loop->Begin + Trip * Loop->Step}}),
-                              Limit / *Trips, Wanted));
+        append(Result,
+               unrollLoops(
+                   substitute(Loop->Body, {{Loop->Variable,
+                                            Loop->Begin + Trip * Loop->Step}}),
+                   Limit / *Trips, Wanted));
       continue;
     }
     for (Block *Inner : blocksOf(Each))
-      *Inner = unroll(std::move(*Inner), Limit, Wanted);
+      *Inner = unrollLoops(std::move(*Inner), Limit, Wanted);
     Result.push_back(std::move(Each));
   }
   return Result;
+}
+
+/// Roughly the instructions that \p Code compiles to.
+static int64_t codeSize(const Block &Code, const Region &Model) {
+  int64_t Size = 0;
+  walk(Code, [&](const Node &Any) {
+    const auto *Instance = std::get_if<Call>(&Any);
+    Size += Instance ? std::ranges::find(Model.Statements, Instance->Statement,
+                                         &Statement::Name)
+                           ->Cost
+                     : 1;
+  });
+  return Size;
+}
+
+Block unroll(Block Code, const Region &Model, UnrollLimits Most,
+             const std::function<bool(For &)> &Wanted) {
+  const int64_t MostSize = codeSize(Code, Model) + Most.Growth;
+  for (int64_t Limit = Most.NodesPerLoop; Limit > 0; Limit /= 2)
+    if (Block Unrolled = unrollLoops(Code, Limit, Wanted);
+        codeSize(Unrolled, Model) <= MostSize)
+      return Unrolled;
+  return Code;
 }
 
 } // namespace accel::gpu

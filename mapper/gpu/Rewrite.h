@@ -24,9 +24,19 @@ plan::Block loop(const std::string &Variable, const Expr &Begin,
                  const Expr &End, const Expr &Step, plan::Block Body,
                  plan::For::Hint How = plan::For::Hint::Plain);
 
-/// Writes out each loop of constant length that \p Wanted accepts, if that
-/// makes at most \p Limit nodes.
-plan::Block unroll(plan::Block Code, int64_t Limit,
+/// The instructions, in the unit of Statement::Cost, that unrolling may add to
+/// a kernel. LLVM's time grows faster than the code, and a product's largest
+/// register tile needs half of this.
+inline constexpr int64_t MostUnrollGrowth = 12'000;
+
+struct UnrollLimits {
+  int64_t NodesPerLoop = 0;
+  int64_t Growth = MostUnrollGrowth;
+};
+
+/// Writes out the loops of constant length that \p Wanted accepts. If all would
+/// be too much code, it leaves the larger ones.
+plan::Block unroll(plan::Block Code, const Region &Model, UnrollLimits Most,
                    const std::function<bool(plan::For &)> &Wanted);
 
 } // namespace accel::gpu

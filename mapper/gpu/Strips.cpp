@@ -115,8 +115,8 @@ bool TileBuilder::isHarmless(const Nest &Body) const {
 /// All iterations of a strip at regular points, without tests.
 Block TileBuilder::fullStrip(const Scope &AtPoint, const Axis &Strip,
                              const Nest &Loop, AlignmentTest &Aligned) {
-  Block Work =
-      unrollShortLoops(Kernel.serial(AtPoint, Loop.child(), true), Tile);
+  Block Work = unrollShortLoops(Kernel.serial(AtPoint, Loop.child(), true),
+                                Kernel.Model, Tile);
   if (Sizes.ForMma && suitsMma(Kernel, Loop))
     if (std::optional<Block> Code =
             multiplyByWarps(Kernel, Tile, Strip, Work)) {
