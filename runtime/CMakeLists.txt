@@ -8,6 +8,7 @@ add_library(accel-runtime-objects OBJECT
   Blocks.cpp
   Box.cpp
   BufferPool.cpp
+  Cgroups.cpp
   Choice.cpp
   CpuRun.cpp
   CudaArrays.cpp

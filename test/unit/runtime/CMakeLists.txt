@@ -1,5 +1,6 @@
 accel_add_unit_test(runtime-tests
   BytesTest.cpp
+  MachineTest.cpp
   MemoryTest.cpp
   RegionTest.cpp
   WorkerPoolTest.cpp)
