@@ -3,12 +3,11 @@
 #include "Blocks.h"
 
 #include "Diagnostics.h"
-#include "Locks.h"
+#include "ThreadExit.h"
 #include "WorkerPool.h"
 
 #include <array>
 #include <cstdlib>
-#include <pthread.h>
 #include <set>
 #include <utility>
 
@@ -17,7 +16,7 @@ namespace accel::runtime {
 /// Less work than this is done before a worker could have joined in.
 static constexpr int64_t LeastSharedWork = 8192;
 
-/// This thread's memory for a block, kept from one launch to the next.
+/// A calling thread's memory for a block, kept from one launch to the next.
 static thread_local void *OwnMemory = nullptr;
 static thread_local size_t OwnBytes = 0;
 
@@ -27,7 +26,7 @@ static std::set<void *> &allMemory() {
   return *Instance;
 }
 
-static void freeOwnMemory(void * /*Unused*/ = nullptr) {
+static void freeOwnMemory() {
   auto Lock = lockTables();
   allMemory().erase(OwnMemory);
   std::free(std::exchange(OwnMemory, nullptr));
@@ -44,32 +43,25 @@ void freeOtherThreadsMemory() {
   });
 }
 
-static std::byte *sharedMemory(size_t Bytes) {
+static std::span<std::byte> sharedMemory(size_t Bytes) {
   if (Bytes > OwnBytes) {
-    freeOwnMemory();
     auto Lock = lockTables();
-    // A destructor would run before the main thread's exit handlers.
-    static const pthread_key_t Owner = [] {
-      pthread_key_t Key;
-      pthread_key_create(&Key, freeOwnMemory);
-      return Key;
-    }();
+    freeOwnMemory();
+    atThreadExit<freeOwnMemory>();
     if (posix_memalign(&OwnMemory, BufferAlignment, Bytes))
       fatal(NoSite, format("out of memory for a worker's %zu bytes", Bytes));
     OwnBytes = Bytes;
     allMemory().insert(OwnMemory);
-    pthread_setspecific(Owner, OwnMemory);
   }
-  return static_cast<std::byte *>(OwnMemory);
+  return {static_cast<std::byte *>(OwnMemory), Bytes};
 }
 
 void runBlocks(const accel_program &Program, const Launch &What) {
   accel_block_function *Function = Program.kernels[What.Kernel].function;
   bool Poisons = Program.kind == ACCEL_PROGRAM_EMU && What.SharedBytes;
   int64_t Width = What.Grid[0], Height = What.Grid[1], Depth = What.Grid[2];
-  auto Run = [=, Arguments = What.Arguments,
-              Bytes = What.SharedBytes](uint64_t Begin, uint64_t End) {
-    std::byte *Shared = sharedMemory(Bytes);
+  auto Run = [=, Arguments = What.Arguments, Bytes = What.SharedBytes](
+                 uint64_t Begin, uint64_t End, std::byte *Shared) {
     for (auto Block = int64_t(Begin); Block < int64_t(End); ++Block) {
       std::array<int64_t, 6> Place = {Block, 0, 0, Width, Height, Depth};
       if (Block >= Width) {
@@ -84,14 +76,15 @@ void runBlocks(const accel_program &Program, const Launch &What) {
   };
 
   uint64_t Count = Width * Height * Depth;
+  std::span Own = sharedMemory(What.SharedBytes);
   if (settings().Verify)
     // Backwards, so that a dependence between blocks shows every time.
     for (uint64_t Block = Count; Block-- > 0;)
-      Run(Block, Block + 1);
+      Run(Block, Block + 1, Own.data());
   else if (What.Work < LeastSharedWork)
-    Run(0, Count);
+    Run(0, Count, Own.data());
   else
-    parallelFor(Count, Run);
+    What.Workers->run(Count, Own, Run);
 }
 
 } // namespace accel::runtime

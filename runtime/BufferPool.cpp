@@ -27,8 +27,7 @@ Address BufferPool::allocate(size_t Bytes) {
     Buffer = Newest->Buffer;
     IdleBytes -= Bytes;
     Idlers.erase(std::next(Newest).base());
-  } else if (Buffer = obtain(Bytes); !Buffer && IdleBytes) {
-    shrinkTo(0);
+  } else if (Buffer = obtain(Bytes); !Buffer && giveBackIdle()) {
     Buffer = obtain(Bytes);
   }
   if (Buffer)
@@ -45,10 +44,18 @@ void BufferPool::release(Address Buffer) {
   IdleBytes += Bytes;
 }
 
-bool BufferPool::holds(Address Where) const {
+Range BufferPool::bufferAt(Address Where) const {
   auto After = InUse.upper_bound(Where);
-  return After != InUse.begin() &&
-         Where - std::prev(After)->first < std::prev(After)->second;
+  if (After == InUse.begin())
+    return {};
+  auto [Start, Bytes] = *std::prev(After);
+  return Where - Start < Bytes ? Range{Start, Start + Bytes} : Range();
+}
+
+bool BufferPool::giveBackIdle() {
+  bool HadAny = IdleBytes;
+  shrinkTo(0);
+  return HadAny;
 }
 
 void BufferPool::shrinkTo(size_t Bytes) {

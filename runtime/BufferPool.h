@@ -21,8 +21,11 @@ public:
   /// Returns 0 if there is no memory, even after emptying the pool.
   Address allocate(size_t Bytes);
   void release(Address Buffer);
-  /// Whether this lies in a buffer that came from allocate and is in use.
-  bool holds(Address Where) const;
+  /// The buffer in use that holds this address; empty if there is none.
+  Range bufferAt(Address Where) const;
+  bool holds(Address Where) const { return !bufferAt(Where).empty(); }
+  /// Empties the pool. Returns false if it was empty.
+  bool giveBackIdle();
 
 protected:
   /// Returns 0 if there is no memory.

@@ -11,7 +11,7 @@ add_library(accel-runtime-objects OBJECT
   Cgroups.cpp
   Choice.cpp
   CpuRun.cpp
-  CudaArrays.cpp
+  CudaContext.cpp
   CudaDevice.cpp
   CudaDriver.cpp
   CudaStaging.cpp
@@ -19,6 +19,7 @@ add_library(accel-runtime-objects OBJECT
   Device.cpp
   Diagnostics.cpp
   EmuDevice.cpp
+  FaultHandlers.cpp
   Faults.cpp
   Footprint.cpp
   HostAccess.cpp
@@ -27,7 +28,9 @@ add_library(accel-runtime-objects OBJECT
   Machine.cpp
   Mapping.cpp
   MappingTable.cpp
+  Mirrors.cpp
   Offload.cpp
+  OpenRuns.cpp
   Profile.cpp
   RangeSet.cpp
   Readable.cpp
@@ -35,7 +38,9 @@ add_library(accel-runtime-objects OBJECT
   RegionState.cpp
   Run.cpp
   Settings.cpp
+  Signals.cpp
   Startup.cpp
+  ThreadExit.cpp
   Verify.cpp
   WorkerPool.cpp)
 target_include_directories(accel-runtime-objects
@@ -59,6 +64,18 @@ target_link_options(accel-runtime
   PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
 set_target_properties(accel-runtime PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION 1 LINK_DEPENDS ${exports})
+
+# See Personality.cpp. The archive is changed itself, so that the functions of
+# the program that it is linked into keep the usual routine.
+set(routine __gxx_personality_v0)
+target_sources(accel-runtime PRIVATE Personality.cpp)
+target_link_options(accel-runtime PRIVATE LINKER:--wrap=${routine})
+target_sources(accel-runtime-static PRIVATE Personality.cpp)
+add_custom_command(TARGET accel-runtime-static POST_BUILD VERBATIM
+  COMMAND ${CMAKE_OBJCOPY} $<TARGET_FILE:accel-runtime-static>
+    --redefine-sym=${routine}=__wrap_${routine}
+    --redefine-sym=DW.ref.${routine}=DW.ref.__wrap_${routine}
+    --redefine-sym=__real_${routine}=${routine})
 
 add_executable(accel-info accel-info.cpp)
 target_link_libraries(accel-info PRIVATE accel-runtime-objects)

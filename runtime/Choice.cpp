@@ -163,14 +163,8 @@ static bool isWorthWaitingForCuda(float Saving) {
 
 Choice choose(const accel_request &Request, RegionState &State) {
   bool MayUseGpu = State.HasCudaProgram && cudaStatus() != CudaStatus::Unusable;
-  if (usesCudaMemory(Request, State)) {
-    if (MayUseGpu)
-      return {Target::Cuda, "its arrays are in CUDA's memory", true};
-    const char *Refusal = Request.region->gpu_refusal;
-    checkReachableFromHost(Request, State.HasCudaProgram ? "CUDA did not start"
-                                    : Refusal            ? Refusal
-                                                         : "no GPU kernels");
-  }
+  if (usesCudaMemory(Request, State) && MayUseGpu)
+    return {Target::Cuda, "its arrays are in CUDA's memory", true};
 
   History &Past =
       State.Histories[std::bit_width(uint64_t(Request.work) >> 1) / 2];

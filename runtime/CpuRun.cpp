@@ -9,6 +9,7 @@
 #include "Run.h"
 
 #include <alloca.h>
+#include <array>
 #include <cstdlib>
 #include <cstring>
 #include <sys/mman.h>
@@ -49,15 +50,30 @@ public:
   }
 
   Address allocate(size_t Bytes) override {
+    if (Bytes < Small.size() - SmallBytes) {
+      size_t Taken = (Bytes + BufferAlignment) & -BufferAlignment;
+      return addressOf(&Small[std::exchange(SmallBytes, SmallBytes + Taken)]);
+    }
     auto Lock = lockTables();
     if (Address Buffer = buffers().allocate(Bytes))
-      return Buffer;
+      return Large.emplace_back(Buffer);
     throw DeviceError(format("out of memory for %zu bytes", Bytes));
   }
 
-  void release(Address Buffer) noexcept override {
+  void release(Address Buffer) override {
+    if (Buffer - addressOf(Small.data()) < Small.size())
+      return;
     auto Lock = lockTables();
     buffers().release(Buffer);
+    std::erase(Large, Buffer);
+    if (Large.empty())
+      Large.shrink_to_fit();
+  }
+
+  /// Afterwards the destructor, which a jump skips, has nothing to free.
+  void releaseAll() {
+    while (!Large.empty())
+      release(Large.back());
   }
 
   void upload(Address To, const void *From, size_t Bytes) override {
@@ -74,24 +90,35 @@ private:
     static auto *Instance = new HostBuffers;
     return *Instance;
   }
+
+  /// Room for the partial results of reductions, without the cost of a lock.
+  alignas(BufferAlignment) std::array<std::byte, 4096> Small;
+  size_t SmallBytes = 0;
+  std::vector<Address> Large;
 };
 
 } // namespace
 
-bool runOnCpu(const accel_request &Request, const accel_program &Program) {
-  size_t Count = Request.region->array_count;
+bool runOnCpu(const accel_request &Request, const accel_program &Program,
+              const MirroredArrays *Mirrored) {
+  const accel_site &Site = Request.region->site;
+  int64_t Count = Request.region->array_count;
   auto **Bases = static_cast<void **>(alloca(Count * sizeof(void *)));
-  for (size_t I = 0; I < Count; ++I)
-    Bases[I] = Request.arrays[I].base;
-  HostAccess Access(Request);
+  for (int64_t I = 0; I < Count; ++I)
+    Bases[I] = pointerTo(addressOf(Request.arrays[I].base) +
+                         (Mirrored ? Mirrored->shiftOf(I) : 0));
   CpuRun Run(Request, Program, Target::Cpu);
+  HostAccess Access(Request);
+  Finally Cleanup([&] {
+    Run.releaseAll();
+    orFatal(Site, [&] { Access.finish(); });
+  });
   try {
-    Run.execute(Bases, settings().Threads);
+    withSignals([&] { Run.execute(Bases, settings().Threads); });
   } catch (const DeviceError &Error) {
     if (Run.HasLaunched)
-      fatal(Request.region->site, Error.what());
+      fatal(Site, Error.what());
   }
-  Access.finish();
   return !Run.Failure;
 }
 

@@ -3,14 +3,15 @@
 #ifndef ACCEL_RUNTIME_CPURUN_H
 #define ACCEL_RUNTIME_CPURUN_H
 
-#include "accel/abi.h"
+#include "Mirrors.h"
 
 namespace accel::runtime {
 
 /// Its kernels touch only what the original code does, so boxes need not be
 /// readable. Returns false, with nothing written, if there is no memory for its
-/// buffers.
-bool runOnCpu(const accel_request &Request, const accel_program &Program);
+/// buffers. Mirrored is null unless some arrays are in CUDA's memory.
+bool runOnCpu(const accel_request &Request, const accel_program &Program,
+              const MirroredArrays *Mirrored);
 
 } // namespace accel::runtime
 

@@ -1,6 +1,6 @@
 // A GPU, through the driver API: its primary context and one stream.
 
-#include "CudaDriver.h"
+#include "CudaContext.h"
 #include "CudaStaging.h"
 #include "Device.h"
 #include "Diagnostics.h"
@@ -14,44 +14,30 @@
 namespace accel::runtime {
 namespace {
 
-/// Makes a context current, and then gives the thread its own back.
-class CurrentContext {
-public:
-  explicit CurrentContext(CUcontext Context) {
-    cuda().cuCtxPushCurrent_v2(Context);
-  }
-  CurrentContext(const CurrentContext &) = delete;
-  CurrentContext &operator=(const CurrentContext &) = delete;
-  /// This fails only once the context is lost, which the next call reports.
-  ~CurrentContext() {
-    CUcontext Popped = nullptr;
-    Pop(&Popped);
-  }
-
-private:
-  CUresult (*Pop)(CUcontext *) = cuda().cuCtxPopCurrent_v2.Unchecked;
-};
-
 /// Calls Free once nothing that is queued can need what it frees.
 template <typename Function>
-void freeAfterQueue(CUcontext Context, CUstream Stream, Function Free) {
+void freeAfterQueue(CudaContext &Context, Function Free) {
   if (isCudaAbandoned())
     return;
   try {
-    CurrentContext Current(Context);
-    cuda().cuStreamSynchronize(Stream);
+    Context.synchronize();
+    auto Current = Context.enter();
     Free();
   } catch (const DeviceError &) { // NOLINT(bugprone-empty-catch)
-    // It only leaks. If the context is lost, the next call says so.
+    // A reset has freed it already. After a fault it only leaks, and the next
+    // call reports that.
   }
 }
 
 class CudaModule final : public Module {
 public:
-  CudaModule(CUcontext Context, CUstream Stream, const accel_program &Program)
-      : Context(Context), Stream(Stream), Program(Program),
-        Kernels(Program.kernel_count), Constants(Program.constant_count) {
-    CurrentContext Current(Context);
+  CudaModule(CudaContext &Context, const accel_program &Program)
+      : Context(Context), Program(Program), Kernels(Program.kernel_count),
+        Constants(Program.constant_count) {}
+
+  /// Apart from the constructor, so that a module that fails here is unloaded.
+  void load() {
+    auto Current = Context.enter();
     Handle = compile(Program.ptx);
     for (size_t I = 0; I < Kernels.size(); ++I)
       cuda().cuModuleGetFunction(&Kernels[I].Function, Handle,
@@ -62,7 +48,8 @@ public:
   }
 
   ~CudaModule() override {
-    freeAfterQueue(Context, Stream, [&] { cuda().cuModuleUnload(Handle); });
+    if (Handle)
+      freeAfterQueue(Context, [&] { cuda().cuModuleUnload(Handle); });
   }
 
   void launch(const Launch &What) override {
@@ -73,7 +60,7 @@ public:
                                " x %" PRId64 " blocks is too large for CUDA",
                                Grid[0], Grid[1], Grid[2]),
                         DeviceError::Scope::Region);
-    CurrentContext Current(Context);
+    auto Current = Context.enter();
     Kernel &Entry = Kernels[What.Kernel];
     if (What.SharedBytes > Entry.SharedBytes) {
       cuda().cuFuncSetAttribute(Entry.Function,
@@ -83,8 +70,9 @@ public:
     }
     const int64_t *Threads = Program.kernels[What.Kernel].threads;
     cuda().cuLaunchKernel(Entry.Function, Grid[0], Grid[1], Grid[2], Threads[0],
-                          Threads[1], Threads[2], What.SharedBytes, Stream,
-                          const_cast<void **>(What.Arguments), nullptr);
+                          Threads[1], Threads[2], What.SharedBytes,
+                          Context.stream(), const_cast<void **>(What.Arguments),
+                          nullptr);
   }
 
   Address constant(int64_t Index) override { return Constants[Index]; }
@@ -110,13 +98,12 @@ private:
     } catch (const DeviceError &Error) {
       throw DeviceError(
           format("%s%s%s", Error.what(), Log[0] ? ": " : "", Log.data()),
-          DeviceError::Scope::Region);
+          std::min(Error.Affects, DeviceError::Scope::Region));
     }
     return Handle;
   }
 
-  CUcontext Context;
-  CUstream Stream;
+  CudaContext &Context;
   const accel_program &Program;
   CUmodule Handle = nullptr;
   std::vector<Kernel> Kernels;
@@ -125,14 +112,12 @@ private:
 
 class CudaDevice final : public Device {
 public:
-  explicit CudaDevice(int Ordinal) : Properties(Ordinal) {
+  explicit CudaDevice(int Ordinal)
+      : Properties(Ordinal), Context(Properties.Handle) {
     // Leave most of the memory to the other libraries in the process.
     IdleLimit = Properties.MemoryBytes / 4;
-    cuda().cuDevicePrimaryCtxRetain(&Context, Properties.Handle);
-    CurrentContext Current(Context);
-    // With no flags it keeps order with the default stream of the user's code.
-    cuda().cuStreamCreate(&Stream, 0);
-    Staging = std::make_unique<CudaStaging>(Stream);
+    auto Current = Context.enter();
+    Staging = std::make_unique<CudaStaging>(Context.stream());
   }
 
   Target kind() const override { return Target::Cuda; }
@@ -140,38 +125,49 @@ public:
     return Properties.Multiprocessors;
   }
   int64_t level() const override { return Properties.Capability; }
-  void *stream() const override { return Stream; }
+  void *stream() const override { return Context.stream(); }
   bool owns(Address Where) override {
     return holds(Where) || isCudaMemory(Where);
   }
+  bool wasReset() override { return Context.wasReset(); }
+
+  Range allocationAt(Address Where) override {
+    auto Current = Context.enter();
+    CUdeviceptr Start = 0;
+    size_t Bytes = 0;
+    cuda().cuMemGetAddressRange_v2(&Start, &Bytes, Where);
+    return {Start, Start + Bytes};
+  }
 
   std::unique_ptr<Module> load(const accel_program &Program) override {
-    return std::make_unique<CudaModule>(Context, Stream, Program);
+    auto Loaded = std::make_unique<CudaModule>(Context, Program);
+    Loaded->load();
+    return Loaded;
   }
 
   void upload(Address To, const std::byte *From, Rows Shape) override {
-    CurrentContext Current(Context);
+    auto Current = Context.enter();
     Staging->upload(To, From, Shape);
   }
 
   void download(std::byte *To, Address From, Rows Shape) override {
-    CurrentContext Current(Context);
+    Context.synchronize();
+    auto Current = Context.enter();
     Staging->download(To, From, Shape);
   }
 
   void copy(Address To, Address From, size_t Bytes) override {
-    CurrentContext Current(Context);
-    cuda().cuMemcpyDtoDAsync_v2(To, From, Bytes, Stream);
+    auto Current = Context.enter();
+    cuda().cuMemcpyDtoDAsync_v2(To, From, Bytes, Context.stream());
   }
 
-  void synchronize() override {
-    CurrentContext Current(Context);
-    cuda().cuStreamSynchronize(Stream);
-  }
+  bool isBusy() override { return Context.isBusy(); }
+  void synchronize() override { Context.synchronize(); }
+  void awaitUser() override { Context.synchronizeAll(); }
 
 private:
   Address obtain(size_t Bytes) override {
-    CurrentContext Current(Context);
+    auto Current = Context.enter();
     CUdeviceptr Buffer = 0;
     CUresult Result = cuda().cuMemAlloc_v2.Unchecked(&Buffer, Bytes);
     if (Result == CUDA_ERROR_OUT_OF_MEMORY)
@@ -182,12 +178,11 @@ private:
 
   void giveBack(Address Buffer, size_t /*Bytes*/) override {
     if (!Retired)
-      freeAfterQueue(Context, Stream, [&] { cuda().cuMemFree_v2(Buffer); });
+      freeAfterQueue(Context, [&] { cuda().cuMemFree_v2(Buffer); });
   }
 
   CudaProperties Properties;
-  CUcontext Context = nullptr;
-  CUstream Stream = nullptr;
+  CudaContext Context;
   std::unique_ptr<CudaStaging> Staging;
 };
 

@@ -26,7 +26,25 @@ template <typename Function> static void bind(void *Handle, Function &Entry) {
     throw DeviceError(format("the CUDA driver has no %s", Entry.Name));
 }
 
+/// Whether a loaded object's path contains Name. Asking dlopen about one that
+/// is not loaded would search the whole library path.
+static bool isLoaded(const char *Name) {
+  // The child of a fork would find the loader's own lock held for ever.
+  auto Lock = lockTables();
+  return dl_iterate_phdr(
+      [](dl_phdr_info *Info, size_t, void *Wanted) -> int {
+        return std::strstr(Info->dlpi_name, static_cast<char *>(Wanted)) !=
+               nullptr;
+      },
+      const_cast<char *>(Name));
+}
+
 static CudaDriver loadDriver() {
+  // dlopen would succeed, but give the driver a second C library, which knows
+  // nothing of this process's threads.
+  if (!isLoaded("libc.so"))
+    throw NoCudaDriver("no CUDA driver (a program that is linked with -static "
+                       "cannot load it)");
   void *Handle = dlopen(Library, RTLD_NOW | RTLD_LOCAL);
   if (!Handle)
     throw NoCudaDriver(format("no CUDA driver (%s)", dlerror()));
@@ -57,7 +75,12 @@ void throwFailure(const char *Function, CUresult Result) {
   if (Result == CUDA_ERROR_DEINITIALIZED ||
       (Result == CUDA_ERROR_NOT_INITIALIZED && getpid() != FirstProcess))
     throw CudaIsGone(describeFailure(Function, Result));
-  throw DeviceError(describeFailure(Function, Result));
+  using Scope = DeviceError::Scope;
+  throw DeviceError(describeFailure(Function, Result),
+                    Result == CUDA_ERROR_OUT_OF_MEMORY ? Scope::Run
+                    : Result == CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES
+                        ? Scope::Region
+                        : Scope::Process);
 }
 
 int countCudaDevices() {
@@ -65,18 +88,6 @@ int countCudaDevices() {
   cuda().cuInit(0);
   cuda().cuDeviceGetCount(&Count);
   return Count;
-}
-
-/// Whether a loaded object is named like the driver. Asking dlopen about one
-/// that is not loaded would search the whole library path.
-static bool hasDriverFile() {
-  // The child of a fork would find the loader's own lock held for ever.
-  auto Lock = lockTables();
-  return dl_iterate_phdr(
-      [](dl_phdr_info *Info, size_t, void *) -> int {
-        return std::strstr(Info->dlpi_name, "libcuda.so") != nullptr;
-      },
-      nullptr);
 }
 
 /// Changes every few milliseconds, and is much cheaper to read than now().
@@ -93,7 +104,8 @@ static void lookForDriver() {
   int64_t Tick = clockTick();
   if (Tick == TickSeen)
     return;
-  if (hasDriverFile() && dlopen(Library, RTLD_LAZY | RTLD_NOLOAD))
+  DeferSignals Deferred;
+  if (isLoaded("libcuda.so") && dlopen(Library, RTLD_LAZY | RTLD_NOLOAD))
     CudaWasSeen = true;
   TickSeen = Tick;
 }
@@ -108,12 +120,25 @@ bool mayHaveCudaMemory() {
 }
 
 bool isCudaMemory(Address Where) {
-  // The call fails for ordinary memory, and before anyone has started CUDA.
+  if (!mayHaveCudaMemory())
+    return false;
+  // The call fails before anyone has started CUDA, and nothing else tells that.
+  DeferSignals Deferred;
   CUmemorytype Type = CU_MEMORYTYPE_HOST;
-  return mayHaveCudaMemory() &&
-         cuda().cuPointerGetAttribute.Unchecked(
-             &Type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, Where) == CUDA_SUCCESS &&
+  return queryPointer(Where, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, Type) ==
+             CUDA_SUCCESS &&
          Type == CU_MEMORYTYPE_DEVICE;
+}
+
+CudaPointer::CudaPointer(Address Where) {
+  size_t Bytes = 0;
+  std::array Wanted = {
+      CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+      CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  std::array<void *, 4> Rooms = {&Ordinal, &IsManaged, &Reserved.Begin, &Bytes};
+  cuda().cuPointerGetAttributes(Wanted.size(), Wanted.data(), Rooms.data(),
+                                Where);
+  Reserved.End = Reserved.Begin + Bytes;
 }
 
 CudaProperties::CudaProperties(int Ordinal) {

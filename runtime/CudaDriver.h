@@ -51,6 +51,13 @@ const CudaDriver &cuda();
 /// Starts CUDA, and returns the number of devices.
 int countCudaDevices();
 
+/// Unlike cuPointerGetAttribute, this succeeds for the host's memory too.
+template <typename Value>
+CUresult queryPointer(Address Where, CUpointer_attribute What, Value &Result) {
+  void *Room = &Result;
+  return cuda().cuPointerGetAttributes.Unchecked(1, &What, &Room, Where);
+}
+
 /// Whether the driver has been found in this process, whoever loaded it.
 inline std::atomic<bool> CudaWasSeen = false;
 /// Looks for the driver. False while nobody has loaded it.
@@ -73,6 +80,16 @@ inline Address firstInCuda(std::span<const Address> Probes,
   LastOfHost.store(Granule, std::memory_order_relaxed);
   return 0;
 }
+
+/// What the driver knows of an address in its memory.
+struct CudaPointer {
+  int Ordinal = 0;
+  unsigned IsManaged = 0;
+  /// The addresses that were reserved along with it.
+  Range Reserved;
+
+  explicit CudaPointer(Address Where);
+};
 
 struct CudaProperties {
   CUdevice Handle = 0;

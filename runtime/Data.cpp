@@ -6,6 +6,7 @@
 #include "HostAccess.h"
 #include "Locks.h"
 #include "MappingTable.h"
+#include "OpenRuns.h"
 #include "Startup.h"
 
 #include "accel.h"
@@ -47,7 +48,9 @@ void accel_data(int64_t Version, const char *File, int64_t Line,
                 const char *Name, int64_t Action, const int64_t *Shape) {
   accel_site Site = {Version, File, Line};
   checkVersion(Site);
+  OpenRun::sweep();
   orFatal(Site, [&] {
+    DeferSignals Deferred;
     Box Section = sectionOf(Shape, Name, Site);
     if (Section.empty())
       return;
@@ -94,6 +97,7 @@ static void *expose(Mapping &Which, const void *Host, const accel_site &Site) {
     try {
       if (Device &Target = deviceFor(Choice); !Target.Retired) {
         Which.pin(Target, Site);
+        Target.expose(Which.buffer().address());
         return pointerTo(addressOf(Host) + Which.shift());
       }
     } catch (const DeviceError &Error) {
@@ -109,6 +113,7 @@ void *accel_begin_device_pointer(int64_t Version, const char *File,
                                  const void *Host) {
   accel_site Site = {Version, File, Line};
   checkVersion(Site);
+  OpenRun::sweep();
   return orFatal(Site, [&] {
     auto Lock = lockDevices();
     if (Mapping *Which = mappingAt(Host))
@@ -131,8 +136,10 @@ void accel_end_device_pointer(const void *Host) {
     if (!Which)
       return;
     bool WasPinned = Which->isPinned();
-    if (WasPinned)
+    if (WasPinned) {
       Which->unpin();
+      Which->home()->conceal(Which->buffer().address());
+    }
     if (!WasPinned || isInsideOriginalCode())
       handToHost(*Which, NoSite);
   });

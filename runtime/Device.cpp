@@ -13,6 +13,19 @@
 
 namespace accel::runtime {
 
+void Device::awaitUserOf(Address Where) {
+  if (Exposures.empty() || !Exposures.contains(bufferAt(Where).Begin))
+    return;
+  awaitUser();
+  std::erase_if(Exposures, [](const auto &Each) { return !Each.second; });
+}
+
+void Device::releaseBuffer(Address Buffer) {
+  if (auto Exposed = Exposures.find(Buffer); Exposed != Exposures.end())
+    Exposed->second = 0;
+  release(Buffer);
+}
+
 static size_t guardBytesFor(size_t Bytes) {
   if (!settings().Verify)
     return 0;
@@ -30,7 +43,8 @@ DeviceBuffer::DeviceBuffer(Device &Home, size_t Bytes)
       Memory(pointerTo(Home.allocate(Bytes + 2 * GuardBytes)), {&Home}) {
   if (!Memory)
     throw DeviceError(format("out of device memory for %zu bytes", Bytes),
-                      DeviceError::Scope::Region);
+                      DeviceError::Scope::Run);
+  Home.awaitUserOf(addressOf(Memory.get()));
   if (GuardBytes)
     for (Address Guard : {address() - GuardBytes, address() + Bytes})
       Home.upload(Guard, poisonOf(GuardBytes).data(), {GuardBytes});
@@ -68,6 +82,7 @@ void upload(Device &To, const Box &Shape, Address Shift, Purpose Why,
             const std::byte *Contents) {
   if (Shape.empty())
     return;
+  To.awaitUserOf(Shape.hull().Begin + Shift);
   int64_t Start = profileTime();
   forEachCopy(Shape, Shift, Contents,
               [&](const std::byte *Host, Address There, Rows Piece) {
@@ -84,6 +99,7 @@ void download(Device &From, const Box &Shape, Address Shift, Purpose Why,
               std::byte *Contents) {
   if (Shape.empty())
     return;
+  From.awaitUserOf(Shape.hull().Begin + Shift);
   int64_t Start = profileTime();
   forEachCopy(Shape, Shift, Contents,
               [&](std::byte *Host, Address There, Rows Piece) {

@@ -16,7 +16,7 @@ namespace accel::runtime {
 /// A failed call of a device. It never passes through generated code.
 struct DeviceError : std::runtime_error {
   /// What cannot go on using the device.
-  enum class Scope : uint8_t { Region, Process };
+  enum class Scope : uint8_t { Run, Region, Process };
 
   explicit DeviceError(const std::string &Cause, Scope Affects = Scope::Process)
       : std::runtime_error(Cause), Affects(Affects) {}
@@ -32,12 +32,16 @@ struct Rows {
   size_t DevicePitch = 0;
 };
 
+class Team;
+
 struct Launch {
   int64_t Kernel = 0;
   const int64_t *Grid = nullptr;
   int64_t SharedBytes = 0;
   void *const *Arguments = nullptr;
   int64_t Work = 0;
+  /// For blocks that run on the CPU.
+  Team *Workers = nullptr;
 };
 
 /// A program that a device has loaded.
@@ -60,6 +64,11 @@ public:
   virtual void *stream() const = 0;
   /// Whether this is an address in the device's memory, whoever allocated it.
   virtual bool owns(Address Where) = 0;
+  /// The allocation that holds such an address.
+  virtual Range allocationAt(Address Where) { return bufferAt(Where); }
+  /// If so, all that it held is gone, every call throws, and deviceFor gives
+  /// out a new device.
+  virtual bool wasReset() { return false; }
 
   virtual std::unique_ptr<Module> load(const accel_program &Program) = 0;
   /// The host's bytes may change as soon as this returns.
@@ -67,10 +76,29 @@ public:
   /// The bytes have arrived when this returns.
   virtual void download(std::byte *To, Address From, Rows Shape) = 0;
   virtual void copy(Address To, Address From, size_t Bytes) = 0;
+  virtual bool isBusy() { return false; }
   virtual void synchronize() = 0;
+
+  // ---- Work that the user queues, on any stream ----
+
+  /// Waits for all of it, and for ours.
+  virtual void awaitUser() {}
+  /// The user has the address of the buffer around Where, until conceal or the
+  /// buffer's release.
+  void expose(Address Where) { ++Exposures[bufferAt(Where).Begin]; }
+  void conceal(Address Where) { --Exposures[bufferAt(Where).Begin]; }
+  /// Calls awaitUser if that work may use the buffer around Where.
+  void awaitUserOf(Address Where);
 
   /// After a fault no region is sent here, though data may still be fetched.
   std::atomic<bool> Retired = false;
+
+private:
+  friend class DeviceBuffer;
+  void releaseBuffer(Address Buffer);
+
+  /// By the start of a buffer. At 0, work from before may still be queued.
+  std::map<Address, unsigned> Exposures;
 };
 
 /// Owns some of a device's memory.
@@ -90,7 +118,7 @@ private:
   struct Releaser {
     Device *Home;
     void operator()(std::byte *Buffer) const {
-      Home->release(addressOf(Buffer));
+      Home->releaseBuffer(addressOf(Buffer));
     }
   };
   size_t Bytes = 0;

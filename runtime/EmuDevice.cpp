@@ -5,6 +5,7 @@
 
 #include "Blocks.h"
 #include "Device.h"
+#include "Signals.h"
 
 #include <cstdlib>
 #include <cstring>
@@ -52,7 +53,7 @@ private:
 
     void launch(const Launch &What) override {
       Home.enter(EmuCall::Launch, "a launch");
-      runBlocks(Program, What);
+      withSignals([&] { runBlocks(Program, What); });
       Home.Lost = Home.isDue(EmuCall::Kernel);
     }
 

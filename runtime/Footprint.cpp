@@ -38,8 +38,10 @@ static Range reachOf(const accel_array &Array, const accel_box &Part,
   return Hull.Begin > Hull.End ? Range{0, Hull.End} : Hull;
 }
 
-std::optional<std::string> findOverlap(const accel_request &Request,
-                                       int64_t Flags) {
+/// Whether Test(I, J) holds for any two arrays where the hull of what is
+/// written of I meets that of what is touched of J.
+template <typename Predicate>
+static bool anyMeetingHulls(const accel_request &Request, Predicate Test) {
   const accel_array_info *Infos = Request.region->arrays;
   int64_t Count = Request.region->array_count;
   for (int64_t I = 0; I < Count; ++I) {
@@ -47,15 +49,33 @@ std::optional<std::string> findOverlap(const accel_request &Request,
     Range Written = reachOf(Writer, Writer.written, Infos[I].rank);
     for (int64_t J = 0; J < Count && !Written.empty(); ++J) {
       const accel_array &Other = Request.arrays[J];
-      if (J != I && (Infos[J].flags & Flags) == Flags &&
+      if (J != I &&
           !(Written & reachOf(Other, Other.touched, Infos[J].rank)).empty() &&
-          Box(Writer, Writer.written, Infos[I].rank)
-              .mayOverlap(Box(Other, Other.touched, Infos[J].rank)))
-        return format("'%s' is written and overlaps '%s'", Infos[I].name,
-                      Infos[J].name);
+          Test(I, J))
+        return true;
     }
   }
-  return std::nullopt;
+  return false;
+}
+
+bool doHullsOverlap(const accel_request &Request) {
+  return anyMeetingHulls(Request, [](int64_t, int64_t) { return true; });
+}
+
+std::optional<std::string> findOverlap(const accel_request &Request,
+                                       int64_t Flags) {
+  const accel_array_info *Infos = Request.region->arrays;
+  std::optional<std::string> Found;
+  anyMeetingHulls(Request, [&](int64_t I, int64_t J) {
+    const accel_array &Writer = Request.arrays[I], &Other = Request.arrays[J];
+    if ((Infos[J].flags & Flags) == Flags &&
+        Box(Writer, Writer.written, Infos[I].rank)
+            .mayOverlap(Box(Other, Other.touched, Infos[J].rank)))
+      Found = format("'%s' is written and overlaps '%s'", Infos[I].name,
+                     Infos[J].name);
+    return Found.has_value();
+  });
+  return Found;
 }
 
 } // namespace accel::runtime

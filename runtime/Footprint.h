@@ -55,6 +55,9 @@ inline bool knowsBoxes(const accel_request &Request) {
 /// The request must have passed its tests.
 std::vector<Footprint> footprintsOf(const accel_request &Request);
 
+/// If not, findOverlap finds nothing, and allocates nothing on the way.
+bool doHullsOverlap(const accel_request &Request);
+
 /// Names an array that is written where another is touched, if there may be
 /// one. Only those that have all of Flags count as the other.
 std::optional<std::string> findOverlap(const accel_request &Request,

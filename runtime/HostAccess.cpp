@@ -37,7 +37,7 @@ static bool mayReach(const accel_request &Request, const Mapping &Which) {
   });
 }
 
-static bool canGoByBoxes(const accel_request &Request) {
+bool canGoByBoxes(const accel_request &Request) {
   if (!knowsBoxes(Request))
     return false;
   for (int64_t I = 0; I < Request.region->array_count; ++I) {
@@ -76,6 +76,8 @@ HostAccess::HostAccess(const accel_request &Request)
 }
 
 void HostAccess::finish() {
+  if (std::exchange(IsFinished, true))
+    return;
   --Depth;
   if (PlacementsSeen && *PlacementsSeen != Placements)
     forgetCopies();
@@ -83,9 +85,9 @@ void HostAccess::finish() {
     return;
   auto Lock = lockDevices();
   // Again, as another thread may have sent these bytes along with its own.
-  for (const Box &Each : Written)
+  for (const Box &Each : std::exchange(Written, {}))
     invalidateOnDevice(Each, Site);
-  for (const auto &Each : Borrowed)
+  for (const auto &Each : std::exchange(Borrowed, {}))
     Each->reclaim(Site);
 }
 

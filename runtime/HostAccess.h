@@ -22,11 +22,15 @@ void fetchInputs(const Footprint &Array, const accel_site &Site);
 /// mapping on a device meanwhile: it may have sent those bytes with its own.
 void forgetCopies();
 
+/// Whether the boxes hold all that the original code touches.
+bool canGoByBoxes(const accel_request &Request);
+
 /// Spans a run on the CPU, or of the original code.
 class HostAccess {
 public:
   /// Without boxes, it borrows every mapping that the code might reach.
   explicit HostAccess(const accel_request &Request);
+  /// Also for a run that was cut short. A second call does nothing.
   void finish();
 
 private:
@@ -35,6 +39,7 @@ private:
   Mappings Borrowed;
   /// Placements at the start, unless Written has all that the code writes.
   std::optional<uint64_t> PlacementsSeen = Placements.load();
+  bool IsFinished = false;
 };
 
 } // namespace accel::runtime

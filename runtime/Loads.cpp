@@ -4,6 +4,7 @@
 #include "Diagnostics.h"
 #include "Locks.h"
 #include "MappingTable.h"
+#include "Mirrors.h"
 #include "Readable.h"
 #include "Startup.h"
 
@@ -22,10 +23,11 @@ const void *accel_prepare_load(const void *Pointer, int64_t Bytes, int Check,
   Range Loaded = {addressOf(Pointer), addressOf(Pointer) + Bytes};
   return orFatal(NoSite, [&]() -> const void * {
     if (isLoadFromCuda(Loaded.Begin)) {
-      Selection Wanted = settings().Device.load(std::memory_order_relaxed);
-      Wanted.Kind = Target::Cuda;
-      Device &Home = deviceFor(Wanted);
       auto Lock = lockDevices();
+      Device &Home = deviceFor(
+          {Target::Cuda, false, int16_t(CudaPointer(Loaded.Begin).Ordinal)});
+      flushMirrors(Loaded);
+      Home.awaitUser();
       Home.download(static_cast<std::byte *>(Room), Loaded.Begin,
                     {size_t(Bytes)});
       return Room;

@@ -6,22 +6,36 @@
 #include "Diagnostics.h"
 #include "MappingTable.h"
 #include "Startup.h"
+#include "ThreadExit.h"
 #include "WorkerPool.h"
 
+#include <array>
 #include <map>
+#include <mutex>
 #include <pthread.h>
 
 namespace accel::runtime {
 
-static std::mutex DeviceMutex, TableMutex;
+static constinit std::array<std::mutex, 2> Mutexes;
+static constinit thread_local std::array<bool, 2> IsHeld = {};
 
-std::unique_lock<std::mutex> lockDevices() {
-  return std::unique_lock(DeviceMutex);
+bool ScopedLock::acquire(Kind Which) {
+  if (IsHeld[Which])
+    return false;
+  Mutexes[Which].lock();
+  return IsHeld[Which] = true;
 }
 
-std::unique_lock<std::mutex> lockTables() {
-  return std::unique_lock(TableMutex);
+void ScopedLock::release(Kind Which) {
+  IsHeld[Which] = false;
+  Mutexes[Which].unlock();
 }
+
+/// What a thread has to undo after its fork.
+static constinit thread_local struct {
+  bool WereSignalsDeferred = false;
+  bool TookDevices = false;
+} Forking;
 
 /// What only a GPU has, while a fork is under way. A child cannot use CUDA.
 static auto &inheritance() {
@@ -30,26 +44,34 @@ static auto &inheritance() {
 }
 
 static void beforeFork() {
-  DeviceMutex.lock();
+  Forking = {setSignalsDeferred(true),
+             ScopedLock::acquire(ScopedLock::Devices)};
   orFatal(NoSite, [] {
     emuDevice(); // The child must not find another thread creating it.
     for (const auto &Each : mappingsOnDevices())
       if (Each->home()->kind() == Target::Cuda)
         Each->unload(Each->span(), inheritance()[Each], NoSite);
   });
-  TableMutex.lock();
+  ScopedLock::acquire(ScopedLock::Tables);
+}
+
+static void afterFork() {
+  inheritance().clear();
+  if (Forking.TookDevices)
+    ScopedLock::release(ScopedLock::Devices);
+  setSignalsDeferred(Forking.WereSignalsDeferred);
 }
 
 static void inParent() {
-  TableMutex.unlock();
-  inheritance().clear();
-  DeviceMutex.unlock();
+  ScopedLock::release(ScopedLock::Tables);
+  afterFork();
 }
 
 /// The data goes to `emu`, which keeps it apart from the host's as a GPU does.
 static void inChild() {
-  TableMutex.unlock();
+  ScopedLock::release(ScopedLock::Tables);
   forgetWorkers();
+  forgetOtherUserThreads();
   freeOtherThreadsMemory();
   abandonCuda();
   for (const auto &[Each, Load] : inheritance())
@@ -61,8 +83,7 @@ static void inChild() {
     } catch (const DeviceError &) { // NOLINT(bugprone-empty-catch)
       // It is in host memory instead.
     }
-  inheritance().clear();
-  DeviceMutex.unlock();
+  afterFork();
 }
 
 [[gnu::constructor]] static void watchForks() {

@@ -1,18 +1,47 @@
-// The runtime's two locks, which are safe across fork.
+// The runtime's two locks, which are safe across fork and longjmp.
 
 #ifndef ACCEL_RUNTIME_LOCKS_H
 #define ACCEL_RUNTIME_LOCKS_H
 
-#include <mutex>
+#include "Signals.h"
 
 namespace accel::runtime {
 
+/// Holds a lock, and defers signals meanwhile. A thread may take a lock that it
+/// has, as it does if a signal handler forks, exits or runs a region.
+class ScopedLock {
+public:
+  enum Kind : bool { Devices, Tables };
+
+  explicit ScopedLock(Kind Which) : Cleanup({Which, acquire(Which)}) {}
+
+  /// Returns false if this thread has it already.
+  static bool acquire(Kind Which);
+  static void release(Kind Which);
+
+private:
+  struct Release {
+    Kind Which;
+    bool IsOutermost;
+    void operator()() const {
+      if (IsOutermost)
+        release(Which);
+    }
+  };
+  DeferSignals Deferred;
+  Finally<Release> Cleanup;
+};
+
 /// Guards every device and mapping. A region holds it while it uses a device,
 /// which also keeps another thread from changing its constants.
-[[nodiscard]] std::unique_lock<std::mutex> lockDevices();
+[[nodiscard]] inline ScopedLock lockDevices() {
+  return ScopedLock(ScopedLock::Devices);
+}
 
 /// Guards small tables. No other lock is taken while it is held.
-[[nodiscard]] std::unique_lock<std::mutex> lockTables();
+[[nodiscard]] inline ScopedLock lockTables() {
+  return ScopedLock(ScopedLock::Tables);
+}
 
 } // namespace accel::runtime
 

@@ -6,6 +6,7 @@
 #include "Faults.h"
 #include "HostAccess.h"
 #include "Locks.h"
+#include "Mirrors.h"
 #include "Profile.h"
 #include "Readable.h"
 #include "RegionState.h"
@@ -30,10 +31,24 @@ public:
         Loaded(RegionState::of(*Request.region).moduleFor(Home, Program)) {}
 
   void launch(const Launch &What) override {
-    Loaded.launch(What);
+    try {
+      Loaded.launch(What);
+    } catch (const DeviceError &Error) {
+      // A launch allocates its threads' local memory.
+      if (Error.Affects != DeviceError::Scope::Run || !Home.giveBackIdle())
+        throw;
+      Loaded.launch(What);
+    }
     HasLaunched = true;
     if (isProfiling())
-      Home.synchronize();
+      await();
+    admitSignals();
+  }
+
+  /// The kernels stand for the user's loop, so a signal may interrupt this.
+  void await() {
+    pollWhile([&] { return Home.isBusy(); }, admitSignals);
+    Home.synchronize();
   }
 
   Address allocate(size_t Bytes) override {
@@ -43,7 +58,7 @@ public:
     return Start;
   }
 
-  void release(Address Buffer) noexcept override { Buffers.erase(Buffer); }
+  void release(Address Buffer) override { Buffers.erase(Buffer); }
 
   void upload(Address To, const void *From, size_t Bytes) override {
     Home.upload(To, static_cast<const std::byte *>(From), {Bytes});
@@ -113,11 +128,16 @@ public:
   }
 
   void run(Verifier *Check) {
-    std::vector<void *> Bases;
+    // Nothing is copied until there is room for everything.
     for (Binding &Array : Bindings) {
       bind(Array);
       Bases.push_back(pointerTo(Array.Base + Array.Shift));
     }
+    if (std::ranges::any_of(Bindings, &Binding::IsDeviceMemory))
+      Home.awaitUser();
+    for (Binding &Array : Bindings)
+      fill(Array);
+    IsUnderWay = true;
     try {
       Run.execute(Bases.data(), Run.Program.kind == ACCEL_PROGRAM_CPU
                                     ? settings().Threads
@@ -126,6 +146,7 @@ public:
         return submit(*Check);
       collect();
     } catch (const DeviceError &Error) {
+      IsUnderWay = false;
       if (Run.HasLaunched)
         disown(Error);
       throw;
@@ -133,36 +154,65 @@ public:
     orFatal(Site, [&] { commit(); });
   }
 
+  /// If a signal handler has left the run. A GPU cannot be stopped, but its
+  /// kernels now write only what the program sees after waiting for them.
+  void abandon() {
+    if (!IsUnderWay)
+      return;
+    for (const Binding &Array : Bindings) {
+      if (Array.Written.empty())
+        continue;
+      if (Array.IsDeviceMemory ||
+          (Array.Resident && Array.Resident->isPinned()))
+        Home.synchronize();
+      if (Array.Resident) {
+        RangeSet Spoilt = RangeSet::around(Array.Written);
+        Array.Resident->invalidate(Spoilt -
+                                   Array.Resident->newerOnDevice(Spoilt));
+      }
+    }
+  }
+
 private:
   void bind(Binding &Array) {
     if (Array.is(ACCEL_ARRAY_HOST_ONLY) || Array.Touched.empty())
-      return fetchToHost(Array.Touched, Site);
+      return;
     Mapping *Mapped = mappingOf(Array.Touched);
-    if (Mapped && Mapped->mayUseOn(Home) && !isInsideOriginalCode())
-      bindResident(Array, *Mapped);
-    else if (!Mapped && Array.isIn(Home))
+    if (Mapped && Mapped->mayUseOn(Home) && !isInsideOriginalCode()) {
+      Mapped->place(Home, Site);
+      Array.Resident = Mapped;
+      Array.Shift = Mapped->shift();
+    } else if (!Mapped && Array.isIn(Home)) {
       Array.IsDeviceMemory = true;
-    else
-      bindTemporary(Array);
+    } else {
+      // The buffer covers the touched span, with element 0 aligned.
+      Range Span = Array.Touched.hull();
+      size_t Skipped = (Span.Begin - Array.Base) % BufferAlignment;
+      Array.Buffer = DeviceBuffer(Home, Skipped + Span.size());
+      Array.Shift = Array.Buffer.address() + Skipped - Span.Begin;
+    }
   }
 
-  void bindResident(Binding &Array, Mapping &Mapped) {
-    Mapped.place(Home, Site);
+  void fill(Binding &Array) {
+    if (Array.Resident)
+      fillResident(Array, *Array.Resident);
+    else if (Array.IsDeviceMemory)
+      flushMirrors(Array.Touched.hull());
+    else if (Array.Buffer.home())
+      fillTemporary(Array);
+    else
+      fetchToHost(Array.Touched, Site);
+  }
+
+  void fillResident(const Binding &Array, Mapping &Mapped) {
+    Home.awaitUserOf(Mapped.buffer().address());
     Mapped.send(Array.LiveIn.hull(), Site);
     if (!Array.replacesWritten())
       Mapped.send(Array.Written.hull(), Site);
-    Array.Resident = &Mapped;
-    Array.Shift = Mapped.shift();
   }
 
-  /// The buffer covers the touched span, with element 0 aligned.
-  void bindTemporary(Binding &Array) {
+  void fillTemporary(Binding &Array) {
     fetchInputs(Array, Site);
-    Range Span = Array.Touched.hull();
-    size_t Skipped = (Span.Begin - Array.Base) % BufferAlignment;
-    Array.Buffer = DeviceBuffer(Home, Skipped + Span.size());
-    Array.Shift = Array.Buffer.address() + Skipped - Span.Begin;
-
     Purpose Why = {Site, Array.Info->name};
     bool ComesBack = Array.is(ACCEL_ARRAY_LIVE_OUT) && !Array.Written.empty();
     bool NeedsSnapshot = ComesBack && !Array.WritesAll;
@@ -183,6 +233,7 @@ private:
   }
 
   void submit(Verifier &Check) {
+    IsUnderWay = false;
     for (const Binding &Array : Bindings) {
       if ((Array.Resident ? Array.Resident->buffer() : Array.Buffer)
               .wasOverrun())
@@ -203,7 +254,7 @@ private:
           return Array.IsDeviceMemory || !Array.Results.empty();
         }))
       return;
-    Home.synchronize();
+    Run.await();
     for (Binding &Array : Bindings)
       for (Result &Each : Array.Results) {
         if (Each.Before || Array.LiveIn.mayOverlap(Each.Shape))
@@ -218,7 +269,10 @@ private:
     for (const Binding &Array : Bindings)
       if (Array.Resident)
         Array.Resident->deviceWrote(Array.Written);
+    IsUnderWay = false;
     for (const Binding &Array : Bindings) {
+      if (Array.IsDeviceMemory)
+        refreshMirrors(Array.Written.hull());
       for (const Result &Each : Array.Results)
         if (Each.Before)
           scatterChanges(Each.Shape, Each.Before.get(), Each.After.get());
@@ -230,7 +284,7 @@ private:
     if (std::ranges::any_of(Bindings, [](const Binding &Array) {
           return Array.Resident && Array.Resident->isPinned();
         }))
-      Home.synchronize();
+      Run.await();
   }
 
   /// Gives up what the failed run may have written in place, or ends the
@@ -253,6 +307,9 @@ private:
   Device &Home;
   DeviceRun Run;
   std::vector<Binding> Bindings;
+  std::vector<void *> Bases;
+  /// From the first launch until the mappings know what the kernels write.
+  bool IsUnderWay = false;
 };
 
 } // namespace
@@ -260,10 +317,14 @@ private:
 bool offload(const accel_request &Request, const accel_program &Program,
              Device &Target, Verifier *Check) {
   auto Lock = lockDevices();
-  Offload Run(Request, Program, Target);
-  if (!Run.isPossible())
+  std::optional<Offload> Run(std::in_place, Request, Program, Target);
+  Finally Cleanup([&] {
+    orFatal(Request.region->site, [&] { Run->abandon(); });
+    Run.reset();
+  });
+  if (!Run->isPossible())
     return false;
-  Run.run(Check);
+  Run->run(Check);
   return true;
 }
 

@@ -8,7 +8,9 @@
 #include "Faults.h"
 #include "HostAccess.h"
 #include "Offload.h"
+#include "OpenRuns.h"
 #include "Profile.h"
+#include "Signals.h"
 #include "Startup.h"
 #include "Verify.h"
 
@@ -20,12 +22,23 @@ using namespace accel::runtime;
 
 static constexpr const char *HostWasNamed = "ACCEL_DEVICE=host";
 
+/// Whether every run has more to do than to run.
+static bool isObserved() {
+  const Settings &Options = settings();
+  return Options.Log || Options.Verify || isProfiling() || AnyOnDevice;
+}
+
 namespace {
 
 /// One run of a region, from accel_region_enter to accel_region_leave.
-class Visit {
+class Visit final : public OpenRun {
 public:
-  explicit Visit(const accel_region &Region) : Region(Region) {}
+  Visit(const accel_region &Region, bool TouchesCuda)
+      : Region(Region), TouchesCuda(TouchesCuda) {}
+
+  /// A thread's outermost Visit needs no malloc, which a signal must not leave.
+  static void *operator new(size_t Bytes);
+  static void operator delete(void *Memory);
 
   const accel_site &site() const { return Region.site; }
 
@@ -58,14 +71,13 @@ public:
       Check.reset();
     else if (!Check)
       return true;
-    checkReachableFromHost(Request, Reason);
+    mirrorInPlace(Request);
     Original.emplace(Request);
     return false;
   }
 
   void leave() {
-    if (Original)
-      Original->finish();
+    finishAccess();
     if (Plan.Record && Plan.Where == RanOn && !Check)
       Plan.learn(now() - Start);
     if (isProfiling())
@@ -74,7 +86,34 @@ public:
       Check->compare(nameOf(RanOn));
   }
 
+  void dispose() override {
+    orFatal(site(), [&] { finishAccess(); });
+    delete this;
+  }
+
+  /// Whether the rest of the run takes no lock and frees nothing.
+  bool isPlain() const { return !Mirrored && !Explanation && !isObserved(); }
+
 private:
+  void finishAccess() {
+    if (Original)
+      Original->finish();
+    if (Mirrored)
+      Mirrored->finish();
+  }
+
+  /// Before anything but a GPU uses the arrays.
+  void mirror(const accel_request &Request) {
+    if (TouchesCuda && !Mirrored)
+      Mirrored = std::make_unique<MirroredArrays>(Request);
+  }
+
+  void mirrorInPlace(const accel_request &Request) {
+    mirror(Request);
+    if (Mirrored)
+      Mirrored->requireInPlace(Request, Reason);
+  }
+
   void explain(std::string Text) {
     Explanation = std::make_unique<std::string>(std::move(Text));
     Reason = Explanation->c_str();
@@ -97,7 +136,6 @@ private:
                      RegionState::of(Region).CpuProgram;
       Where = Insists ? Target::Cpu : Plan.Where;
       Reason = Insists ? "ACCEL_VERIFY" : Plan.Reason;
-      Wanted.Recovers = !Plan.NeedsGpu;
     }
     if (Where == Target::Host)
       return;
@@ -147,6 +185,8 @@ private:
       Home = &deviceFor(Wanted);
       if (Wanted.Recovers && (Home->Retired || State.Failed))
         return Decline("the device has failed before");
+      if (Where == Target::Emu)
+        mirrorInPlace(Request);
       if (settings().Verify)
         Check = Verifier::create(Request, *Home);
       if (!offload(Request, *programFor(Region, Kind, Home->level()), *Home,
@@ -156,7 +196,8 @@ private:
       return true;
     } catch (const DeviceError &Error) {
       survive(Error, Wanted, Home);
-      State.Failed = true;
+      if (Error.Affects != DeviceError::Scope::Run)
+        State.Failed = true;
       return false;
     }
   }
@@ -165,10 +206,9 @@ private:
     const accel_program *Program = RegionState::of(Region).CpuProgram;
     if (!Program)
       return giveUp(Reason);
-    checkReachableFromHost(
-        Request, Wanted.Kind == Target::Cpu ? "ACCEL_DEVICE=cpu" : Reason);
+    mirror(Request);
     if (!tryInSeparateMemory(Request, *Program, Wanted) &&
-        !runOnCpu(Request, *Program))
+        !runOnCpu(Request, *Program, Mirrored.get()))
       return giveUp("out of memory for the kernels' buffers");
     RanOn = Target::Cpu;
   }
@@ -176,7 +216,7 @@ private:
   /// So ACCEL_VERIFY puts the data directives to the test on a CPU too.
   bool tryInSeparateMemory(const accel_request &Request,
                            const accel_program &Program, Selection Wanted) {
-    if (settings().Verify && !emuDevice().Retired) {
+    if (settings().Verify && !Mirrored && !emuDevice().Retired) {
       try {
         Check = Verifier::create(Request, emuDevice());
         if (offload(Request, Program, emuDevice(), Check.get()))
@@ -190,6 +230,7 @@ private:
   }
 
   const accel_region &Region;
+  bool TouchesCuda;
   Choice Plan;
   Target RanOn = Target::Host;
   const char *Reason = "";
@@ -198,23 +239,71 @@ private:
   int64_t Start = 0;
   Counts Before;
   std::optional<HostAccess> Original;
+  std::unique_ptr<MirroredArrays> Mirrored;
   std::unique_ptr<Verifier> Check;
 };
 
 } // namespace
 
+static thread_local struct {
+  alignas(Visit) std::byte Room[sizeof(Visit)];
+  bool IsTaken;
+} Outermost;
+
+void *Visit::operator new(size_t Bytes) {
+  DeferSignals Deferred(Outermost.IsTaken);
+  return std::exchange(Outermost.IsTaken, true) ? ::operator new(Bytes)
+                                                : Outermost.Room;
+}
+
+void Visit::operator delete(void *Memory) {
+  DeferSignals Deferred(Memory != Outermost.Room);
+  if (Memory == Outermost.Room)
+    Outermost.IsTaken = false;
+  else
+    ::operator delete(Memory);
+}
+
 /// Its address is the state of a run that has no Visit.
 static char Unvisited;
 
-/// Whether the original code can run with nothing done before it.
-static bool needsNoVisit(Selection Wanted,
-                         const std::optional<Choice> &Chosen) {
-  const Settings &Options = settings();
-  if (Options.Log || Options.Verify || isProfiling() || AnyOnDevice)
-    return false;
+/// Whether the original code is to run, and nobody needs to hear of it.
+static bool goesToOriginal(const accel_request &Request, Selection Wanted,
+                           const std::optional<Choice> &Chosen) {
   if (Chosen)
     return Chosen->Where == Target::Host && !Chosen->Record;
-  return Wanted.Kind == Target::Host;
+  return Wanted.Kind == Target::Host || Request.region->refusal ||
+         Request.if_clause_false || (Request.failed_test && !settings().Strict);
+}
+
+/// Deferring signals takes two system calls. A run on the CPU or of the
+/// original code does without, if it has nothing to allocate or to print.
+static bool isPlainRun(const accel_request &Request, Selection Wanted,
+                       const std::optional<Choice> &Chosen) {
+  Target Where = Chosen ? Chosen->Where : Wanted.Kind;
+  return !isObserved() && knowsBoxes(Request) &&
+         (Where == Target::Host ||
+          (Where == Target::Cpu && !doHullsOverlap(Request)));
+}
+
+/// Apart from accel_region_enter, which stays small for the sake of tiny runs.
+[[gnu::noinline]] static bool visit(const accel_request &Request, void **State,
+                                    Selection Wanted,
+                                    const std::optional<Choice> &Chosen,
+                                    bool TouchesCuda) {
+  OpenRun::sweep();
+  DeferSignals Deferred(TouchesCuda || !isPlainRun(Request, Wanted, Chosen));
+  auto *Run = new Visit(*Request.region, TouchesCuda);
+  Finally Cleanup([&] {
+    if (!*State)
+      Run->dispose();
+  });
+  if (!Run->enter(Request, Wanted, Chosen)) {
+    Run->open(State);
+    return false;
+  }
+  Run->leave();
+  return true;
 }
 
 int accel_region_enter(const accel_request *Request, void **State) {
@@ -227,20 +316,24 @@ int accel_region_enter(const accel_request *Request, void **State) {
     if (Wanted.Kind == Target::Auto && !Region.refusal &&
         !Request->failed_test && !Request->if_clause_false)
       Chosen = choose(*Request, RegionState::of(Region));
-    if (needsNoVisit(Wanted, Chosen)) {
-      if (!Chosen)
-        checkReachableFromHost(*Request, HostWasNamed);
-      *State = &Unvisited;
-      return 0;
-    }
-    Visit Run(Region);
-    if (!Run.enter(*Request, Wanted, Chosen)) {
-      *State = new Visit(std::move(Run));
-      return 0;
-    }
-    Run.leave();
-    return 1;
+    // `choose` has looked for the driver.
+    bool TouchesCuda = (CudaWasSeen || !Chosen) && mayTouchCudaMemory(*Request);
+    if (TouchesCuda || isObserved() ||
+        !goesToOriginal(*Request, Wanted, Chosen))
+      return visit(*Request, State, Wanted, Chosen, TouchesCuda);
+    *State = &Unvisited;
+    return false;
   });
+}
+
+[[gnu::noinline]] static void leaveOriginalCode(void **State) {
+  auto *Run = static_cast<Visit *>(OpenRun::find(State));
+  if (!Run)
+    return;
+  DeferSignals Deferred(!Run->isPlain());
+  Run->close();
+  Finally Cleanup([&] { Run->dispose(); });
+  orFatal(Run->site(), [&] { Run->leave(); });
 }
 
 void accel_region_leave(void **State) {
@@ -249,7 +342,6 @@ void accel_region_leave(void **State) {
       orFatal(NoSite, forgetCopies);
     return;
   }
-  std::unique_ptr<Visit> Run(static_cast<Visit *>(*State));
-  if (Run)
-    orFatal(Run->site(), [&] { Run->leave(); });
+  if (*State)
+    leaveOriginalCode(State);
 }

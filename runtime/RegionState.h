@@ -47,7 +47,7 @@ struct RegionState {
   std::atomic<bool> RanOnGpu = false;
   /// ACCEL_VERIFY has reported a difference.
   std::atomic<bool> Reported = false;
-  std::atomic<bool> HasLookedForCuda = false, WarnedOfCudaArray = false;
+  std::atomic<bool> WarnedOfCudaArray = false;
   /// For each array, roughly an address that was found not to be CUDA's.
   std::vector<std::atomic<Address>> HostAddresses;
   /// One for each power of four of work.

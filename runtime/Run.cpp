@@ -3,11 +3,15 @@
 #include "Run.h"
 
 #include "Profile.h"
+#include "WorkerPool.h"
 
 using namespace accel::runtime;
 
-void accel_run::execute(void *const *Arrays, int64_t Workers) {
-  Program.host(this, Request.parameters, Arrays, Workers);
+void accel_run::execute(void *const *Arrays, int64_t WorkerCount) {
+  Team Claim;
+  Workers = &Claim;
+  Program.host(this, Request.parameters, Arrays, WorkerCount);
+  Workers = nullptr;
   if (Failure)
     std::rethrow_exception(Failure);
 }
@@ -29,7 +33,7 @@ void accel_launch(accel_run *Run, int64_t Kernel, const int64_t *Grid,
     return;
   attempt(Run, [&] {
     int64_t Start = profileTime();
-    Run->launch({Kernel, Grid, SharedBytes, Arguments, Work});
+    Run->launch({Kernel, Grid, SharedBytes, Arguments, Work, Run->Workers});
     if (isProfiling())
       recordKernel(Run->Request.region->site, Run->Where, Start,
                    Run->Program.kernels[Kernel]);

@@ -7,8 +7,8 @@
 
 #include <exception>
 
-/// The calls of abi.h end up in the virtual functions, which may throw. The
-/// first failure is kept until the host function has returned.
+/// The calls of abi.h end up in the virtual functions, which except for release
+/// may throw. The first failure is kept until the host function has returned.
 struct accel_run { // NOLINT(readability-identifier-naming)
   using Address = accel::runtime::Address;
 
@@ -18,11 +18,11 @@ struct accel_run { // NOLINT(readability-identifier-naming)
   virtual ~accel_run() = default;
 
   /// Calls the host function. Throws DeviceError.
-  void execute(void *const *Arrays, int64_t Workers);
+  void execute(void *const *Arrays, int64_t WorkerCount);
 
   virtual void launch(const accel::runtime::Launch &What) = 0;
   virtual Address allocate(size_t Bytes) = 0;
-  virtual void release(Address Buffer) noexcept = 0;
+  virtual void release(Address Buffer) = 0;
   virtual void upload(Address To, const void *From, size_t Bytes) = 0;
   virtual void setConstant(int64_t Index, size_t Offset, Address From,
                            size_t Bytes) = 0;
@@ -33,6 +33,8 @@ struct accel_run { // NOLINT(readability-identifier-naming)
   /// Whether a kernel may have written something.
   bool HasLaunched = false;
   std::exception_ptr Failure;
+  /// Valid during execute.
+  accel::runtime::Team *Workers = nullptr;
 };
 
 #endif

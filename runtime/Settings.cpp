@@ -4,6 +4,7 @@
 
 #include "Diagnostics.h"
 #include "Machine.h"
+#include "Signals.h"
 
 #include <algorithm>
 #include <array>
@@ -106,6 +107,7 @@ Settings::Settings()
                          format("a number from 1 to %u", MostThreads), 1,
                          MostThreads)
                   .value_or(usableCores())),
+      PoolThreads(std::clamp(allowedCores().count(), 1U, Threads)),
       Strict(readFlag("ACCEL_STRICT")), Log(readFlag("ACCEL_LOG")),
       Verify(readFlag("ACCEL_VERIFY")),
       Fault(readVariable("ACCEL_EMU_FAIL",
@@ -122,6 +124,7 @@ Settings::Settings()
 }
 
 Settings &Settings::publish(std::atomic<Settings *> &Instance) {
+  DeferSignals Deferred;
   auto Fresh = std::make_unique<Settings>();
   Settings *Known = nullptr;
   return Instance.compare_exchange_strong(Known, Fresh.get()) ? *Fresh.release()

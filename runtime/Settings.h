@@ -48,7 +48,11 @@ struct EmuFault {
 struct Settings {
   /// accel_set_device changes it.
   std::atomic<Selection> Device;
+  /// The workers that CPU kernels divide their work for.
   unsigned Threads = 1;
+  /// The threads that do that work. More than there are cores only get in each
+  /// other's way.
+  unsigned PoolThreads = 1;
   bool Strict = false;
   bool Log = false;
   bool Verify = false;

@@ -4,6 +4,7 @@
 
 #include "CudaDriver.h"
 #include "Machine.h"
+#include "ThreadExit.h"
 
 #include <algorithm>
 #include <atomic>
@@ -13,6 +14,7 @@
 #include <mutex>
 #include <system_error>
 #include <thread>
+#include <vector>
 
 namespace accel::runtime {
 namespace {
@@ -27,6 +29,8 @@ struct Gpus {
   std::mutex Mutex;
   /// By the ordinal that was asked for. A negative one repeats its rank's.
   std::map<int, Attempt> Attempts;
+  /// Mappings and modules may still refer to those that have been reset.
+  std::vector<std::unique_ptr<Device>> All;
 };
 
 } // namespace
@@ -52,13 +56,14 @@ Device &emuDevice() {
 static const Attempt &attemptOn(int Ordinal) {
   auto [Entry, IsNew] = gpus().Attempts.try_emplace(Ordinal);
   Attempt &Result = Entry->second;
-  if (!IsNew)
+  if (!IsNew && !(Result.Started && Result.Started->wasReset()))
     return Result;
+  Result = {};
   try {
     if (Ordinal < 0)
       Result = attemptOn(int(localRank() % std::max(countCudaDevices(), 1)));
     else
-      Result.Started = createCudaDevice(Ordinal).release();
+      Result.Started = gpus().All.emplace_back(createCudaDevice(Ordinal)).get();
   } catch (const DeviceError &) {
     Result.Failure = std::current_exception();
   }
@@ -73,13 +78,17 @@ static void claimCuda() {
   CudaTried = true;
 }
 
-static const Attempt &startCuda(int Ordinal) {
+/// The threads that the driver starts must not get the program's signals.
+static Attempt startCuda(int Ordinal) {
+  DeferSignals Deferred;
   claimCuda();
   std::scoped_lock Lock(gpus().Mutex);
   return attemptOn(Ordinal);
 }
 
 int countGpus() {
+  DeferSignals Deferred;
+  countUserThread();
   claimCuda();
   return countCudaDevices();
 }
@@ -87,7 +96,8 @@ int countGpus() {
 Device &deviceFor(Selection Choice) {
   if (Choice.Kind == Target::Emu)
     return emuDevice();
-  const Attempt &Result = startCuda(Choice.Ordinal);
+  countUserThread();
+  Attempt Result = startCuda(Choice.Ordinal);
   if (Result.Started)
     return *Result.Started;
   if (Choice.Ordinal < 0)
@@ -113,6 +123,8 @@ void startCudaInBackground() {
   CudaStatus Expected = CudaStatus::Untried;
   if (!Status.compare_exchange_strong(Expected, CudaStatus::Starting))
     return;
+  DeferSignals Deferred;
+  countUserThread();
   std::atexit(awaitStart);
   try {
     std::thread([] { startCuda(-1); }).detach();
@@ -120,6 +132,8 @@ void startCudaInBackground() {
     setStatus(CudaStatus::Unusable);
   }
 }
+
+bool hasStartedCuda() { return CudaTried && !CudaAbandoned; }
 
 bool isCudaAbandoned() { return CudaAbandoned; }
 
@@ -133,13 +147,13 @@ void abandonCuda() {
 void synchronizeDevices() {
   if (!emuDevice().Retired)
     emuDevice().synchronize();
-  if (!CudaTried || CudaAbandoned)
+  if (!hasStartedCuda())
     return;
   std::scoped_lock Lock(gpus().Mutex);
   try {
-    for (auto &[Ordinal, Each] : gpus().Attempts)
-      if (Each.Started && !Each.Started->Retired)
-        Each.Started->synchronize();
+    for (const auto &Each : gpus().All)
+      if (!Each->Retired && !Each->wasReset())
+        Each->synchronize();
   } catch (const CudaIsGone &) { // NOLINT(bugprone-empty-catch)
     // Nothing is left to wait for.
   }

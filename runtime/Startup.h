@@ -1,4 +1,4 @@
-// Starts devices, each once, and remembers which could not be started.
+// Starts devices, and remembers which could not be started.
 
 #ifndef ACCEL_RUNTIME_STARTUP_H
 #define ACCEL_RUNTIME_STARTUP_H
@@ -22,6 +22,9 @@ enum class CudaStatus : uint8_t { Untried, Starting, Finished, Unusable };
 
 CudaStatus cudaStatus();
 void startCudaInBackground();
+
+/// Whether the runtime has asked the driver to start, in this process.
+bool hasStartedCuda();
 
 /// Whether this is the child of a process that had started CUDA.
 bool isCudaAbandoned();

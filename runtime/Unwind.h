@@ -50,8 +50,7 @@ public:
   }
   Finally(const Finally &) = delete;
   Finally &operator=(const Finally &) = delete;
-  /// The cleanup may let in a signal whose handler calls pthread_exit.
-  ~Finally() noexcept(false) { run(); }
+  ~Finally() { run(); }
 
 private:
   void run() {

@@ -2,7 +2,10 @@
 //
 // REQUIRES: ptxas
 // RUN: %driver
-// RUN: %cc %s -o %t && env LD_LIBRARY_PATH=%t.driver ACCEL_DEVICE=cuda %t
+// RUN: %cc %s %t.driver/libcuda.so.1 -o %t
+// RUN: env LD_LIBRARY_PATH=%t.driver ACCEL_DEVICE=cuda %t
+
+#include "Inputs/driver.h"
 
 #include <accel.h>
 #include <assert.h>
@@ -42,8 +45,7 @@ int main(void) {
   assert(accel_device_count() == 2 && accel_get_stream());
 #pragma accel data map(tofrom : host)
   {
-    unsigned *device = accel_device_pointer(host);
-    assert(device != host);
+    unsigned *device = contentsOf(accel_device_pointer(host));
     moveBlock(device, Words, Words);
     moveBlock(device, 1024, 1000);
     moveBlock(device, 16, 15);

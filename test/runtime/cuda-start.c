@@ -20,10 +20,11 @@
 // RANK: driver: started device 1
 // RANK: cuda-start.c:{{[0-9]+}}: error: cuModuleLoadDataEx failed
 //
-// CUDA's own memory goes to the GPU however small it is, and has nowhere else to go.
-// RUN: not %{run} ACCEL_LOG=1 %t 10 own 2>&1 | FileCheck %s --check-prefix=OWN
+// CUDA's own memory goes to the GPU first, however small it is.
+// RUN: %{run} ACCEL_LOG=1 %t 10 own 2>&1 | FileCheck %s --check-prefix=OWN
 // OWN: ran on host
-// OWN: error: cuModuleLoadDataEx failed
+// OWN: ran on cpu: cuModuleLoadDataEx failed
+// OWN: right
 //
 // RUN: not %{run} ACCEL_DEVICE=cuda:2 %t 10 2>&1 | FileCheck %s --check-prefix=MISSING
 // MISSING: error: there is no CUDA device 2: the driver lists 2
@@ -56,6 +57,7 @@ int main(int argc, char **argv) {
     add(n, a);
 #pragma accel data map(tofrom : a)
     add(n, accel_device_pointer(a));
+    runs = 2;
   } else if (argc > 2) {
     for (; runs < 100000 && !dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
          runs++)

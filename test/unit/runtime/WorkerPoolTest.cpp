@@ -14,6 +14,9 @@ using namespace accel::runtime;
 
 namespace {
 
+/// Races need several workers, however few cores there are.
+const unsigned Threads = settings().PoolThreads = 4;
+
 /// The counters are plain, so ThreadSanitizer checks the pool's ordering.
 void expectEachTaskOnce(uint64_t Count) {
   std::vector<int> Runs(Count);
@@ -40,10 +43,30 @@ TEST(WorkerPool, CountsPast32Bits) {
 /// It would hang if a worker stayed asleep.
 TEST(WorkerPool, WakesEveryWorker) {
   for (int Round = 0; Round < 10; ++Round) {
-    std::latch Everyone(settings().Threads);
-    parallelFor(settings().Threads,
+    std::latch Everyone(Threads);
+    parallelFor(Threads,
                 [&](uint64_t, uint64_t) { Everyone.arrive_and_wait(); });
     std::this_thread::sleep_for(std::chrono::milliseconds(Round));
+  }
+}
+
+TEST(WorkerPool, StartsAgainAfterDismissal) {
+  for (int Round = 0; Round < 50; ++Round) {
+    std::jthread Other(dismissWorkers);
+    expectEachTaskOnce(100);
+  }
+}
+
+TEST(WorkerPool, GivesEachThreadItsOwnScratch) {
+  for (size_t Bytes : {64, 4096}) {
+    std::vector<std::byte> Own(Bytes);
+    std::latch Everyone(Threads);
+    Team Workers;
+    Workers.run(Threads, Own, [&](uint64_t Task, uint64_t, std::byte *Scratch) {
+      std::memset(Scratch, int(Task), Bytes);
+      Everyone.arrive_and_wait();
+      EXPECT_EQ(Scratch[Bytes - 1], std::byte(Task));
+    });
   }
 }
 
