@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from measure import Effort, finish, measure, print_times
+from processes import Runner
 from suite import (
     ACCEL_CC,
     BUILD,
@@ -106,11 +107,13 @@ def main() -> int:
     environment.pop("OPENBLAS_CORETYPE", None)
     environment.pop("OPENBLAS_L2_SIZE", None)
     effort = Effort(options.rounds, runs=1, seconds=0.3)
-    results = [
-        measure(program.name, size, variants, effort, environment)
-        for program, variants in zip(programs, built, strict=True)
-        for size in ([options.size] if options.size else SIZES[program])
-    ]
+    results = []
+    for program, variants in zip(programs, built, strict=True):
+        for size in [options.size] if options.size else SIZES[program]:
+            print(program.name, size, file=sys.stderr)
+            results.append(
+                measure(program.name, size, variants, effort, Runner(environment))
+            )
     print_times(results, "whole", options.peers)
     return finish(results, options.output / "results.json")
 

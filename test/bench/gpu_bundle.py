@@ -2,20 +2,36 @@
 """Build the GPU benchmark as a folder that runs on a machine without Clang."""
 
 import argparse
+import json
 import os
 import re
 import shutil
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
 from pathlib import Path
 
 from gpu_cases import CASES, Case
 from measure import print_table
 from suite import ACCEL_CC, BUILD, SOURCES, Command, build, is_picked
+from whole_programs import WholeProgram
 
 GPU = SOURCES / "gpu"
-SCRIPTS = ["gpu.py", "gpu_cases.py", "measure.py", "plot.py", "suite.py"]
+SCRIPTS = [
+    "gpu.py",
+    "gpu_cases.py",
+    "gpu_report.py",
+    "measure.py",
+    "processes.py",
+    "suite.py",
+    "whole_programs.py",
+]
+#: Those that need no MPI, and print no times.
+EXAMPLES = [
+    SOURCES.parent.parent / "examples" / name
+    for name in ("correlation", "neighbours", "newton", "turing")
+]
 
 
 class Bundler:
@@ -117,20 +133,66 @@ class Bundler:
                 )
         return rows
 
+    def link_program(self, source: Path, program: WholeProgram) -> None:
+        """For any processor, since the other machine's may differ."""
+        is_cxx = source.suffix == ".cpp"
+        compilers: dict[str, Command] = {
+            "clang": ["clang++-22" if is_cxx else "clang-22"],
+            "accel": [
+                self.cc.with_name("accel-c++") if is_cxx else self.cc,
+                "--accel-targets=cpu,cuda",
+                f"--accel-gpu-arch={self.architecture}",
+                *program.words("accel-flags"),
+            ],
+        }
+        sources = [source, *(source.parent / part for part in program.words("with"))]
+        inputs: Command = ["-O2", *program.words("flags"), *sources, "-lm", "-pthread"]
+        for name, compiler in compilers.items():
+            executable = program.executable(self.output, name)
+            build([*compiler, *inputs, "-s", "-o", executable])
+
     def copy_runtime(self) -> None:
         for script in SCRIPTS:
             shutil.copy(SOURCES / script, self.output)
-        for library in [
-            *(self.toolkit / "lib64").glob("libcudart.so.??"),
-            *(self.cc.parent.parent / "lib").glob("libaccelrt.so.?"),
-        ]:
-            shutil.copy(library, self.output / "bin")
+        binaries = self.output / "bin"
+        needed = build(["ldd", *binaries.iterdir()])
+        carried = r"=> (\S*/lib(?:accelrt|cudart|omp)\.so\S*)"
+        for file in {self.cc.with_name("accel-info"), *re.findall(carried, needed)}:
+            shutil.copy(file, binaries)
+
+
+def find_programs(options: argparse.Namespace) -> dict[Path, WholeProgram]:
+    """By source. Those that are meant not to compile are left out."""
+    groups = [(options.applications, ["bench"]), (options.checks, None)]
+    if not options.applications and not options.checks:
+        groups = [(EXAMPLES, [])]
+    found = {}
+    for folders, timed_with in groups:
+        for folder in folders:
+            sources = sorted([*folder.glob("*.c"), *folder.glob("*.cpp")])
+            if not sources:
+                sys.exit(f"{folder} holds no C or C++ program")
+            for source in sources:
+                program = WholeProgram.read(source.absolute(), timed_with)
+                if program.header.get("expect") != "error":
+                    found[source] = program
+    return found
 
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
+    for option, meaning in {
+        "--applications": "programs to check, and to time with the argument `bench`",
+        "--checks": "programs only to check",
+    }.items():
+        parser.add_argument(
+            option, nargs="+", type=Path, default=[], metavar="FOLDER", help=meaning
+        )
     parser.add_argument(
-        "programs", nargs="*", default=["*"], help="names or patterns, as 'dgemm_*'"
+        "--microkernels",
+        nargs="+",
+        default=["*"],
+        help="names or patterns, as 'dgemm_*'",
     )
     parser.add_argument(
         "--no-sweep",
@@ -147,10 +209,19 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> None:
     options = parse_options()
-    cases = [case for case in CASES if is_picked(case.program.name, options.programs)]
+    cases = [
+        case for case in CASES if is_picked(case.program.name, options.microkernels)
+    ]
     if not cases:
-        sys.exit(f"the programs are {', '.join(case.program.name for case in CASES)}")
+        sys.exit(
+            f"the microkernels are {', '.join(case.program.name for case in CASES)}"
+        )
+    programs = find_programs(options)
+    manifest = options.output / "programs.json"
+    if manifest.exists():  # An earlier bundle's executables would be run too.
+        shutil.rmtree(options.output / "bin")
     (options.output / "bin").mkdir(parents=True, exist_ok=True)
+    manifest.write_text(json.dumps([asdict(each) for each in programs.values()]))
     rows = [["program", "registers", "spilled bytes"]]
     with (
         tempfile.TemporaryDirectory() as scratch,
@@ -166,6 +237,7 @@ def main() -> None:
         )
         for more in pool.map(lambda case: bundler.link(case, options.sweep), cases):
             rows += more
+        list(pool.map(bundler.link_program, programs, programs.values()))
         bundler.copy_runtime()
     print_table(f"accel's kernels by ptxas, for {options.arch}", rows)
     size = sum(path.stat().st_size for path in options.output.rglob("*"))

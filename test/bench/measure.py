@@ -2,12 +2,13 @@
 
 import json
 import statistics
-import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+
+from processes import Failure, Runner
 
 #: A variant that takes this long is not run again in later rounds.
 SLOW_SECONDS = 3.0
@@ -25,6 +26,7 @@ class Effort:
 @dataclass
 class Result:
     program: str
+    #: 0 for a program that chooses its own.
     size: int
     flops: float = 0
     bytes: int = 0
@@ -35,7 +37,7 @@ class Result:
 
     @property
     def label(self) -> str:
-        return f"{self.program} {self.size}"
+        return f"{self.program} {self.size}" if self.size else self.program
 
     def time(self, variant: str, method: str) -> float | None:
         return self.seconds.get(variant, {}).get(method)
@@ -47,7 +49,7 @@ class Result:
     def rate(self, method: str) -> str:
         """accel's, in the unit of what limits the program."""
         seconds = self.time("accel", method)
-        if not seconds:
+        if not seconds or not (self.flops or self.bytes):
             return "-"
         amount, unit = (self.flops, "GFLOP/s") if self.flops else (self.bytes, "GB/s")
         return f"{amount / seconds / 1e9:.1f} {unit}"
@@ -58,25 +60,19 @@ def measure(
     size: int,
     variants: Mapping[str, Path],
     effort: Effort,
-    environment: Mapping[str, str],
+    runner: Runner,
 ) -> Result:
     """Every variant's result must match that of the first, which must run."""
-    print(f"{program} {size}", file=sys.stderr)
     result = Result(program, size)
     pending = dict(variants)
     with tempfile.NamedTemporaryFile() as expected:
         arguments = [str(size), str(effort.runs), str(effort.seconds), expected.name]
         for _ in range(effort.rounds):
             for variant, executable in list(pending.items()):
-                done = subprocess.run(
-                    [executable, *arguments],
-                    env=environment,
-                    capture_output=True,
-                    text=True,
-                )
-                if done.returncode != 0:
-                    cause = done.stderr.strip() or f"exit status {done.returncode}"
-                    result.failures[variant] = cause
+                try:
+                    done = runner.run([executable, *arguments])
+                except Failure as failure:
+                    result.failures[variant] = str(failure)
                     result.seconds.pop(variant, None)
                     if variant == next(iter(variants)):
                         return result
@@ -128,9 +124,14 @@ def print_times(results: Sequence[Result], method: str, peers: Sequence[str]) ->
     print_table(f"{method.capitalize()} time in ms, and accel's speed-up", rows)
 
 
-def finish(results: Sequence[Result], path: Path) -> int:
-    """Save the results for plot.py, list the failures, and give an exit status."""
+def save(results: Sequence[Result], path: Path) -> None:
+    """For plot.py."""
     path.write_text(json.dumps([asdict(result) for result in results], indent=1))
+
+
+def finish(results: Sequence[Result], path: Path) -> int:
+    """Save the results, list the failures, and give an exit status."""
+    save(results, path)
     print(f"wrote {path}", file=sys.stderr)
     for result in results:
         for variant, cause in result.failures.items():
