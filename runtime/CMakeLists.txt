@@ -46,6 +46,11 @@ add_library(accel-runtime-objects OBJECT
 target_include_directories(accel-runtime-objects
   PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(accel-runtime-objects PRIVATE -fno-semantic-interposition)
+if(ACCEL_SANITIZE MATCHES "address")
+  # The records of Unwind.h must be on the real stack.
+  target_compile_options(accel-runtime-objects
+    PRIVATE -fsanitize-address-use-after-return=never)
+endif()
 target_link_libraries(accel-runtime-objects
   PUBLIC Threads::Threads ${CMAKE_DL_LIBS} PRIVATE nlohmann_json::nlohmann_json)
 

@@ -30,7 +30,8 @@ static bool raiseAndGoOn(void) {
 }
 
 static void jump(int number) {
-  assert(!isInDriver);
+  if (isInDriver)
+    abort();
   isKernelRunning = NULL;
   siglongjmp(back, 1);
 }

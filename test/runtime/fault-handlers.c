@@ -5,7 +5,7 @@
 // RUN: env ACCEL_NUM_THREADS=3 ACCEL_DEVICE=cpu %t
 // RUN: env ACCEL_NUM_THREADS=3 ACCEL_DEVICE=emu %t
 
-#define _GNU_SOURCE
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier)
 #include <assert.h>
 #include <setjmp.h>
 #include <signal.h>

@@ -9,7 +9,7 @@
 // RUN: %if !asan %{ %cc -static %s %S/Inputs/step.c -o %t.static %}
 // RUN: %if !asan %{ %{run} env ACCEL_DEVICE=cpu %t.static %}
 
-#define _GNU_SOURCE
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier)
 #include <assert.h>
 #include <dirent.h>
 #include <pthread.h>
@@ -74,8 +74,10 @@ static void checkAftermath(void) {
 }
 
 static void jump(int number) { siglongjmp(back, 1); }
+// NOLINTBEGIN(bugprone-signal-handler)
 static void endThread(int number) { pthread_exit(NULL); }
 static void endProgram(int number) { exit(0); }
+// NOLINTEND(bugprone-signal-handler)
 
 static void *searchInThread(void *unused) {
   // NOLINTNEXTLINE(bugprone-*)

@@ -14,7 +14,7 @@
 // Their stacks leave the program its address space.
 // RUN: %if !asan %{ (ulimit -s 1000000 -v 400000 && %{run} %t | diff %t.expected -) %}
 
-#define _GNU_SOURCE
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier)
 #include <dirent.h>
 #include <omp.h>
 #include <sched.h>
