@@ -69,7 +69,7 @@ demo() {
 case ${1-} in
 build | demo)
   install_packages "${build_packages[@]}"
-  [[ -e build/CMakeCache.txt ]] || set -- "$@" -DBUILD_TESTING=OFF
+  [[ -e build/CMakeCache.txt ]] || set -- "$1" -DBUILD_TESTING=OFF "${@:2}"
   build "${@:2}"
   [[ $1 == build ]] || demo
   ;;

@@ -1,9 +1,10 @@
 file(GLOB common_sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB_RECURSE frontend_sources CONFIGURE_DEPENDS
   directives/*.cpp extract/*.cpp)
-file(GLOB emit_sources CONFIGURE_DEPENDS emit/*.cpp)
+file(GLOB emit_sources CONFIGURE_DEPENDS emit/*.cpp coherence/*.cpp)
 # All that the accel-widen tool links.
 file(GLOB widening_sources CONFIGURE_DEPENDS emit/widen/*.cpp emit/Math.cpp)
+list(APPEND widening_sources ${CMAKE_CURRENT_SOURCE_DIR}/emit/Frame.cpp)
 list(REMOVE_ITEM emit_sources ${widening_sources})
 list(FILTER frontend_sources EXCLUDE REGEX "/directives/Syntax\\.cpp$")
 

@@ -35,6 +35,10 @@ enum Argument : unsigned char {
 /// defines. OP is the Operator's value and TYPE the ScalarType's, in decimal.
 inline constexpr const char *AtomicPrefix = "__accel_atomic_";
 
+/// `int64_t (int64_t Offset, int64_t Least, int64_t Greatest)`, with C linkage.
+/// In a statement it returns Offset, or abandons the run if that is outside.
+inline constexpr const char *WithinFunction = "__accel_within";
+
 } // namespace accel::marker
 
 #endif

@@ -6,6 +6,7 @@
 #include "directives/Pragma.h"
 #include "emit/Pass.h"
 
+#include "coherence/Pass.h"
 #include "clang/Frontend/FrontendPluginRegistry.h"
 #include "clang/Lex/HeaderSearch.h"
 #include "clang/Lex/Preprocessor.h"
@@ -51,6 +52,23 @@ static void announce(Preprocessor &Source) {
         DirectoryLookup(*Directory, SrcMgr::C_System, /*isFramework=*/false));
 }
 
+static void registerPasses(llvm::PassBuilder &Builder) {
+  registerEmitPass(Builder);
+  registerCoherencePass(Builder);
+}
+
+/// Lets ACCEL_VERIFY name the line of a call without -g. This must be chosen
+/// before the file is parsed, and is not worth its time without data
+/// directives.
+static void trackLinesOfCalls(CompilerInstance &Compiler) {
+  const SourceManager &Sources = Compiler.getSourceManager();
+  CodeGenOptions &Chosen = Compiler.getCodeGenOpts();
+  if (auto Text = Sources.getBufferDataOrNone(Sources.getMainFileID());
+      Text && Text->contains("accel") && Text->contains("data") &&
+      Chosen.getDebugInfo() == llvm::codegenoptions::NoDebugInfo)
+    Chosen.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
+}
+
 namespace {
 
 class LoweringAction : public PluginASTAction {
@@ -74,8 +92,8 @@ class LoweringAction : public PluginASTAction {
     if (Compiler.getPreprocessor().TUKind != TU_Complete ||
         Compiler.getLangOpts().CompilingPCH)
       return std::make_unique<ASTConsumer>();
-    Compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back(
-        registerEmitPass);
+    Compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back(registerPasses);
+    trackLinesOfCalls(Compiler);
     return makeLoweringConsumer(Compiler, Chosen);
   }
 
@@ -107,5 +125,5 @@ static const FrontendPluginRegistry::Add<RestoringAction>
 
 /// For -fpass-plugin, which also reaches the steps that start from IR.
 extern "C" llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
-  return {LLVM_PLUGIN_API_VERSION, "accel", "", accel::registerEmitPass};
+  return {LLVM_PLUGIN_API_VERSION, "accel", "", accel::registerPasses};
 }

@@ -61,7 +61,8 @@ public:
     for (const Expr &Operand : N.Operands)
       use(Operand);
     for (size_t R = 0; R < N.References.size(); ++R)
-      use(N.References[R], Called.References[R].Writes);
+      use(N.References[R],
+          R == Called.References.size() || Called.References[R].Writes);
   }
   void operator()(const Copy &N) {
     use(N.To, true);

@@ -3,19 +3,12 @@
 #include "Kernels.h"
 
 #include "Arguments.h"
+#include "accel/mapper/PlanVisitor.h"
 
 #include <algorithm>
 #include <utility>
 
 namespace accel {
-
-bool isEverWritten(const Region &Model, unsigned Array) {
-  return std::ranges::any_of(Model.Statements, [&](const Statement &Each) {
-    return std::ranges::any_of(Each.References, [&](const Reference &Ref) {
-      return Ref.Array == Array && Ref.Writes;
-    });
-  });
-}
 
 bool isPassedByValue(const Region &Model, unsigned Index) {
   const Array &Each = Model.Arrays[Index];
@@ -29,6 +22,11 @@ unsigned KernelSite::addKernel(plan::Kernel Built) const {
   Built.Name = "kernel" + std::to_string(Index);
   if (Built.Where.Line == 0)
     Built.Where = Model.Statements[heaviestStatement(Model, Tree)].Where;
+  if (Model.Speculates)
+    plan::walk(Built.Body, [](plan::Node &Any) {
+      if (auto *Instance = std::get_if<plan::Call>(&Any))
+        Instance->References.push_back({plan::AbandonFlag});
+    });
   Built.Arguments = chooseArguments(Model, Built, Output.Constants);
   Output.Kernels.push_back(std::move(Built));
   return Index;

@@ -41,9 +41,6 @@ plan::Program buildProgram(const Region &Model, const Nest &Schedule,
                            const LoopMapper &MapLoop,
                            std::vector<plan::Remark> &Remarks);
 
-/// Whether any statement of the region writes \p Array.
-bool isEverWritten(const Region &Model, unsigned Array);
-
 /// Whether kernels get \p Array by value: a scalar that is only read.
 bool isPassedByValue(const Region &Model, unsigned Array);
 

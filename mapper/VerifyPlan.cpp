@@ -172,6 +172,8 @@ void verify(const Program &Whole, const Region &Model) {
   CodeVerifier Host("the host code for " + Whole.Machine.Name, &Whole,
                     /*IsHost=*/true);
   Host.bindVariable(Workers);
+  if (Model.Speculates)
+    Host.bindGlobal(AbandonFlag);
   for (const Parameter &Given : Model.Parameters)
     Host.bindVariable(Given.Name);
   for (const Array &Given : Model.Arrays)

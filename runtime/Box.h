@@ -86,6 +86,12 @@ public:
   /// False only if the two certainly share no byte. It takes constant time.
   bool mayOverlap(const Box &Other) const;
 
+  Box shifted(Address By) const {
+    Box Result = *this;
+    Result.Start += By;
+    return Result;
+  }
+
   /// The same with gaps of at most Gap bytes between rows filled in.
   Box bridged(size_t Gap) const;
 

@@ -21,14 +21,17 @@ add_library(accel-runtime-objects OBJECT
   EmuDevice.cpp
   FaultHandlers.cpp
   Faults.cpp
+  Fingerprints.cpp
   Footprint.cpp
   HostAccess.cpp
+  HostCode.cpp
   Loads.cpp
   Locks.cpp
   Machine.cpp
   Mapping.cpp
   MappingTable.cpp
   Mirrors.cpp
+  MissingUpdates.cpp
   Offload.cpp
   OpenRuns.cpp
   Profile.cpp
@@ -68,7 +71,7 @@ set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(accel-runtime
   PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
 set_target_properties(accel-runtime PROPERTIES
-  VERSION ${PROJECT_VERSION} SOVERSION 1 LINK_DEPENDS ${exports})
+  VERSION ${PROJECT_VERSION} SOVERSION 2 LINK_DEPENDS ${exports})
 
 # See Personality.cpp. The archive is changed itself, so that the functions of
 # the program that it is linked into keep the usual routine.

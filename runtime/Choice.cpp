@@ -2,6 +2,11 @@
 //
 // Between the original code and the CPU kernels, measured times decide. The GPU
 // has to beat the better of the two in a model, which its own times correct.
+//
+// That would make the output depend on the clock if the versions' bits
+// differed. Between such versions, the choice is a function of the request and
+// of what the program has mapped, so the same call always gives the same bits.
+//
 // Times are in nanoseconds, and work is in scalar instructions.
 
 #include "Choice.h"
@@ -40,6 +45,11 @@ static constexpr float CudaStartTime = 4e8F;
 /// Data that a directive keeps on the device is taken to serve this many runs.
 static constexpr float RunsPerMapping = 16;
 
+/// A data directive says that the user expects a long computation on a GPU. So
+/// without the clock, one is taken to cover this many runs, to repay CUDA's
+/// start.
+static constexpr float RunsPerStart = 4000;
+
 static constexpr auto Relaxed = std::memory_order_relaxed;
 
 /// Disturbances only ever add time, so a short sample is believed at once.
@@ -75,6 +85,8 @@ struct Traffic {
   float Touched = 0;
   /// Whether the host would wait for the run, so that its time can be seen.
   bool Waits = false;
+  /// Whether a directive has mapped one of the arrays, wherever that is now.
+  bool IsMapped = false;
 };
 
 } // namespace
@@ -90,6 +102,17 @@ static bool isTimeForTrial(History &Past, float Slower) {
   return Left;
 }
 
+static float guessOnCpu(const accel_request &Request) {
+  return float(Request.work) * CpuRateGuess / float(settings().Threads);
+}
+
+/// Without the bytes that it moves or reads.
+static float guessOnGpu(const accel_request &Request) {
+  return GpuEntryTime + LaunchTime * float(Request.launches) +
+         std::max(GpuRate * float(Request.work),
+                  GpuStepTime * float(Request.span));
+}
+
 static Estimate bestOnHost(const accel_request &Request, RegionState &State,
                            History &Past) {
   auto Work = float(Request.work);
@@ -98,7 +121,7 @@ static Estimate bestOnHost(const accel_request &Request, RegionState &State,
   float Guess = Work * OriginalRateGuess;
   auto Run = [&](Target Where, const char *Reason, float Time,
                  bool IsTrial = false) {
-    return Estimate{{Where, Reason, false, &Past, Work, IsTrial}, Time};
+    return Estimate{{Where, Reason, &Past, Work, IsTrial}, Time};
   };
   if (Request.work < LeastWork)
     return {{Target::Host, "too little work"}, Guess};
@@ -106,9 +129,9 @@ static Estimate bestOnHost(const accel_request &Request, RegionState &State,
     return Run(Target::Host, "no CPU kernels", Original ? Original : Guess);
   if (Request.work / 2 < Request.span)
     return {{Target::Host, "no parallelism to use"}, Guess};
-  if (!Cpu)
+  if (!Cpu || !State.MayTimeOriginal)
     return Run(Target::Cpu, "enough parallel work",
-               Work * CpuRateGuess / float(settings().Threads));
+               Cpu ? Cpu : guessOnCpu(Request));
 
   float Spent = Past.SinceTrial.load(Relaxed);
   if (!Original) {
@@ -135,6 +158,7 @@ static Traffic trafficOf(const accel_request &Request) {
       continue;
     Bytes.Touched += float(Array.Touched.size());
     if (const Mapping *Mapped = mappingOf(Array.Touched)) {
+      Bytes.IsMapped = true;
       Range Read = Array.LiveIn.hull();
       Bytes.ForHost += float(Mapped->newerOnDevice(Read).size());
       Bytes.ForGpuOnce += float(Mapped->bytesToSend(Read) +
@@ -161,18 +185,36 @@ static bool isWorthWaitingForCuda(float Saving) {
   return false;
 }
 
+/// For a region whose bits on a GPU differ from those of OnHost.
+static Choice chooseWithoutClock(const accel_request &Request, Choice OnHost) {
+  float Host = OnHost.Where == Target::Cpu
+                   ? guessOnCpu(Request)
+                   : float(Request.work) * OriginalRateGuess;
+  float Saving = Host - guessOnGpu(Request);
+  if (Saving * RunsPerStart <= CudaStartTime)
+    return OnHost;
+  Traffic Bytes = trafficOf(Request);
+  Saving -= GpuByteTime * Bytes.Touched + LinkByteTime * Bytes.ForGpuEachRun;
+  if (Saving * (Bytes.IsMapped ? RunsPerStart : 1) <= CudaStartTime)
+    return OnHost;
+  return {Target::Cuda, "estimated to be faster"};
+}
+
 Choice choose(const accel_request &Request, RegionState &State) {
   bool MayUseGpu = State.HasCudaProgram && cudaStatus() != CudaStatus::Unusable;
   if (usesCudaMemory(Request, State) && MayUseGpu)
-    return {Target::Cuda, "its arrays are in CUDA's memory", true};
+    return {Target::Cuda, "its arrays are in CUDA's memory"};
 
   History &Past =
       State.Histories[std::bit_width(uint64_t(Request.work) >> 1) / 2];
   auto [OnHost, HostTime] = bestOnHost(Request, State, Past);
-  float Gpu = GpuEntryTime + LaunchTime * float(Request.launches) +
-              std::max(GpuRate * float(Request.work),
-                       GpuStepTime * float(Request.span));
-  if (!MayUseGpu || State.Failed || (HostTime < Gpu && !AnyOnDevice))
+  if (!MayUseGpu || State.Failed)
+    return OnHost;
+  if (!State.MayTimeGpu ||
+      (!State.MayTimeOriginal && OnHost.Where == Target::Host))
+    return chooseWithoutClock(Request, OnHost);
+  float Gpu = guessOnGpu(Request);
+  if (HostTime < Gpu && !AnyOnDevice)
     return OnHost;
 
   Traffic Bytes = trafficOf(Request);
@@ -193,7 +235,7 @@ Choice choose(const accel_request &Request, RegionState &State) {
                    !Bytes.ForGpuOnce && !AnyOnDevice;
   return {Target::Cuda,
           Bytes.ForHost ? "its data is on the GPU" : "estimated to be faster",
-          false, IsTypical ? &Past : nullptr, Gpu};
+          IsTypical ? &Past : nullptr, Gpu};
 }
 
 } // namespace accel::runtime

@@ -11,8 +11,6 @@ struct Choice {
   /// Host, Cpu or Cuda.
   Target Where = Target::Host;
   const char *Reason = "";
-  /// The region has been given CUDA's own pointers.
-  bool NeedsGpu = false;
   /// Where the run's time is to be recorded, if it is worth measuring.
   History *Record = nullptr;
   /// The work, or for a GPU the model's nanoseconds.

@@ -6,6 +6,7 @@
 #include "Diagnostics.h"
 #include "HostAccess.h"
 #include "Locks.h"
+#include "Readable.h"
 #include "Run.h"
 
 #include <alloca.h>
@@ -97,6 +98,27 @@ private:
   std::vector<Address> Large;
 };
 
+/// What a speculative run may overwrite, and the original code would need.
+class Backup {
+public:
+  Backup(const accel_request &Request, void *const *Bases) {
+    for (const Footprint &Array : footprintsOf(Request)) {
+      Address Shift = addressOf(*Bases++) - Array.Base;
+      if (Array.needsOldValues())
+        for (const Box &Part : readableParts(Array.Written.shifted(Shift)))
+          Pieces.emplace_back(Part, peek(Part));
+    }
+  }
+
+  void restore() const {
+    for (const auto &[Part, Before] : Pieces)
+      scatterChanges(Part, peek(Part).get(), Before.get());
+  }
+
+private:
+  std::vector<std::pair<Box, Packed>> Pieces;
+};
+
 } // namespace
 
 bool runOnCpu(const accel_request &Request, const accel_program &Program,
@@ -108,8 +130,12 @@ bool runOnCpu(const accel_request &Request, const accel_program &Program,
     Bases[I] = pointerTo(addressOf(Request.arrays[I].base) +
                          (Mirrored ? Mirrored->shiftOf(I) : 0));
   CpuRun Run(Request, Program, Target::Cpu);
-  HostAccess Access(Request);
+  HostAccess Access(Request, HostAccess::By::Kernels);
+  std::optional<Backup> Saved;
+  if (speculates(Request))
+    Saved.emplace(Request, Bases);
   Finally Cleanup([&] {
+    Saved.reset();
     Run.releaseAll();
     orFatal(Site, [&] { Access.finish(); });
   });
@@ -118,6 +144,11 @@ bool runOnCpu(const accel_request &Request, const accel_program &Program,
   } catch (const DeviceError &Error) {
     if (Run.HasLaunched)
       fatal(Site, Error.what());
+  }
+  if (Run.AbandonFlag &&
+      *reinterpret_cast<const int32_t *>(pointerTo(Run.AbandonFlag))) {
+    Saved->restore();
+    throw WrongGuess();
   }
   return !Run.Failure;
 }

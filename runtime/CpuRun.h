@@ -9,7 +9,8 @@ namespace accel::runtime {
 
 /// Its kernels touch only what the original code does, so boxes need not be
 /// readable. Returns false, with nothing written, if there is no memory for its
-/// buffers. Mirrored is null unless some arrays are in CUDA's memory.
+/// buffers. Mirrored is null unless some arrays are in CUDA's memory. Throws
+/// WrongGuess.
 bool runOnCpu(const accel_request &Request, const accel_program &Program,
               const MirroredArrays *Mirrored);
 

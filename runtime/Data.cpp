@@ -9,9 +9,11 @@
 #include "OpenRuns.h"
 #include "Startup.h"
 
+#include "MissingUpdates.h"
 #include "accel.h"
 
 #include <cinttypes>
+#include <map>
 #include <utility>
 
 using namespace accel::runtime;
@@ -35,12 +37,36 @@ static void update(const Box &Section, bool ToDevice, const accel_site &Site) {
       continue;
     RangeSet Bytes(Section);
     Each->settle(Bytes);
+    if (settings().Verify)
+      noteUpdate(*Each, Bytes, ToDevice);
     if (ToDevice) {
       Each->invalidate(Bytes);
       Each->flushIfPinned(Site);
     } else {
       Each->fetch(Bytes, Site);
     }
+  }
+}
+
+static Mapping *mappingAt(const void *Host) {
+  return mappingOf(Range{addressOf(Host), addressOf(Host) + 1});
+}
+
+/// An empty section maps nothing. An exit with one that no entry has had, as in
+/// `release: p[:0]`, is from the section that it points into.
+static void actOnEmpty(Address Start, accel_data_action Action,
+                       const accel_site &Site) {
+  static auto &Entered = *new std::map<Address, size_t>;
+  if (Action == ACCEL_DATA_ENTER_TO || Action == ACCEL_DATA_ENTER_ALLOC)
+    ++Entered[Start];
+  if (Action != ACCEL_DATA_EXIT_FROM && Action != ACCEL_DATA_EXIT_RELEASE)
+    return;
+  if (auto Own = Entered.find(Start); Own != Entered.end()) {
+    if (--Own->second == 0)
+      Entered.erase(Own);
+  } else if (Mapping *Around = mappingAt(pointerTo(Start))) {
+    unmapSection(RangeSet(*Around->sectionAt(Start)),
+                 Action == ACCEL_DATA_EXIT_FROM, Site);
   }
 }
 
@@ -52,9 +78,9 @@ void accel_data(int64_t Version, const char *File, int64_t Line,
   orFatal(Site, [&] {
     DeferSignals Deferred;
     Box Section = sectionOf(Shape, Name, Site);
-    if (Section.empty())
-      return;
     auto Lock = lockDevices();
+    if (Section.empty())
+      return actOnEmpty(Address(Shape[0]), accel_data_action(Action), Site);
     switch (accel_data_action(Action)) {
     case ACCEL_DATA_ENTER_TO:
     case ACCEL_DATA_ENTER_ALLOC:
@@ -62,16 +88,13 @@ void accel_data(int64_t Version, const char *File, int64_t Line,
       return mapSection(Section, Name, Shape[1], Site);
     case ACCEL_DATA_EXIT_FROM:
     case ACCEL_DATA_EXIT_RELEASE:
-      return unmapSection(Section, Action == ACCEL_DATA_EXIT_FROM, Site);
+      return unmapSection(RangeSet(Section), Action == ACCEL_DATA_EXIT_FROM,
+                          Site);
     case ACCEL_DATA_UPDATE_TO:
     case ACCEL_DATA_UPDATE_FROM:
       return update(Section, Action == ACCEL_DATA_UPDATE_TO, Site);
     }
   });
-}
-
-static Mapping *mappingAt(const void *Host) {
-  return mappingOf(Range{addressOf(Host), addressOf(Host) + 1});
 }
 
 int64_t accel_mapped_bytes(const void *Host, int After) {
@@ -108,28 +131,7 @@ static void *expose(Mapping &Which, const void *Host, const accel_site &Site) {
   return const_cast<void *>(Host);
 }
 
-void *accel_begin_device_pointer(int64_t Version, const char *File,
-                                 int64_t Line, const char *Name,
-                                 const void *Host) {
-  accel_site Site = {Version, File, Line};
-  checkVersion(Site);
-  OpenRun::sweep();
-  return orFatal(Site, [&] {
-    auto Lock = lockDevices();
-    if (Mapping *Which = mappingAt(Host))
-      return expose(*Which, Host, Site);
-    bool IsOnDevice =
-        emuDevice().owns(addressOf(Host)) || isCudaMemory(addressOf(Host));
-    static bool Warned = false;
-    if (Host && !IsOnDevice && !std::exchange(Warned, true))
-      warn(Site, format("'%s' points at no mapped data, so use_device_ptr "
-                        "leaves it as it is",
-                        Name));
-    return const_cast<void *>(Host);
-  });
-}
-
-void accel_end_device_pointer(const void *Host) {
+static void endDevicePointer(const void *Host) {
   orFatal(NoSite, [&] {
     auto Lock = lockDevices();
     Mapping *Which = mappingAt(Host);
@@ -142,6 +144,79 @@ void accel_end_device_pointer(const void *Host) {
     }
     if (!WasPinned || isInsideOriginalCode())
       handToHost(*Which, NoSite);
+  });
+}
+
+namespace {
+
+/// What generated code has room for while one item of a `data` directive is in
+/// force.
+struct Scope {
+  accel_site Site;
+  const char *Name;
+  /// A section and what ends it, or else the pointer of `use_device_ptr`.
+  const int64_t *Shape;
+  int64_t OnExit;
+  const void *Host;
+  bool IsOpen = true;
+  bool IsArmed = false;
+  UnwindRecord OnJump;
+
+  static void open(int64_t *Record, const Scope &Begun, bool Unwinds) {
+    auto *Self = new (Record) Scope(Begun);
+    if ((Self->IsArmed = Unwinds))
+      Self->OnJump.arm([](void *Left) { static_cast<Scope *>(Left)->close(); },
+                       Self);
+  }
+
+  /// A thread's exit may come here both ways.
+  void close() {
+    if (!std::exchange(IsOpen, false))
+      return;
+    if (IsArmed)
+      OnJump.disarmInAnyOrder();
+    if (Shape)
+      accel_data(Site.abi_version, Site.file, Site.line, Name, OnExit, Shape);
+    else
+      endDevicePointer(Host);
+  }
+};
+
+static_assert(sizeof(Scope) <= ACCEL_SCOPE_WORDS * sizeof(int64_t));
+
+} // namespace
+
+void accel_scope_begin(int64_t Version, const char *File, int64_t Line,
+                       const char *Name, int64_t *Record, int64_t Unwinds,
+                       int64_t OnEntry, int64_t OnExit, const int64_t *Shape) {
+  accel_data(Version, File, Line, Name, OnEntry, Shape);
+  Scope::open(Record, {{Version, File, Line}, Name, Shape, OnExit}, Unwinds);
+}
+
+void accel_scope_end(int64_t *Record) {
+  reinterpret_cast<Scope *>(Record)->close();
+}
+
+void *accel_begin_device_pointer(int64_t Version, const char *File,
+                                 int64_t Line, const char *Name,
+                                 int64_t *Record, int64_t Unwinds,
+                                 const void *Host) {
+  accel_site Site = {Version, File, Line};
+  checkVersion(Site);
+  OpenRun::sweep();
+  Scope::open(Record, {.Site = Site, .Host = Host}, Unwinds);
+  return orFatal(Site, [&] {
+    auto Lock = lockDevices();
+    if (Mapping *Which = mappingAt(Host))
+      return expose(*Which, Host, Site);
+    bool IsOnDevice =
+        emuDevice().owns(addressOf(Host)) || isCudaMemory(addressOf(Host));
+    static bool Warned = false;
+    if (Host && !IsOnDevice && !std::exchange(Warned, true))
+      warn(Site, format("'%s' points at no mapped data, so use_device_ptr "
+                        "leaves it as it is",
+                        Name));
+    return const_cast<void *>(Host);
   });
 }
 

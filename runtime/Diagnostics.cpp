@@ -41,10 +41,13 @@ void fatal(const accel_site &Site, std::string_view Text) {
 }
 
 void refuseVersion(const accel_site &Site) {
-  fatal(Site, format("this code needs version %" PRId64 " of the runtime's "
-                     "interface, but the libaccelrt in use stops at version %d;"
-                     " use the runtime that came with the compiler",
-                     Site.abi_version, ACCEL_ABI_VERSION));
+  fatal(Site, format("this code needs version %" PRId64
+                     " of the runtime's interface, "
+                     "but the libaccelrt in use has version %d; %s",
+                     Site.abi_version, ACCEL_ABI_VERSION,
+                     Site.abi_version < ACCEL_ABI_VERSION
+                         ? "recompile it"
+                         : "use the runtime that came with the compiler"));
 }
 
 } // namespace accel::runtime

@@ -27,9 +27,9 @@ void warn(const accel_site &Site, std::string_view Text);
 
 [[noreturn]] void refuseVersion(const accel_site &Site);
 
-/// Ends the program if the directive was compiled for a later runtime.
+/// Ends the program if the directive was compiled for another runtime.
 inline void checkVersion(const accel_site &Site) {
-  if (Site.abi_version > ACCEL_ABI_VERSION) [[unlikely]]
+  if (Site.abi_version != ACCEL_ABI_VERSION) [[unlikely]]
     refuseVersion(Site);
 }
 

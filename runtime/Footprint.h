@@ -45,7 +45,17 @@ struct Footprint {
   bool replacesWritten() const {
     return WritesAll && RangeSet::canList(Written);
   }
+
+  /// Whether a second try would need what Written held before the first.
+  bool needsOldValues() const {
+    return !Written.empty() &&
+           (!replacesWritten() || LiveIn.mayOverlap(Written));
+  }
 };
+
+inline bool speculates(const accel_request &Request) {
+  return Request.region->flags & ACCEL_REGION_SPECULATES;
+}
 
 /// If not, only the bases of its arrays are valid.
 inline bool knowsBoxes(const accel_request &Request) {

@@ -38,7 +38,7 @@ static bool mayReach(const accel_request &Request, const Mapping &Which) {
 }
 
 bool canGoByBoxes(const accel_request &Request) {
-  if (!knowsBoxes(Request))
+  if (!knowsBoxes(Request) || speculates(Request))
     return false;
   for (int64_t I = 0; I < Request.region->array_count; ++I) {
     const accel_array &Array = Request.arrays[I];
@@ -51,13 +51,14 @@ bool canGoByBoxes(const accel_request &Request) {
   return !findOverlap(Request, ACCEL_ARRAY_HOST_ONLY);
 }
 
-HostAccess::HostAccess(const accel_request &Request)
+HostAccess::HostAccess(const accel_request &Request, By Code)
     : Site(Request.region->site) {
   ++Depth;
   if (!AnyOnDevice)
     return;
   auto Lock = lockDevices();
-  if (!canGoByBoxes(Request)) {
+  bool IsConfined = Code == By::Kernels && speculates(Request);
+  if (!IsConfined && !canGoByBoxes(Request)) {
     for (auto &Each : mappingsOnDevices())
       if (mayReach(Request, *Each)) {
         Each->lend(Site);

@@ -22,14 +22,17 @@ void fetchInputs(const Footprint &Array, const accel_site &Site);
 /// mapping on a device meanwhile: it may have sent those bytes with its own.
 void forgetCopies();
 
-/// Whether the boxes hold all that the original code touches.
+/// Whether the boxes hold all that the original code touches. Kernels keep
+/// within a guess, but that code may not.
 bool canGoByBoxes(const accel_request &Request);
 
 /// Spans a run on the CPU, or of the original code.
 class HostAccess {
 public:
+  enum class By : bool { OriginalCode, Kernels };
+
   /// Without boxes, it borrows every mapping that the code might reach.
-  explicit HostAccess(const accel_request &Request);
+  HostAccess(const accel_request &Request, By Code);
   /// Also for a run that was cut short. A second call does nothing.
   void finish();
 

@@ -30,7 +30,8 @@ void Cargo::store() const {
 
 Mapping::Mapping(Range Span, std::string Name, size_t ElementBytes)
     : Span(Span), Name(std::move(Name)),
-      ElementBytes(ElementBytes <= LargestElement ? ElementBytes : 1) {}
+      ElementBytes(ElementBytes <= LargestElement ? ElementBytes : 1),
+      Unchanged(Span) {}
 
 bool Mapping::covers(const Box &Shape) const {
   return Extent.contains(Shape.hull()) ||
@@ -79,6 +80,23 @@ void Mapping::exit(const RangeSet &Bytes, bool CopiesBack,
     return;
   fetch(Ended & Wanted, Site);
   settle(Ended & Wanted);
+  trimToSections(Ended);
+}
+
+const RangeSet *Mapping::sectionAt(Address Byte) {
+  auto Found = sectionAround(Range{Byte, Byte + 1});
+  return Found == Sections.end() ? nullptr : &Found->Bytes;
+}
+
+void Mapping::forget(Range Memory) {
+  std::erase_if(Sections, [&](const Section &Mapped) {
+    return !Mapped.Bytes.meeting(Memory).empty();
+  });
+  trimToSections(RangeSet(Extent));
+}
+
+/// Gives up what is in Ended and in no section that is left.
+void Mapping::trimToSections(const RangeSet &Ended) {
   Extent = {};
   for (const Section &Each : Sections)
     Extent |= Each.Bytes;
@@ -140,7 +158,7 @@ void Mapping::moveTo(Device &Target, const Cargo &Load,
     Load.store();
     throw;
   }
-  Valid = Newer = Load.Bytes;
+  gainNewer(Load.Bytes);
 }
 
 void Mapping::abandonDevice() {
@@ -163,14 +181,21 @@ void Mapping::send(Range Window, const accel_site &Site) {
   for (const Box &Piece : Missing.boxes())
     upload(*home(), Piece, shift(), {Site, name()});
   Valid |= Missing;
+  ReadMisses = WriteMisses = 0;
+  noteDeviceUse();
+}
+
+void Mapping::gainNewer(const RangeSet &Bytes) {
+  Valid |= Bytes;
+  Newer |= Bytes;
+  Unchanged.add(Bytes);
+  noteDeviceUse();
 }
 
 void Mapping::deviceWrote(const Box &Written) {
   if (Written.empty() || Written == LastWritten)
     return;
-  RangeSet Bytes = RangeSet::around(Written) & Extent;
-  Valid |= Bytes;
-  Newer |= Bytes;
+  gainNewer(RangeSet::around(Written) & Extent);
   LastWritten = Written;
 }
 
@@ -189,12 +214,62 @@ void Mapping::fetch(const RangeSet &Part, const accel_site &Site) {
   if (Pins)
     return;
   Newer -= Stale;
+  Unchanged.remove(Stale);
   LastWritten = {};
+}
+
+void Mapping::fetchUnchanged(const RangeSet &Part) {
+  if (Unchanged.check(Part))
+    LastWritten = {};
+  fetch(Unchanged.bytes() & Part, NoSite);
+}
+
+void Mapping::follow(const Box &Shape, accel_host_action Action) {
+  Range Hull = Shape.hull();
+  if (!settledAround(Hull, Action).empty())
+    return;
+  RangeSet Bytes = RangeSet(Shape) & Span;
+  if (Action != ACCEL_HOST_WRITE && !(Unchanged.bytes() & Bytes).empty()) {
+    // A copy's latency is worth some 100 KB. So after a few probes, each miss
+    // reads twice as far ahead and behind as the last.
+    constexpr size_t Probes = 4, FirstReach = 32 << 10, MostDoublings = 30;
+    RangeSet Wanted = Bytes;
+    if (++ReadMisses > Probes) {
+      size_t Reach = FirstReach << std::min(ReadMisses - Probes, MostDoublings);
+      Wanted =
+          Range{Hull.Begin - std::min(Reach, Hull.Begin), Hull.End + Reach};
+    }
+    fetchUnchanged(Wanted);
+  }
+  if (Action == ACCEL_HOST_READ || (Valid & Bytes).empty())
+    return;
+
+  // Once scattered stores have cost as much as moving everything both ways
+  // would, the host takes all of it.
+  constexpr size_t SmallStore = 256, FreeMisses = 4096, BytesPerMiss = 8192;
+  if (Shape.size() < SmallStore &&
+      ++WriteMisses > FreeMisses + Span.size() / BytesPerMiss) {
+    fetchUnchanged(Span);
+    forgetCopies();
+  }
+  // Of the pages that it covers, only the first and the last can keep a hash.
+  Unchanged.check(Shape.runs() > 1 ? Bytes : Range{Hull.Begin, Hull.Begin + 1});
+  Unchanged.check(Range{Hull.End - 1, Hull.End});
+  invalidate(Bytes);
+}
+
+Range Mapping::settledAround(Range Inner, accel_host_action Action) const {
+  // While the user holds the device's address, updates are the user's job.
+  if (Pins)
+    return {0, UINTPTR_MAX};
+  return (Action == ACCEL_HOST_READ ? Unchanged.bytes() : Valid)
+      .gapAround(Inner);
 }
 
 void Mapping::invalidate(const RangeSet &Part) {
   Valid -= Part;
   Newer -= Part;
+  Unchanged.remove(Part);
   LastWritten = {};
 }
 
@@ -215,6 +290,13 @@ void Mapping::pin(Device &Target, const accel_site &Site) {
   Lent = {};
   ++Pins;
   WasPinned = true;
+}
+
+void Mapping::unpin() {
+  if (--Pins)
+    return;
+  Unchanged.remove(Span);
+  gainNewer(Newer);
 }
 
 void Mapping::lend(const accel_site &Site) {
@@ -254,8 +336,6 @@ void Mapping::repay(const Loan &Each, const accel_site &Site) {
   });
   for (const Box &Piece : Changed.boxes())
     upload(*home(), Piece, shift(), {Site, name()});
-  Valid |= Owed;
-  Newer |= Owed;
 
   ForEachOwed([&](Range Part, size_t Offset) {
     size_t Step = Changed.contains(Part) ? ElementBytes : Span.size();
@@ -270,6 +350,7 @@ void Mapping::repay(const Loan &Each, const accel_site &Site) {
       Offset += Piece.size();
     }
   });
+  gainNewer(Owed);
 }
 
 void Mapping::reclaim(const accel_site &Site) {

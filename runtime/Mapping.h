@@ -4,6 +4,7 @@
 #define ACCEL_RUNTIME_MAPPING_H
 
 #include "Device.h"
+#include "Fingerprints.h"
 #include "RangeSet.h"
 
 #include <string>
@@ -44,6 +45,10 @@ public:
   void enter(const RangeSet &Section);
   /// Drops a reference. If it was the last, CopiesBack fetches the section.
   void exit(const RangeSet &Section, bool CopiesBack, const accel_site &Site);
+  /// The oldest section that holds this byte, if any does.
+  const RangeSet *sectionAt(Address Byte);
+  /// Ends each section that meets Memory, with nothing copied back.
+  void forget(Range Memory);
   /// Takes over the sections of a mapping that lies within this one's span,
   /// and unloads it.
   void absorb(Mapping &Other, Cargo &Into, const accel_site &Site);
@@ -74,6 +79,10 @@ public:
 
   /// The bytes of a set that are current on the device alone.
   RangeSet newerOnDevice(const RangeSet &Part) const { return Newer & Part; }
+  /// And those that are current on both sides.
+  RangeSet sharedWithDevice(const RangeSet &Part) const {
+    return (Valid & Part) - Newer;
+  }
   size_t bytesToSend(Range Window) const { return unsent(Window).size(); }
   /// Makes these bytes current on the host, or ends the program.
   void fetch(const RangeSet &Part, const accel_site &Site);
@@ -83,6 +92,14 @@ public:
   void forgetCopies() { Valid = Newer; }
   /// Under a pin, sends what the host has written. Throws DeviceError.
   void flushIfPinned(const accel_site &Site);
+
+  // ---- Host code that announces its accesses ----
+
+  /// Makes ready for a read or a write, or ends the program. Many small ones
+  /// are taken as a sign of more to come, and move more than they need.
+  void follow(const Box &Shape, accel_host_action Action);
+  /// The largest range around Inner where follow would do nothing.
+  Range settledAround(Range Inner, accel_host_action Action) const;
 
   // ---- Code that may touch any of it ----
 
@@ -104,7 +121,7 @@ public:
   /// While the user holds the device's address, that copy is always current.
   /// Throws DeviceError.
   void pin(Device &Target, const accel_site &Site);
-  void unpin() { --Pins; }
+  void unpin();
   bool isPinned() const { return Pins; }
 
   /// Frees the buffer, with whatever is only there.
@@ -124,6 +141,9 @@ private:
   };
 
   std::vector<Section>::iterator sectionAround(const RangeSet &Bytes);
+  void trimToSections(const RangeSet &Ended);
+  void fetchUnchanged(const RangeSet &Part);
+  void gainNewer(const RangeSet &Bytes);
   RangeSet unsent(Range Window) const;
   void downloadOrEnd(const Box &Piece, std::byte *Contents,
                      const accel_site &Site) const;
@@ -145,6 +165,10 @@ private:
   RangeSet Valid, Newer;
   /// A box that is all in Newer, as time loops write the same one every step.
   Box LastWritten;
+  /// The part of Newer that nothing has written on the host.
+  Fingerprints Unchanged;
+  /// The small accesses that follow has had to act on since the last region.
+  size_t ReadMisses = 0, WriteMisses = 0;
 
   unsigned Borrowers = 0;
   std::vector<Loan> Loans;

@@ -3,9 +3,12 @@
 #include "MappingTable.h"
 
 #include "Faults.h"
+#include "MissingUpdates.h"
 
 #include <map>
 #include <set>
+
+accel_watched accel_watch = {};
 
 namespace accel::runtime {
 namespace {
@@ -46,6 +49,35 @@ Mappings mappingsOnDevices() {
   return Found;
 }
 
+Range shortOfOtherMappings(Range Window) {
+  const auto &All = table().ByEnd;
+  auto First = All.upper_bound(Window.Begin), Next = First;
+  while (Next != All.end() && Next->second->span().Begin < Window.End)
+    ++Next;
+  return {First == All.begin() ? 0 : std::prev(First)->first,
+          Next == All.end() ? UINTPTR_MAX : Next->second->span().Begin};
+}
+
+/// Tells the host code of files with data directives.
+static void publish() {
+  std::atomic_ref(accel_watch.mappings) = !table().ByEnd.empty();
+  std::atomic_ref(accel_watch.devices) = AnyOnDevice ? Generation.load() : 0;
+}
+
+void noteDeviceUse() {
+  ++Generation;
+  publish();
+}
+
+/// Removes a mapping whose last section has ended.
+static void retire(Mapping &Ended) {
+  if (settings().Verify)
+    noteEnd(Ended);
+  Ended.abandonDevice();
+  table().ByEnd.erase(Ended.span().End);
+  publish();
+}
+
 void noteOnDevice(Mapping &Which, bool HasBuffer) {
   if (HasBuffer)
     table().OnDevice.insert(Which.span().End);
@@ -53,6 +85,7 @@ void noteOnDevice(Mapping &Which, bool HasBuffer) {
     table().OnDevice.erase(Which.span().End);
   Placements += HasBuffer;
   AnyOnDevice = !table().OnDevice.empty();
+  publish();
 }
 
 void mapSection(const Box &Section, const char *Name, size_t ElementBytes,
@@ -70,10 +103,11 @@ void mapSection(const Box &Section, const char *Name, size_t ElementBytes,
   for (const auto &Old : Met) {
     Home = Home ? Home : Old->home();
     Fresh->absorb(*Old, Load, Site);
-    table().ByEnd.erase(Old->span().End);
+    retire(*Old);
   }
   Fresh->enter(RangeSet(Section));
   table().ByEnd.emplace(Span.End, Fresh);
+  noteDeviceUse();
   if (Load.Bytes.empty())
     return;
   try {
@@ -83,14 +117,20 @@ void mapSection(const Box &Section, const char *Name, size_t ElementBytes,
   }
 }
 
-void unmapSection(const Box &Section, bool CopiesBack, const accel_site &Site) {
-  RangeSet Bytes(Section);
-  for (const auto &Each : mappingsIn(Section.hull())) {
+void unmapSection(const RangeSet &Bytes, bool CopiesBack,
+                  const accel_site &Site) {
+  for (const auto &Each : mappingsIn(Bytes.hull())) {
     Each->exit(Bytes, CopiesBack, Site);
-    if (!Each->extent().empty())
-      continue;
-    Each->abandonDevice();
-    table().ByEnd.erase(Each->span().End);
+    if (Each->extent().empty())
+      retire(*Each);
+  }
+}
+
+void forgetMemory(Range Memory) {
+  for (const auto &Mapped : mappingsIn(Memory)) {
+    Mapped->forget(Memory);
+    if (Mapped->extent().empty())
+      retire(*Mapped);
   }
 }
 

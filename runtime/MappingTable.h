@@ -22,7 +22,18 @@ Mappings mappingsOnDevices();
 
 void mapSection(const Box &Section, const char *Name, size_t ElementBytes,
                 const accel_site &Site);
-void unmapSection(const Box &Section, bool CopiesBack, const accel_site &Site);
+void unmapSection(const RangeSet &Bytes, bool CopiesBack,
+                  const accel_site &Site);
+
+/// Ends the sections in memory that is freed, or whose life starts.
+void forgetMemory(Range Memory);
+/// Window, grown until it would meet another mapping.
+Range shortOfOtherMappings(Range Window);
+
+/// Changes whenever something is mapped or may have become current on a device.
+/// It may be read without the lock.
+inline std::atomic<uint64_t> Generation = 1;
+void noteDeviceUse();
 
 /// Mapping calls this when it gains or loses its buffer.
 void noteOnDevice(Mapping &Which, bool HasBuffer);

@@ -7,6 +7,7 @@
 #include "HostAccess.h"
 #include "Locks.h"
 #include "Mirrors.h"
+#include "MissingUpdates.h"
 #include "Profile.h"
 #include "Readable.h"
 #include "RegionState.h"
@@ -93,6 +94,8 @@ struct Binding : Footprint {
   DeviceBuffer Buffer;
   bool IsDeviceMemory = false;
   std::vector<Result> Results;
+  /// Of the hull of what a speculative run writes in place.
+  DeviceBuffer Backup;
 
   std::vector<Box> partsOf(const Box &Shape) const {
     if (Shape.empty())
@@ -137,11 +140,15 @@ public:
       Home.awaitUser();
     for (Binding &Array : Bindings)
       fill(Array);
+    if (speculates(Run.Request))
+      backUp();
     IsUnderWay = true;
     try {
       Run.execute(Bases.data(), Run.Program.kind == ACCEL_PROGRAM_CPU
                                     ? settings().Threads
                                     : Home.multiprocessors());
+      if (Run.AbandonFlag)
+        undoIfGuessWasWrong();
       if (Check)
         return submit(*Check);
       collect();
@@ -206,6 +213,8 @@ private:
 
   void fillResident(const Binding &Array, Mapping &Mapped) {
     Home.awaitUserOf(Mapped.buffer().address());
+    if (settings().Verify)
+      checkForMissingUpdates(Mapped, Array, Site);
     Mapped.send(Array.LiveIn.hull(), Site);
     if (!Array.replacesWritten())
       Mapped.send(Array.Written.hull(), Site);
@@ -230,6 +239,30 @@ private:
     } else if (ComesBack) {
       Array.Results.push_back({Array.Written});
     }
+  }
+
+  void backUp() {
+    for (Binding &Array : Bindings)
+      if ((Array.Resident || Array.IsDeviceMemory) && Array.needsOldValues()) {
+        Range Hull = Array.Written.hull();
+        Array.Backup = DeviceBuffer(Home, Hull.size());
+        Home.copy(Array.Backup.address(), Hull.Begin + Array.Shift,
+                  Hull.size());
+      }
+  }
+
+  void undoIfGuessWasWrong() {
+    int32_t Flag = 0;
+    Run.await();
+    Home.download(reinterpret_cast<std::byte *>(&Flag), Run.AbandonFlag,
+                  {sizeof Flag});
+    if (!Flag)
+      return;
+    for (const Binding &Array : Bindings)
+      if (Range Hull = Array.Written.hull(); Array.Backup.home())
+        Home.copy(Hull.Begin + Array.Shift, Array.Backup.address(),
+                  Hull.size());
+    throw WrongGuess();
   }
 
   void submit(Verifier &Check) {
@@ -294,10 +327,9 @@ private:
       if (Array.Written.empty() || !(Array.Resident || Array.IsDeviceMemory))
         continue;
       RangeSet Spoilt = RangeSet::around(Array.Written);
-      bool IsNeeded =
-          !Array.replacesWritten() || Array.LiveIn.mayOverlap(Array.Written);
       if (Array.IsDeviceMemory ||
-          (IsNeeded && !Array.Resident->newerOnDevice(Spoilt).empty()))
+          (Array.needsOldValues() &&
+           !Array.Resident->newerOnDevice(Spoilt).empty()))
         reportLoss(Site, Array.Info->name, Error);
       Array.Resident->invalidate(Spoilt);
     }

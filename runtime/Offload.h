@@ -13,8 +13,8 @@ namespace accel::runtime {
 /// If there is a Check, the results go to it instead, and the data stays as it
 /// was.
 ///
-/// If it throws DeviceError, the region can still be run elsewhere. A fault
-/// that has lost data ends the program instead.
+/// If it throws DeviceError or WrongGuess, the region can still be run
+/// elsewhere. A fault that has lost data ends the program instead.
 bool offload(const accel_request &Request, const accel_program &Program,
              Device &Target, Verifier *Check);
 

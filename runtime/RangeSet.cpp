@@ -34,6 +34,13 @@ std::span<const Range> RangeSet::meeting(Range Window) const {
                                           &Range::Begin)};
 }
 
+Range RangeSet::gapAround(Range Inner) const {
+  auto Next = std::ranges::upper_bound(Ranges, Inner.Begin, {}, &Range::End);
+  Range Gap = {Next == Ranges.begin() ? 0 : std::prev(Next)->End,
+               Next == Ranges.end() ? UINTPTR_MAX : Next->Begin};
+  return Gap.contains(Inner) ? Gap : Range();
+}
+
 bool RangeSet::contains(Range Part) const {
   std::span<const Range> Near = meeting(Part);
   return Part.empty() || (!Near.empty() && Near.front().contains(Part));

@@ -32,6 +32,12 @@ public:
   bool contains(Range Part) const;
   bool contains(const RangeSet &Other) const;
 
+  /// The ranges that share a byte with Window.
+  std::span<const Range> meeting(Range Window) const;
+  /// The largest range that holds Inner and no byte of the set. It is empty if
+  /// there is none.
+  Range gapAround(Range Inner) const;
+
   /// Adds a range that starts no earlier than any in the set.
   void append(Range Next);
 
@@ -45,8 +51,6 @@ public:
   std::vector<Box> boxes() const;
 
 private:
-  std::span<const Range> meeting(Range Window) const;
-
   /// Not empty, in order, and with a gap between each two.
   std::vector<Range> Ranges;
 };

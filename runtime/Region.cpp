@@ -6,10 +6,12 @@
 #include "CudaArrays.h"
 #include "Diagnostics.h"
 #include "Faults.h"
+#include "FloatMode.h"
 #include "HostAccess.h"
 #include "Offload.h"
 #include "OpenRuns.h"
 #include "Profile.h"
+#include "Run.h"
 #include "Signals.h"
 #include "Startup.h"
 #include "Verify.h"
@@ -72,7 +74,7 @@ public:
     else if (!Check)
       return true;
     mirrorInPlace(Request);
-    Original.emplace(Request);
+    Original.emplace(Request, HostAccess::By::OriginalCode);
     return false;
   }
 
@@ -145,8 +147,19 @@ private:
       return giveUp("CUDA does not survive fork");
     if (Where == Target::Cpu && !RegionState::of(Region).CpuProgram)
       refuseTarget(Where);
-    if (Where == Target::Cpu || !tryDevice(Request, Wanted, Where))
-      tryCpu(Request, Wanted);
+    if (Region.flags & ACCEL_REGION_USES_FLOATS)
+      Mode = currentFloatMode();
+    // Idle lanes compute too, and the math library rounds to nearest.
+    if (Mode.Traps)
+      return giveUp("floating-point traps are enabled");
+    if (Mode.RoundsDirected && isInexact(Region))
+      return giveUp("the rounding mode is not the default");
+    try {
+      if (Where == Target::Cpu || !tryDevice(Request, Wanted, Where))
+        tryCpu(Request, Wanted);
+    } catch (const WrongGuess &) {
+      giveUp("a subscript is outside the size that its array is declared with");
+    }
   }
 
   [[noreturn]] void refuseTarget(Target Where) const {
@@ -179,6 +192,10 @@ private:
     }
     if (Where == Target::Cuda && isCudaAbandoned())
       return Decline("CUDA does not survive fork");
+    if (Where == Target::Cuda &&
+        (Mode.RoundsDirected ||
+         (Mode.FlushesSubnormals && !(Region.flags & ACCEL_REGION_FAST_MATH))))
+      return Decline("a GPU has only the default floating-point mode");
 
     Device *Home = nullptr;
     try {
@@ -232,6 +249,7 @@ private:
   const accel_region &Region;
   bool TouchesCuda;
   Choice Plan;
+  FloatMode Mode;
   Target RanOn = Target::Host;
   const char *Reason = "";
   /// Holds Reason if that is not a literal.
@@ -281,7 +299,7 @@ static bool goesToOriginal(const accel_request &Request, Selection Wanted,
 static bool isPlainRun(const accel_request &Request, Selection Wanted,
                        const std::optional<Choice> &Chosen) {
   Target Where = Chosen ? Chosen->Where : Wanted.Kind;
-  return !isObserved() && knowsBoxes(Request) &&
+  return !isObserved() && knowsBoxes(Request) && !speculates(Request) &&
          (Where == Target::Host ||
           (Where == Target::Cpu && !doHullsOverlap(Request)));
 }

@@ -36,6 +36,11 @@ RegionState::RegionState(const accel_region &Region)
       HostAddresses(Region.array_count) {
   if (CpuProgram && CpuProgram->level > cpuLevel())
     CpuProgram = nullptr;
+  const accel_program *Gpu = programFor(Region, ACCEL_PROGRAM_CUDA, 0);
+  MayTimeOriginal = !isInexact(Region);
+  MayTimeGpu = MayTimeOriginal ||
+               (Gpu && CpuProgram && Gpu->results == ACCEL_RESULTS_SHARED &&
+                CpuProgram->results == ACCEL_RESULTS_SHARED);
 }
 
 namespace {

@@ -5,10 +5,12 @@
 
 #include "Device.h"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <map>
 #include <memory>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -42,6 +44,9 @@ struct RegionState {
   /// The best that this machine can run, or null.
   const accel_program *CpuProgram;
   bool HasCudaProgram;
+  /// Whether the clock may choose between the original code and the kernels,
+  /// and between a GPU and whatever else would run: their bits are the same.
+  bool MayTimeOriginal, MayTimeGpu;
   /// A device has failed at this region, and is not asked again.
   std::atomic<bool> Failed = false;
   std::atomic<bool> RanOnGpu = false;
@@ -59,6 +64,14 @@ private:
   std::map<std::pair<Device *, const accel_program *>, std::unique_ptr<Module>>
       Modules;
 };
+
+/// Whether a program's results may differ from those of the original code.
+inline bool isInexact(const accel_region &Region) {
+  return std::ranges::any_of(std::span(Region.programs, Region.program_count),
+                             [](const accel_program &Program) {
+                               return Program.results != ACCEL_RESULTS_ORIGINAL;
+                             });
+}
 
 /// Of a region's programs of one kind, the highest up to Level; or if all are
 /// higher the lowest, which a GPU's driver may yet accept. Null if it has none.

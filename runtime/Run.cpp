@@ -46,6 +46,15 @@ void *accel_allocate(accel_run *Run, int64_t Bytes) {
   return pointerTo(Buffer);
 }
 
+void *accel_abandon_flag(accel_run *Run) {
+  attempt(Run, [&] {
+    constexpr int32_t Clear = 0;
+    Run->AbandonFlag = Run->allocate(sizeof Clear);
+    Run->upload(Run->AbandonFlag, &Clear, sizeof Clear);
+  });
+  return pointerTo(Run->AbandonFlag);
+}
+
 void accel_release(accel_run *Run, void *Buffer) {
   if (Buffer)
     Run->release(addressOf(Buffer));

@@ -7,6 +7,13 @@
 
 #include <exception>
 
+namespace accel::runtime {
+
+/// Thrown once a run whose kernels set the abandon flag has been undone.
+struct WrongGuess {};
+
+} // namespace accel::runtime
+
 /// The calls of abi.h end up in the virtual functions, which except for release
 /// may throw. The first failure is kept until the host function has returned.
 struct accel_run { // NOLINT(readability-identifier-naming)
@@ -30,6 +37,8 @@ struct accel_run { // NOLINT(readability-identifier-naming)
   const accel_request &Request;
   const accel_program &Program;
   accel::runtime::Target Where;
+  /// In the device's memory, once the host function has asked for it.
+  Address AbandonFlag = 0;
   /// Whether a kernel may have written something.
   bool HasLaunched = false;
   std::exception_ptr Failure;

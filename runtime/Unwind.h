@@ -36,6 +36,17 @@ public:
     _pthread_cleanup_push(&Buffer, Undo, Argument);
   }
   void disarm() { _pthread_cleanup_pop(&Buffer, /*execute=*/0); }
+  /// For a record that the user's code outlasts, which may switch to another
+  /// fiber and arm more meanwhile.
+  void disarmInAnyOrder() {
+    // Only a new record shows the list.
+    UnwindRecord Head;
+    Head.arm([](void *) {}, nullptr);
+    for (auto *Link = &Head.Buffer; Link; Link = Link->__prev)
+      if (Link->__prev == &Buffer)
+        Link->__prev = Buffer.__prev;
+    Head.disarm();
+  }
 
 private:
   _pthread_cleanup_buffer Buffer;

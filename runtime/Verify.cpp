@@ -6,6 +6,7 @@
 #include "HostAccess.h"
 #include "Locks.h"
 #include "MappingTable.h"
+#include "MissingUpdates.h"
 #include "Readable.h"
 #include "RegionState.h"
 
@@ -157,8 +158,7 @@ void Verifier::compare(const char *DeviceName) const {
   for (const Output &Each : Outputs) {
     if (!(Each.Info->flags & ACCEL_ARRAY_LIVE_OUT))
       continue;
-    Numbers Type(*Each.Info, Each.Shape.runBytes(),
-                 Region.flags & ACCEL_REGION_INEXACT);
+    Numbers Type(*Each.Info, Each.Shape.runBytes(), isInexact(Region));
     Packed Expected = peek(Each.Shape);
     double Typical = Type.typical(Expected.get(), Each.Shape.size());
     size_t Offset = 0;
@@ -185,8 +185,10 @@ void Verifier::compare(const char *DeviceName) const {
   for (const Output &Each : Outputs)
     for (const auto &Mapped : mappingsIn(Each.Shape.hull()))
       if (Mapped->home() && !Mapped->home()->Retired &&
-          Mapped->mayUseOn(*Mapped->home()) && !isInsideOriginalCode())
+          Mapped->mayUseOn(*Mapped->home()) && !isInsideOriginalCode()) {
         Mapped->send(Each.Shape.hull(), Region.site);
+        noteResults(*Mapped, RangeSet::around(Each.Shape), Region.site);
+      }
 }
 
 } // namespace accel::runtime

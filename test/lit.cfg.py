@@ -27,6 +27,8 @@ path = os.pathsep.join(filter(None, directories))
 config.environment["PATH"] = path
 config.environment["ACCEL_FATAL_INTERNAL_ERRORS"] = "1"
 
+# The script says what it checks, and which files it leaves.
+config.substitutions.insert(0, ("%compare", "bash %root/test/Inputs/compare.sh %t %s"))
 config.substitutions += [
     (r"%accel-c\+\+", "accel-c++"),
     ("%accel-cc", "accel-cc"),

@@ -21,13 +21,13 @@ class DataBuilder {
 public:
   DataBuilder(CompilerInstance &Compiler, FunctionDecl &Parent,
               SourceLocation Where)
-      : Compiler(Compiler), Context(Compiler.getASTContext()), Parent(Parent),
-        Where(Where), Build(Context, Where) {}
+      : Context(Compiler.getASTContext()), Parent(Parent), Where(Where),
+        Build(Context, Where) {}
 
   VarDecl *addShape(const Section &Item);
   void addAction(const Section &Item, accel_data_action Action, VarDecl *Shape);
-  void addExitAction(const Section &Item, accel_data_action Action,
-                     VarDecl *Shape);
+  void addScope(const Section &Item, accel_data_action OnEntry,
+                accel_data_action OnExit, VarDecl *Shape);
   VarDecl *addDevicePointer(const Section &Item);
 
   std::vector<Stmt *> Statements;
@@ -36,13 +36,9 @@ private:
   VarDecl *addVariable(StringRef Name, QualType Type, clang::Expr *Initial);
   clang::Expr *callRuntime(StringRef Name, QualType Result, const Section &Item,
                            ArrayRef<clang::Expr *> Rest);
-  clang::Expr *callData(const Section &Item, accel_data_action Action,
-                        clang::Expr *Shape);
-  void
-  setCleanup(VarDecl *Variable, QualType Pointee,
-             llvm::function_ref<clang::Expr *(clang::Expr *Address)> Action);
+  clang::Expr *beginScope(StringRef Name, QualType Result, const Section &Item,
+                          ArrayRef<clang::Expr *> Rest);
 
-  CompilerInstance &Compiler;
   ASTContext &Context;
   FunctionDecl &Parent;
   SourceLocation Where;
@@ -94,52 +90,56 @@ clang::Expr *DataBuilder::callRuntime(StringRef Name, QualType Result,
   return Build.call(Build.externalFunction(Name, Result, Types), Arguments);
 }
 
-clang::Expr *DataBuilder::callData(const Section &Item,
-                                   accel_data_action Action,
-                                   clang::Expr *Shape) {
-  return callRuntime("accel_data", Context.VoidTy, Item,
-                     {Build.integer(Action), Shape});
-}
-
-/// Runs \p Action, given the variable's address, when its scope is left.
-void DataBuilder::setCleanup(
-    VarDecl *Variable, QualType Pointee,
-    llvm::function_ref<clang::Expr *(clang::Expr *)> Action) {
-  static thread_local unsigned Count = 0;
-  FunctionDecl *Cleanup =
-      Build.internalFunction("__accel_leave_data_" + std::to_string(Count++),
-                             Context.VoidTy, {Build.pointerTo(Pointee)});
-  Cleanup->setBody(
-      Build.block({Action(Build.reference(Cleanup->getParamDecl(0)))}));
-  Compiler.getASTConsumer().HandleTopLevelDecl(DeclGroupRef(Cleanup));
-  Build.setCleanup(Variable, Cleanup);
+/// Declares a record that accel_scope_end gets when its block is left, and
+/// returns the call that fills it.
+clang::Expr *DataBuilder::beginScope(StringRef Name, QualType Result,
+                                     const Section &Item,
+                                     ArrayRef<clang::Expr *> Rest) {
+  QualType Word = Build.int64Type();
+  QualType Type = Build.arrayOf(Word, ACCEL_SCOPE_WORDS);
+  // longjmp finds the record by its place on the stack, which for an array of
+  // variable length is below this function's own setjmp. A coroutine's is not
+  // on the stack at all.
+  bool Unwinds = !isa<CoroutineBodyStmt>(Parent.getBody());
+  if (Unwinds)
+    Type = Context.getVariableArrayType(
+        Word,
+        Build.rvalue(
+            Build.reference(addVariable("__accel_words", Word.withVolatile(),
+                                        Build.integer(ACCEL_SCOPE_WORDS)))),
+        ArraySizeModifier::Normal, /*IndexTypeQuals=*/0);
+  VarDecl *Record = addVariable("__accel_scope", Type, nullptr);
+  Build.setCleanup(Record,
+                   Build.externalFunction("accel_scope_end", Context.VoidTy,
+                                          {Build.pointerTo(Word)}));
+  SmallVector<clang::Expr *> Arguments = {Build.reference(Record),
+                                          Build.integer(Unwinds)};
+  llvm::append_range(Arguments, Rest);
+  return callRuntime(Name, Result, Item, Arguments);
 }
 
 void DataBuilder::addAction(const Section &Item, accel_data_action Action,
                             VarDecl *Shape) {
-  Statements.push_back(callData(Item, Action, Build.reference(Shape)));
+  Statements.push_back(
+      callRuntime("accel_data", Context.VoidTy, Item,
+                  {Build.integer(Action), Build.reference(Shape)}));
 }
 
-void DataBuilder::addExitAction(const Section &Item, accel_data_action Action,
-                                VarDecl *Shape) {
-  setCleanup(Shape, Build.int64Type(), [&](clang::Expr *Address) {
-    return callData(Item, Action, Address);
-  });
+void DataBuilder::addScope(const Section &Item, accel_data_action OnEntry,
+                           accel_data_action OnExit, VarDecl *Shape) {
+  Statements.push_back(beginScope(
+      "accel_scope_begin", Context.VoidTy, Item,
+      {Build.integer(OnEntry), Build.integer(OnExit), Build.reference(Shape)}));
 }
 
 /// Declares the pointer, or the pointer to an array, that stands for the item.
 VarDecl *DataBuilder::addDevicePointer(const Section &Item) {
   QualType Address = Context.VoidPtrTy, Type = Item.Base->getType();
   VarDecl *Host = addVariable("__accel_host", Address, Item.Base);
-  setCleanup(Host, Address, [&](clang::Expr *Saved) {
-    return Build.call(Build.externalFunction("accel_end_device_pointer",
-                                             Context.VoidTy, {Address}),
-                      {Build.dereference(Saved)});
-  });
   return addVariable("__accel_device",
                      Type->isArrayType() ? Build.pointerTo(Type) : Type,
-                     callRuntime("accel_begin_device_pointer", Address, Item,
-                                 {Build.reference(Host)}));
+                     beginScope("accel_begin_device_pointer", Address, Item,
+                                {Build.reference(Host)}));
 }
 
 /// Replaces each use of \p Host under \p Node. A lambda's body goes on naming
@@ -195,11 +195,9 @@ std::vector<Stmt *> lowerDataScope(CompilerInstance &Compiler,
                                    MutableArrayRef<Stmt *> Body) {
   DataBuilder Data(Compiler, Parent, Found.Where);
 
-  for (const auto &[Kind, Item] : Checked.Maps) {
-    VarDecl *Shape = Data.addShape(Item);
-    Data.addAction(Item, entryAction(Kind), Shape);
-    Data.addExitAction(Item, exitAction(Kind), Shape);
-  }
+  for (const auto &[Kind, Item] : Checked.Maps)
+    Data.addScope(Item, entryAction(Kind), exitAction(Kind),
+                  Data.addShape(Item));
   for (const Section &Item : Checked.DevicePointers) {
     auto *Host = cast<VarDecl>(cast<DeclRefExpr>(Item.Base)->getDecl());
     // A template's instantiations share whatever names no local variable.

@@ -26,13 +26,16 @@ struct CompiledProgram {
   /// For all but CUDA.
   NativeTarget Processor;
 
+  accel_results Results = ACCEL_RESULTS_ORIGINAL;
+
   /// Why it could not be compiled, if so.
   std::string Refusal;
   /// The InternalError behind that, if there was one.
   std::string Bug;
   std::string Ptx;
   NativeCode Code;
-  /// For emu: what each kernel needs besides its dynamic shared memory.
+  /// For all but CUDA: what each kernel needs besides its dynamic shared
+  /// memory.
   std::vector<int64_t> ExtraSharedBytes;
   /// The optimised module, if it was asked for.
   std::string IR;

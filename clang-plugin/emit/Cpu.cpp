@@ -1,6 +1,7 @@
 // Kernels for a CPU: one call runs a block, and lane loops become SIMD code.
 
 #include "emit/Backends.h"
+#include "emit/Frame.h"
 #include "emit/Layout.h"
 #include "emit/Pipeline.h"
 #include "emit/Translator.h"
@@ -18,7 +19,7 @@ public:
   using Translator::Translator;
 
   /// The function takes the kernel's arguments, `place`, and each shared
-  /// buffer.
+  /// buffer. A last parameter is left for shrinkFrame.
   void translateKernel(Function &F, const plan::Kernel &Kernel);
 
 private:
@@ -95,7 +96,7 @@ static void buildKernel(Module &M, const plan::Kernel &Kernel,
   LLVMContext &Context = M.getContext();
   std::string Name = Program.symbol(Kernel.Name);
   SmallVector<Type *> Types = parameterTypes(Kernel, Context);
-  Types.append(1 + Kernel.Shared.size(), PointerType::getUnqual(Context));
+  Types.append(2 + Kernel.Shared.size(), PointerType::getUnqual(Context));
   Function *Body =
       createFunction(M, Name + "_body", Type::getVoidTy(Context), Types);
   describeParameters(*Body, Kernel);
@@ -110,9 +111,10 @@ static void buildKernel(Module &M, const plan::Kernel &Kernel,
           if (Formal.Passed == plan::Argument::Kind::Integer)
             Index.bind(Formal.Name, Actual);
         Arguments.push_back(Place);
-        for (const std::optional<Expr> &Offset :
-             layOutShared(Kernel, Program.Plan->Machine).Offsets)
+        SharedLayout Layout = layOutShared(Kernel, Program.Plan->Machine);
+        for (const std::optional<Expr> &Offset : Layout.Offsets)
           Arguments.push_back(Index.address(Shared, Offset.value_or(0)));
+        Arguments.push_back(Index.address(Shared, Layout.Bytes));
       });
 }
 
@@ -130,6 +132,13 @@ static void prepareToInline(Module &M) {
 void finishNative(CompiledProgram &Program, Module &M, TargetMachine &Machine,
                   const BackendInput &Input) {
   optimize(M, Machine);
+  // Until now the optimiser could tell the allocas apart.
+  if (Program.Kind == ACCEL_PROGRAM_CPU)
+    for (const plan::Kernel &Kernel : Program.Plan->Kernels) {
+      Function &Body = *M.getFunction(Program.symbol(Kernel.Name) + "_body");
+      Program.ExtraSharedBytes.push_back(
+          shrinkFrame(Body, Body.getArg(Body.arg_size() - 1)));
+    }
   if (Input.KeepIR)
     Program.IR = printModule(M);
   Program.Code = generateNative(M, Machine, Program.Processor, Program.Prefix);

@@ -77,13 +77,13 @@ void Descriptors::addProgram(const CompiledProgram &Program, Function *Host) {
     std::string Name = Program.symbol(Table.Name);
     append_values(Constants, string(Name), Native(Name, Types.getInt8Ty()));
   }
-  append_range(Programs,
-               ArrayRef<Constant *>{number(Program.Kind), number(Program.Level),
-                                    string(Program.Ptx),
-                                    number(Program.Plan->Kernels.size()),
-                                    table(Kernels, "kernels"),
-                                    number(Program.Plan->Constants.size()),
-                                    table(Constants, "constants"), Host});
+  append_range(Programs, ArrayRef<Constant *>{
+                             number(Program.Kind), number(Program.Level),
+                             number(Program.Results), string(Program.Ptx),
+                             number(Program.Plan->Kernels.size()),
+                             table(Kernels, "kernels"),
+                             number(Program.Plan->Constants.size()),
+                             table(Constants, "constants"), Host});
 }
 
 void Descriptors::addArray(StringRef Name, int64_t Flags, int64_t Rank,

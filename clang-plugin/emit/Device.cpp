@@ -6,6 +6,7 @@
 #include "emit/Pipeline.h"
 #include "emit/Translator.h"
 
+#include "emit/Speculation.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
@@ -252,6 +253,7 @@ std::unique_ptr<Module> buildDeviceModule(const CompiledProgram &Program,
   std::unique_ptr<Module> M = readBitcode(Input.Statements.Bitcode, Context);
   defineComplex(*M, /*Arithmetic=*/true);
   checkForDevice(*M);
+  shareAbandonFlag(*M);
   Triple Target("nvptx64-nvidia-cuda");
   M->setTargetTriple(Target);
   M->setDataLayout(Target.computeDataLayout());

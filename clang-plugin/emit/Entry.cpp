@@ -213,8 +213,7 @@ Value *EntryBuilder::describeRegion() {
   auto Describe = [&](bool TouchesAnything) {
     return Records.region(
         Input.Where,
-        (TouchesAnything ? ACCEL_REGION_TOUCHES_ANYTHING : 0) |
-            (Compiled.Inexact ? ACCEL_REGION_INEXACT : 0),
+        Compiled.Flags | (TouchesAnything ? ACCEL_REGION_TOUCHES_ANYTHING : 0),
         Compiled.Refusal, Compiled.GpuRefusal);
   };
   Value *Usual = Describe(Input.TouchesAnything);

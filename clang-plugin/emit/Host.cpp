@@ -94,7 +94,7 @@ void HostTranslator::emit(const plan::Launch &Node) {
                               : B.spill(word(Formal)));
   }
   Expr SharedBytes = layOutShared(Kernel, Machine).Bytes;
-  if (Program.Kind == ACCEL_PROGRAM_EMU)
+  if (Program.Kind != ACCEL_PROGRAM_CUDA)
     SharedBytes = SharedBytes + Program.ExtraSharedBytes[Node.Kernel];
   B.call("accel_launch", B.getVoidTy(),
          {Run, B.getInt64(Node.Kernel),
@@ -115,6 +115,9 @@ void HostTranslator::translateProgram(const Region &Input,
     const std::string &Name = Input.Arrays[Each.Array].Name;
     bindGlobal(Name, B.CreateLoad(B.getPtrTy(), B.word(F.getArg(2), I), Name));
   }
+  if (Input.Speculates)
+    bindGlobal(plan::AbandonFlag,
+               B.call("accel_abandon_flag", B.getPtrTy(), {Run}));
   Index.bind(plan::Workers, F.getArg(3));
   translate(Program.Plan->Host);
   B.CreateRetVoid();

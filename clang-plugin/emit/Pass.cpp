@@ -9,6 +9,7 @@
 #include "emit/Entry.h"
 #include "emit/Report.h"
 
+#include "coherence/Pass.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -132,6 +133,10 @@ void ModuleEmitter::emitRegion(CallBase &Marker) {
     discardAfter(Last);
     Entry = compile(Marker, Refused, Bug.what());
   }
+
+  for (Function &Added : make_range(std::next(Last.getIterator()), M.end()))
+    if (!Added.isDeclaration())
+      Added.addFnAttr(CoherentAttribute);
 
   auto *Call = isa<InvokeInst>(Marker) ? changeToCall(cast<InvokeInst>(&Marker))
                                        : cast<CallInst>(&Marker);

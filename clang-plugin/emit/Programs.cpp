@@ -10,6 +10,7 @@
 
 #include "accel/mapper/Errors.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/Support/ThreadPool.h"
 
@@ -168,7 +169,10 @@ static void map(CompiledRegion &Result, const Region &Input,
                            .Name = "emu",
                            .Plan = Programs.front().Plan,
                            .Processor = Own};
-    Emu.Processor.Debug = Parent.getSubprogram();
+    const DISubprogram *Described = Parent.getSubprogram();
+    Emu.Processor.Debug =
+        Described &&
+        Described->getUnit()->getEmissionKind() != DICompileUnit::NoDebug;
     Programs.insert(find_if(Programs,
                             [](const CompiledProgram &Program) {
                               return Program.Kind == ACCEL_PROGRAM_CPU;
@@ -220,10 +224,55 @@ static void avoidSpills(CompiledProgram &Program, CompiledRegion &Result,
   }
 }
 
+static bool anyStatement(const StatementLibrary &Statements,
+                         bool FloatUse::*Property) {
+  return any_of(make_second_range(Statements.Floats), std::mem_fn(Property));
+}
+
+static int64_t flagsOf(const Region &Input,
+                       const StatementLibrary &Statements) {
+  return (anyStatement(Statements, &FloatUse::Any) ? ACCEL_REGION_USES_FLOATS
+                                                   : 0) |
+         (anyStatement(Statements, &FloatUse::Fast) ? ACCEL_REGION_FAST_MATH
+                                                    : 0) |
+         (Input.Speculates ? ACCEL_REGION_SPECULATES : 0);
+}
+
+static accel_results resultsOf(const CompiledProgram &Program,
+                               const Region &Input,
+                               const StatementLibrary &Statements) {
+  for (const Statement &Stmt : Input.Statements)
+    for (const Reference &Ref : Stmt.References)
+      if (Ref.Reduction && Ref.Reduction->Reorderable && isFloat(Ref.Type))
+        return ACCEL_RESULTS_OWN;
+  if (anyStatement(Statements, &FloatUse::Loose))
+    return ACCEL_RESULTS_OWN;
+  if (!anyStatement(Statements, &FloatUse::Math))
+    return ACCEL_RESULTS_ORIGINAL;
+  return Program.Name != "baseline" ? ACCEL_RESULTS_SHARED : ACCEL_RESULTS_OWN;
+}
+
+/// Names the option that would fuse the busiest statement that is not fused.
+static void suggestFusion(CompiledRegion &Result, const Region &Input,
+                          const StatementLibrary &Statements,
+                          const Function &Parent) {
+  const Statement *Busiest = nullptr;
+  for (const Statement &Stmt : Input.Statements)
+    if (Statements.Floats.at(Stmt.Function).Unfused &&
+        (!Busiest || Stmt.Loops.size() > Busiest->Loops.size()))
+      Busiest = &Stmt;
+  if (Busiest)
+    Result.Mapped.Remarks.push_back(
+        {plan::Remark::Kind::Missed, Busiest->Where,
+         std::string("a multiply and an add are not fused, since the original "
+                     "code does not fuse them; ") +
+             (hasFusedMultiplyAdd(Parent) ? "" : "-march=native or ") +
+             "-ffp-contract=fast would make the kernels faster"});
+}
+
 static void compileAll(CompiledRegion &Result, const Region &Input,
                        const StatementLibrary &Statements,
                        const Options &Chosen, const Surroundings &Site) {
-  Result.Inexact = Statements.Inexact;
   BackendInput Backend = {Statements,
                           Chosen.CudaToolkit.empty() ? ACCEL_CUDA_TOOLKIT
                                                      : Chosen.CudaToolkit,
@@ -231,6 +280,7 @@ static void compileAll(CompiledRegion &Result, const Region &Input,
   DefaultThreadPool Pool(hardware_concurrency());
   SmallVector<std::shared_future<void>> Tasks;
   for (CompiledProgram &Program : Result.Programs) {
+    Program.Results = resultsOf(Program, Input, Statements);
     Program.Prefix = Site.Name;
     if (Program.Kind != ACCEL_PROGRAM_CUDA)
       Program.Prefix =
@@ -272,10 +322,19 @@ CompiledRegion compileRegion(Region &Input, const Options &Chosen,
     if (Site.Parent.hasFnAttribute(Attribute::SanitizeMemory))
       throw Unsupported("MemorySanitizer would not see what kernels write");
     const StatementLibrary Statements =
-        collectStatements(Input, Site.Functions);
-    for (Statement &Each : Input.Statements)
+        collectStatements(Input, Site.Parent, Site.Functions);
+    for (Statement &Each : Input.Statements) {
       Each.MayTrap = Statements.MayTrap.contains(Each.Function);
+      if (Each.Factors)
+        Each.Factors->Fused = !Statements.Floats.at(Each.Function).Unfused;
+    }
+    Result.Flags = flagsOf(Input, Statements);
+    if (Result.Flags & ACCEL_REGION_USES_FLOATS &&
+        observesExceptions(Site.Parent))
+      throw Unsupported("kernels do not raise the same floating-point "
+                        "exceptions, and this function may test for them");
     map(Result, Input, Chosen, Site.Parent);
+    suggestFusion(Result, Input, Statements, Site.Parent);
     compileAll(Result, Input, Statements, Chosen, Site);
     dropFailures(Result);
     return Result;

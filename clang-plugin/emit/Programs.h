@@ -24,7 +24,8 @@ struct CompiledRegion {
   std::string Refusal, GpuRefusal, CpuRefusal;
   /// The internal errors that are not among the remarks of Mapped.
   std::vector<std::string> Bugs;
-  bool Inexact = false;
+  /// Of accel_region_flags.
+  int64_t Flags = 0;
 };
 
 /// Where a region's code will live.

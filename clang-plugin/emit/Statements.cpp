@@ -9,6 +9,7 @@
 #include "emit/Reductions.h"
 #include "emit/Unsupported.h"
 
+#include "emit/Speculation.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Demangle/Demangle.h"
@@ -120,18 +121,6 @@ void defineComplex(Module &M, bool Arithmetic) {
   flatten(M);
 }
 
-static bool mayRoundDifferently(const Instruction &I) {
-  if (isa<FPMathOperator>(I) && I.getFastMathFlags().any())
-    return true;
-  const auto *Call = dyn_cast<CallInst>(&I);
-  const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
-  if (!Callee || !Callee->isDeclaration())
-    return false;
-  Intrinsic::ID ID = Callee->getIntrinsicID();
-  return !Callee->isIntrinsic() || ID == Intrinsic::fmuladd ||
-         (!mathFunctionOf(ID).empty() && !isExactMath(ID));
-}
-
 static bool mayTrap(const Instruction &I) {
   if (const Value *Pointer = getLoadStorePointerOperand(&I))
     return !isa<Argument, AllocaInst>(Pointer->stripInBoundsConstantOffsets());
@@ -150,27 +139,23 @@ static bool mayTrap(const Function &F) {
          any_of(instructions(F), [](const auto &I) { return mayTrap(I); });
 }
 
-StatementLibrary collectStatements(const Region &Input,
+StatementLibrary collectStatements(const Region &Input, const Function &Parent,
                                    ArrayRef<Function *> Functions) {
   StatementLibrary Library;
-  std::map<FunctionIndex, Function *> Roots;
-  for (const Statement &S : Input.Statements) {
+  std::map<FunctionIndex, const Statement *> Roots;
+  for (const Statement &S : Input.Statements)
     for (FunctionIndex Index :
          {S.Function, S.AtomicFunction.value_or(S.Function)}) {
-      Roots[Index] = Functions[Index];
+      Roots[Index] = &S;
       Library.Locations[statementName(Index)] = S.Where;
     }
-    for (const Reference &R : S.References)
-      Library.Inexact |=
-          R.Reduction && R.Reduction->Reorderable && isFloat(R.Type);
-  }
 
   KernelContext Context;
   auto M = std::make_unique<Module>("accel", Context);
   if (!Roots.empty()) {
     SmallVector<NamedRoot> Named;
-    for (auto [Index, Root] : Roots)
-      Named.push_back({statementName(Index), Root});
+    for (FunctionIndex Index : make_first_range(Roots))
+      Named.push_back({statementName(Index), Functions[Index]});
     std::unique_ptr<Module> Clone = cloneReachable(Named);
     defineAtomics(*Clone);
     dropHostFlags(*Clone);
@@ -189,11 +174,15 @@ StatementLibrary collectStatements(const Region &Input,
       throw Unsupported("a function that it calls uses the variable '" +
                         demangle(Variable.getName()) +
                         "'; make that const, or pass it as an argument");
-  for (const Function &F : *M)
-    Library.Inexact |= any_of(instructions(F), mayRoundDifferently);
-  for (FunctionIndex Index : make_first_range(Roots))
-    if (mayTrap(*M->getFunction(statementName(Index))))
+  fuseAsIn(Parent, *M);
+  for (auto [Index, Stmt] : Roots) {
+    Function &Body = *M->getFunction(statementName(Index));
+    Library.Floats.emplace(Index, Body);
+    if (mayTrap(Body))
       Library.MayTrap.insert(Index);
+    if (Input.Speculates)
+      lowerSpeculation(Body, *Stmt, Input);
+  }
   Library.Bitcode = writeBitcode(*M);
   return Library;
 }

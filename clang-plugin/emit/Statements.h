@@ -5,9 +5,11 @@
 
 #include "accel/mapper/Region.h"
 
+#include "emit/FloatingPoint.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/IR/Module.h"
 
+#include <map>
 #include <set>
 #include <string>
 
@@ -23,8 +25,7 @@ struct StatementLibrary {
   /// The functions that some values of their references could make fault or
   /// hang.
   std::set<FunctionIndex> MayTrap;
-  /// Whether kernels may round differently from the original code.
-  bool Inexact = false;
+  std::map<FunctionIndex, FloatUse> Floats;
 };
 
 /// A function's name in the library.
@@ -34,9 +35,10 @@ std::string statementName(FunctionIndex Index);
 /// and if \p Arithmetic also those of the compiler's support library.
 void defineComplex(llvm::Module &M, bool Arithmetic);
 
-/// \p Functions are those that the region's marker call lists. Throws
-/// Unsupported if no target can run the statements.
+/// \p Functions are those that the region's marker call in \p Parent lists.
+/// Throws Unsupported if no target can run the statements.
 StatementLibrary collectStatements(const Region &Input,
+                                   const llvm::Function &Parent,
                                    llvm::ArrayRef<llvm::Function *> Functions);
 
 } // namespace accel

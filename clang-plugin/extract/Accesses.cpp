@@ -117,10 +117,13 @@ clang::Expr *Walker::access(const Place &Lvalue, bool Reads, bool Writes) {
         Offset && Within &&
         *Offset + New.Bytes > Within->Offset + Within->Bytes)
       Within.reset();
-    if (New.ComputesOffset)
-      Pointer = redirect(New, Build.binary(BO_Add, Pointer, Address.Code));
-    else if (!Address.IsPure)
+    if (New.ComputesOffset) {
+      New.Sum =
+          cast<BinaryOperator>(Build.binary(BO_Add, Pointer, Address.Code));
+      Pointer = redirect(New, New.Sum);
+    } else if (!Address.IsPure) {
       Pointer = Build.sequence(Address.Code, Pointer);
+    }
     Current->Accesses.push_back(std::move(New));
     addCost(Reads + Writes);
   }

@@ -2,6 +2,7 @@
 
 #include "extract/Assemble.h"
 
+#include "Marker.h"
 #include "extract/Operands.h"
 #include "extract/Parameters.h"
 #include "extract/Prune.h"
@@ -52,6 +53,7 @@ private:
   std::vector<Group> groupsOf(const Code &Contents) const;
   Reference referenceOf(const Group &Merged, const Statement &In,
                         ArrayRef<std::string> Dimensions);
+  void testGuess(const Subscripted &View, Code &Contents);
   void addStatement(ModelStatement &From);
 
   Model &Found;
@@ -304,6 +306,20 @@ factorsOf(const Code &Contents, const Statement &In, ArrayRef<Group> Groups) {
   return Product{Indices[0], Indices[1], Indices[2]};
 }
 
+/// Has the statement abandon the run if \p View leaves its guessed extent.
+void Assembler::testGuess(const Subscripted &View, Code &Contents) {
+  clang::QualType Word = Build.int64Type();
+  auto Bound = [&](const Polynomial &Offset) {
+    return polynomialCode(Build, &Parent, Contents, Offset);
+  };
+  clang::BinaryOperator &Sum = *View.Made->Sum;
+  Sum.setRHS(Build.call(
+      Build.externalFunction(marker::WithinFunction, Word, {Word, Word, Word}),
+      {Sum.getRHS(), Bound(View.Guessed->Begin),
+       Bound(View.Guessed->End - View.Made->Bytes)}));
+  Result.Speculates = true;
+}
+
 void Assembler::addStatement(ModelStatement &From) {
   Code &Contents = From.Contents;
   Statement New{
@@ -327,6 +343,8 @@ void Assembler::addStatement(ModelStatement &From) {
     New.References.push_back(referenceOf(Merged, New, Dimensions));
     for (const Subscripted *Each : Merged.Members) {
       const Access &Made = *Each->Made;
+      if (Each->Guessed)
+        testGuess(*Each, Contents);
       Polynomial Shift = (Made.ComputesOffset ? 0 : Made.Address.Poly) -
                          Shapes[Merged.Array].Origin;
       Bindings.push_back({Made.Pointer, static_cast<unsigned>(Index),

@@ -200,6 +200,27 @@ static bool returnsOwnClosure(const FunctionDecl &Function) {
   });
 }
 
+/// Whether \p Helper has a product that Clang may fuse with a sum, on a
+/// processor that can, while \p Caller has none that can.
+static bool mayFuseDifferently(const FunctionDecl &Helper,
+                               const FunctionDecl &Caller) {
+  const ASTContext &Context = Helper.getASTContext();
+  auto HasFma = [&](const FunctionDecl &Function) {
+    llvm::StringMap<bool> Features;
+    Context.getFunctionFeatureMap(Features, &Function);
+    return Features.lookup("fma");
+  };
+  return (Helper.hasAttr<TargetClonesAttr>() ||
+          (Helper.hasAttr<TargetAttr>() && HasFma(Helper))) &&
+         !HasFma(Caller) && holds(Helper.getBody(), [&](Stmt *Node) {
+           auto *Product = dyn_cast<BinaryOperator>(Node);
+           return Product && Product->getOpcode() == BO_Mul &&
+                  Product->getType()->isFloatingType() &&
+                  Product->isFPContractableWithinStatement(
+                      Context.getLangOpts());
+         });
+}
+
 /// Runs in the caller's frame.
 Stmt *Walker::bindParameter(const ParmVarDecl *Parameter, clang::Expr *Argument,
                             Frame &Callee) {
@@ -272,7 +293,13 @@ Stmt *Walker::initializeMembers(const CXXConstructorDecl *Constructor) {
 Stmt *Walker::returnStatement(ReturnStmt *Return) {
   Frame &Callee = *Active;
   Stmt *Copy = nullptr;
-  if (clang::Expr *Result = Return->getRetValue())
+  clang::Expr *Result = Return->getRetValue();
+  // Clang builds this variable in the result's place, and calls no constructor.
+  if (const VarDecl *Named = Return->getNRVOCandidate();
+      Named && Named->isNRVOVariable() &&
+      Context.getLangOpts().ElideConstructors)
+    Result = Build.reference(const_cast<VarDecl *>(Named));
+  if (Result)
     Copy = perform([&] {
       return Callee.Result ? initialize(*Callee.Result, Result)
                            : discard(Result);
@@ -307,6 +334,10 @@ Walker::inlineCall(clang::Expr *Node, const FunctionDecl *Declared,
     refuse("'" + Name +
            "' has a definition for each processor; call one that has a "
            "single definition");
+  if (mayFuseDifferently(*Function, Parent))
+    refuse("'" + Name +
+           "' is compiled for another processor, and may round its products "
+           "differently; drop its 'target' attribute");
   for (Frame *Each = Active; Each; Each = Each->Caller)
     if (Each->Function == Function)
       refuse("'" + Name + "' is recursive; write it as a loop");
@@ -461,7 +492,10 @@ Walker::Term Walker::call(CallExpr *Call) {
 Walker::Term Walker::construct(CXXConstructExpr *Construct) {
   QualType Type = Construct->getType().getUnqualifiedType();
   const CXXConstructorDecl *Constructor = Construct->getConstructor();
-  if (loadedBy(Construct) || (isIterator(Type) && Construct->getNumArgs() == 1))
+  bool IsElided =
+      Construct->isElidable() && Context.getLangOpts().ElideConstructors;
+  if (IsElided || loadedBy(Construct) ||
+      (isIterator(Type) && Construct->getNumArgs() == 1))
     return value(Construct->getArg(0));
   Term Zero{new (Context) ImplicitValueInitExpr(Type)};
   if (Constructor->isTrivial())

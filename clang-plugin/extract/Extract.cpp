@@ -98,6 +98,42 @@ static void report(DiagnosticsEngine &Engine, const Refusal &Why,
     reportNote(Engine, Pragma, "the region starts here");
 }
 
+/// A region that stays as it is. Its arrays are the pointers that it names, so
+/// that the runtime can tell if they lead into a GPU's memory.
+static Region refused(const std::string &Reason, Stmt *Body,
+                      const FunctionDecl &Parent, const AstBuilder &Build,
+                      Functions &Compiled) {
+  Region Result = {.Refusal = Reason, .TouchesAnything = true};
+  const SourceManager &Sources = Build.context().getSourceManager();
+  llvm::SmallPtrSet<const Decl *, 8> Seen;
+  holds(Body, [&](Stmt *Node) {
+    auto *Name = dyn_cast<DeclRefExpr>(Node);
+    auto *Variable = Name ? dyn_cast<VarDecl>(Name->getDecl()) : nullptr;
+    // Reading a variable of the function itself cannot fault or race.
+    if (!Variable || !Variable->hasLocalStorage() || Name->isNonOdrUse() ||
+        Name->refersToEnclosingVariableOrCapture() ||
+        !Variable->getType()->isObjectPointerType() ||
+        Variable->getType().isVolatileQualified() ||
+        Variable->getDeclContext() != &Parent || Variable->isImplicit() ||
+        !Sources.isBeforeInTranslationUnit(Variable->getLocation(),
+                                           Body->getBeginLoc()) ||
+        !Seen.insert(Variable).second)
+      return false;
+    std::string Number = std::to_string(Result.Arrays.size());
+    Result.Parameters.push_back(
+        {.Name = "base" + Number,
+         .Spelling = nameOf(Variable),
+         .Function = Compiled.addParameter(
+             "base" + Number, {.From = HostValue::Source::Frame,
+                               .Code = Build.reference(Variable)})});
+    Result.Arrays.push_back({.Name = "array" + Number,
+                             .Spelling = nameOf(Variable),
+                             .Base = "base" + Number});
+    return false;
+  });
+  return Result;
+}
+
 Stmt *extractRegion(CompilerInstance &Compiler, const Options &Chosen,
                     FunctionDecl &Parent, const RegionDirective &Directive) {
   ASTContext &Context = Compiler.getASTContext();
@@ -110,8 +146,8 @@ Stmt *extractRegion(CompilerInstance &Compiler, const Options &Chosen,
     Result = model(Isl, Parent, Directive, Build, *Compiled);
   } catch (const Refusal &Why) {
     report(Context.getDiagnostics(), Why, Directive.Where, Chosen.Strict);
-    Result = {.Refusal = Why.Reason, .TouchesAnything = true};
     Compiled.emplace(Build, Parent);
+    Result = refused(Why.Reason, Directive.Body, Parent, Build, *Compiled);
     Original = Build.block({Directive.Own.If, Original});
   }
   Result.Where = locationOf(Directive.Where, Context);

@@ -122,7 +122,7 @@ struct Base {
 
   std::optional<Extent> Declared;
   /// From a parameter that is declared as an array, which C does not enforce,
-  /// or from a weak variable, which may not exist.
+  /// or from a weak variable, which may not exist. Kernels test it.
   std::optional<Extent> Promised;
   /// For private sections, what the region must stay within. Empty for all.
   std::vector<Block> Confined;
@@ -176,6 +176,8 @@ struct Access {
   /// if the statement computes the offset, that of the base.
   clang::VarDecl *Pointer = nullptr;
   bool ComputesOffset = false;
+  /// If it does: `Pointer + offset`.
+  clang::BinaryOperator *Sum = nullptr;
   std::optional<Update> Reduction;
   /// The `Pointer` of the access that records the reduction's position.
   clang::VarDecl *Position = nullptr;

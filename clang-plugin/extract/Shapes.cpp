@@ -142,8 +142,8 @@ void Shaper::addOffset(const Access &Made) {
 /// An extent to go by when nothing else bounds a subscript.
 std::optional<Extent> Shaper::fallbackExtent(const Access &Made) {
   const Base &Object = *Common.Object;
-  if (Known || (Object.Promised && Common.Origin == 0))
-    return Known ? Known : Object.Promised;
+  if (Known)
+    return Known;
   if (!HasData || !Object.IsPointee)
     return std::nullopt;
   Expr Address =
@@ -236,8 +236,11 @@ std::optional<Shape> Shaper::shaped(ArrayRef<size_t> Which,
       Result.Readable &= Where.get() != Flat.Where.get();
     }
     isl::set Elements = Names.forSomeData(image(Where, Functions));
+    std::optional<Extent> Guessed;
     if (IsView && !isBounded(Elements)) {
-      std::optional<Extent> Bounds = fallbackExtent(Made);
+      if (!Known && Common.Origin == 0 && Made.ComputesOffset)
+        Guessed = Common.Object->Promised;
+      std::optional<Extent> Bounds = Guessed ? Guessed : fallbackExtent(Made);
       if (!Bounds)
         throw Refusal{Made.At,
                       "the subscript of " + quoted(Made.Source, Context) +
@@ -255,7 +258,8 @@ std::optional<Shape> Shaper::shaped(ArrayRef<size_t> Which,
         {&Made, Elements, IsView,
          IsView ? 0
                 : modulo(Made.Address.Poly.constantTerm() - Common.Origin,
-                         Common.ElementBytes)});
+                         Common.ElementBytes),
+         Guessed});
   }
   return Result;
 }

@@ -15,6 +15,8 @@ struct Subscripted {
   /// Whether it may be of more than one element, and otherwise its field.
   bool IsView = false;
   int64_t Field = 0;
+  /// What Elements takes the access to stay within, if that is only a guess.
+  std::optional<Extent> Guessed;
 };
 
 /// A base, or one member of it, as an array.

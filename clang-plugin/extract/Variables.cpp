@@ -221,7 +221,10 @@ Value Walker::entryValue(Base &Variable) {
   if (Variable.Escapes || isIterator(Type)) {
     Host.From = HostValue::Source::Load;
     Host.Left = Names.formula(Polynomial::symbol(addressOf(Variable)));
-    Host.Aliased = Variable.Escapes && !Variable.Type.isConstQualified();
+    // A reference to const may name what is changed by another name.
+    Host.Aliased = Variable.Escapes &&
+                   !(Variable.Declaration &&
+                     Variable.Declaration->getType().isConstQualified());
   }
   Value Known = Math.parameter("$" + std::to_string(Variable.Number), Host);
   if (!isAddress(Type))

@@ -1,8 +1,9 @@
 /* The interface between generated code and the runtime. Users include accel.h.
  *
- * Object files outlive releases: a structure here may grow at its end under a
- * new ACCEL_ABI_VERSION, and may never change otherwise. Every member is eight
- * bytes wide, so the emitter lays the structures out as arrays of words. */
+ * Any change here needs a new ACCEL_ABI_VERSION and a new soname. An object of
+ * another version is told to recompile, so each entry point that can come first
+ * must go on finding the version where it is. Every member is eight bytes wide,
+ * so the emitter lays the structures out as arrays of words. */
 
 #ifndef ACCEL_ABI_H
 #define ACCEL_ABI_H
@@ -13,7 +14,7 @@
 extern "C" {
 #endif
 
-#define ACCEL_ABI_VERSION 1
+#define ACCEL_ABI_VERSION 2
 
 /* Where a directive stands. Every entry point is given one. */
 typedef struct accel_site {
@@ -56,11 +57,20 @@ enum accel_cpu_level {
   ACCEL_CPU_X86_64_V4
 };
 
+/* Whose bits a program's results have. Timing may choose only between versions
+ * that agree. */
+enum accel_results {
+  ACCEL_RESULTS_ORIGINAL, /* Those of the original code. */
+  ACCEL_RESULTS_SHARED,   /* Those of the region's other such programs. */
+  ACCEL_RESULTS_OWN
+};
+
 /* A region compiled for one target. Of the programs of a kind, the runtime
  * takes the highest level that the machine has. */
 typedef struct accel_program {
   int64_t kind;
   int64_t level; /* An accel_cpu_level, or a compute capability such as 90. */
+  int64_t results;
   const char *ptx;
   int64_t kernel_count;
   const accel_kernel *kernels;
@@ -100,9 +110,12 @@ typedef struct accel_array_info {
 enum accel_region_flags {
   /* The original code may touch memory that no array names. */
   ACCEL_REGION_TOUCHES_ANYTHING = 1,
-  /* Floating-point results may differ in their low bits: contraction, libm or
-   * a reduction. */
-  ACCEL_REGION_INEXACT = 2
+  /* Its kernels depend on the floating-point mode, and may raise exceptions. */
+  ACCEL_REGION_USES_FLOATS = 2,
+  /* It does not matter whether subnormals are flushed to zero. */
+  ACCEL_REGION_FAST_MATH = 4,
+  /* Its boxes are guesses, which the kernels test; see accel_abandon_flag. */
+  ACCEL_REGION_SPECULATES = 8
 };
 
 typedef struct accel_region {
@@ -179,6 +192,10 @@ void accel_upload(accel_run *run, void *to, const void *from, int64_t bytes);
 void accel_set_constant(accel_run *run, int64_t constant, int64_t offset,
                         const void *from, int64_t bytes);
 
+/* 32 bits of device memory, at first 0. If a kernel sets them, the runtime
+ * undoes all that the run has written, and the original code runs instead. */
+void *accel_abandon_flag(accel_run *run);
+
 /* ---- Data directives ---- */
 
 enum accel_data_action {
@@ -196,16 +213,59 @@ enum accel_data_action {
 void accel_data(int64_t abi_version, const char *file, int64_t line,
                 const char *name, int64_t action, const int64_t *shape);
 
+/* The words of a record, which lives on the stack while a scope is in force. */
+#define ACCEL_SCOPE_WORDS 16
+
+/* Maps a section until accel_scope_end, which applies `on_exit` to it. If
+ * `unwinds` is set, a longjmp or a thread's exit that abandons `record` does
+ * the same; the record must then be below any frame that setjmp has saved. */
+void accel_scope_begin(int64_t abi_version, const char *file, int64_t line,
+                       const char *name, int64_t *record, int64_t unwinds,
+                       int64_t on_entry, int64_t on_exit, const int64_t *shape);
+void accel_scope_end(int64_t *record);
+
 /* Of the mapping that holds `address`: the bytes from there to its end if
  * `after` is set, and otherwise from its start to there. 0 if there is none. */
 int64_t accel_mapped_bytes(const void *address, int after);
 
-/* The address to use for `host` inside `use_device_ptr`. The caller passes
- * `host` to accel_end_device_pointer when it leaves that statement. */
+/* The address to use for `host` inside `use_device_ptr`, which is a scope. */
 void *accel_begin_device_pointer(int64_t abi_version, const char *file,
                                  int64_t line, const char *name,
+                                 int64_t *record, int64_t unwinds,
                                  const void *host);
-void accel_end_device_pointer(const void *host);
+
+/* ---- Called by the host code of a file that has data directives ---- */
+
+typedef struct accel_watched {
+  /* Not 0 while anything is mapped. */
+  int64_t mappings;
+  /* Not 0 while mapped data is on a device. Each run there changes it. */
+  int64_t devices;
+} accel_watched;
+
+/* While `devices` is 0, the calls below may be skipped. A release goes by
+ * `mappings` instead. */
+extern accel_watched accel_watch;
+
+enum accel_host_action {
+  ACCEL_HOST_READ,
+  ACCEL_HOST_WRITE,  /* Of every byte. */
+  ACCEL_HOST_MODIFY, /* May read and may write. */
+  ACCEL_HOST_RELEASE /* The memory's life ends or starts here. */
+};
+
+/* Sizes that the runtime works out. */
+#define ACCEL_REST_OF_MAPPING (-1)
+#define ACCEL_HEAP_BLOCK (-2)
+
+/* Announces an access to `count` runs of `bytes`, which are `stride` apart. */
+void accel_host_access(const void *start, int64_t bytes, int64_t count,
+                       int64_t stride, int64_t action);
+
+/* Follows a call of `callee`, in another file, that was handed `pointer`.
+ * `devices` is accel_watch's from before the call. */
+void accel_host_handed(const char *file, int64_t line, const char *callee,
+                       const void *pointer, int64_t devices);
 
 #ifdef __cplusplus
 }

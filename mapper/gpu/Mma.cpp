@@ -14,6 +14,7 @@ bool suitsMma(const Draft &Kernel, const Nest &Tree) {
   unsigned S = heaviestStatement(Kernel.Model, Tree);
   const Statement &Heaviest = Kernel.Model.Statements[S];
   if (!Kernel.Machine.HasDoubleMma || !Heaviest.Factors ||
+      !Heaviest.Factors->Fused ||
       Heaviest.References[Heaviest.Factors->Sum].Type != ScalarType::F64)
     return false;
   if (Tree.Type == Nest::Kind::Reduction &&

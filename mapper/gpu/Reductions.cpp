@@ -165,9 +165,16 @@ bool canReduceAcrossGrid(const Scope &Here, const Nest &Tree) {
   const Region &Model = Here.region();
   auto CanBeAtomic = [&](ReferenceId Id) {
     const Reference &Ref = lookUp(Model, Id);
-    return Ref.Reduction && !Ref.Reduction->Position &&
-           Ref.Type != ScalarType::Opaque &&
-           (!Ref.IsView || Model.Statements[Id.Statement].AtomicFunction);
+    if (!Ref.Reduction || Ref.Reduction->Position ||
+        Ref.Type == ScalarType::Opaque)
+      return false;
+    if (Ref.IsView)
+      return Model.Statements[Id.Statement].AtomicFunction.has_value();
+    // Atomics come in another order in each run, which rounding would show.
+    // That is allowed only where data chooses the element.
+    return (Ref.Type != ScalarType::F32 && Ref.Type != ScalarType::F64) ||
+           (Ref.Reduction->Op != Operator::Add &&
+            Ref.Reduction->Op != Operator::Multiply);
   };
   return std::ranges::all_of(Tree.Reduced, [&](unsigned Array) {
     return fitsAccumulators(Here, Tree, Array) ||

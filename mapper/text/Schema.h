@@ -29,6 +29,7 @@ void fields(auto &Field, Is<Region> auto &R) {
   Field("last-line", R.LastLine);
   Field("refusal", R.Refusal);
   Field("touches-anything", R.TouchesAnything);
+  Field("speculates", R.Speculates);
   Field("tile", R.TileSizes);
   Field("threads", R.ThreadCounts);
 }
@@ -101,6 +102,7 @@ void fields(auto &Field, Is<Product> auto &P) {
   Field("sum", P.Sum);
   Field("left", P.Left);
   Field("right", P.Right);
+  Field("fused", P.Fused);
 }
 
 void fields(auto &Field, Is<FinalValue> auto &F) {

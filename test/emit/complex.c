@@ -1,5 +1,5 @@
 // Complex numbers give the host's results, special values included.
-// RUN: %S/Inputs/compare.sh %t %s -O1
+// RUN: %compare -O1
 
 // The functions are inlined before widening, and so reach libmvec.
 // RUN: %if x86 %{ %accel-cc --accel-targets=cpu -march=x86-64-v4 -S %s -o - \

@@ -1,5 +1,5 @@
 // A statement's own large array is not copied for each lane or GPU thread.
-// RUN: env DEVICES=cpu %S/Inputs/compare.sh %t %s -O1
+// RUN: env DEVICES=cpu %compare -O1
 // RUN: %accel-cc -O1 -c %s -o %t.o 2>&1 | FileCheck %s
 // CHECK: warning: this region has no GPU kernel: a statement declares over 32 KB
 

@@ -1,7 +1,7 @@
 // libdevice's functions of doubles are not called with other types.
 // REQUIRES: libdevice
 // RUN: %accel-cc -O1 -fno-math-errno -c %s -o %t.o 2>&1 | FileCheck %s
-// RUN: %S/Inputs/compare.sh %t %s -O1 -fno-math-errno
+// RUN: %compare -O1 -fno-math-errno
 
 #include <stdio.h>
 

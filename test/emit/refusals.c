@@ -3,7 +3,7 @@
 // RUN: %accel-cc -O1 -c %s -o %t.o -Werror -Wno-pass-failed
 // RUN: not %accel-cc --accel-targets=cuda --accel-strict -c %s -o %t.o 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=STRICT
-// RUN: env DEVICES=cpu %S/Inputs/compare.sh %t %s -O1
+// RUN: env DEVICES=cpu %compare -O1
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 // A build for any x86-64 has vector kernels for each level, even at -O0.
 // REQUIRES: x86
-// RUN: %accel-cc --accel-targets=cpu -O0 -S %s -o - | FileCheck %s
+// RUN: %accel-cc --accel-targets=cpu -O0 -ffp-contract=fast -S %s -o - | FileCheck %s
 // CHECK:      _avx512_{{.*}}_body:
 // CHECK:      vfmadd{{.*}}pd {{.*}}zmm
 // CHECK:      _avx2_{{.*}}_body:

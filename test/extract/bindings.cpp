@@ -1,7 +1,7 @@
 // Structured bindings, and references to temporaries, declared in a region.
 // RUN: %compare -O1 -std=c++20
 
-#include "cases.h"
+#include "Inputs/cases.h"
 
 #include <array>
 #include <tuple>

@@ -1,7 +1,7 @@
 // memcpy and memset reach the bytes that an assignment would leave out.
 // RUN: %compare -O1 -Wno-nontrivial-memcall
 
-#include "cases.h"
+#include "Inputs/cases.h"
 #include <string.h>
 
 struct Padded {

@@ -1,7 +1,7 @@
 // A cast that loses bits, or the sign, makes an update depend on its order.
 // RUN: %compare -O1
 
-#include "cases.h"
+#include "Inputs/cases.h"
 
 static int narrowedSum(int n) {
   int outside = 0, inside = 0;

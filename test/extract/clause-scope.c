@@ -2,7 +2,7 @@
 // RUN: env ACCEL_STRICT=0 %compare -O1
 // RUN: %compare -O1 -DWITHIN
 
-#include "cases.h"
+#include "Inputs/cases.h"
 #include <string.h>
 
 static double besideSection(int n, double *sums) {

@@ -1,7 +1,7 @@
 // Control that depends on data, helpers, and local variables.
 // RUN: %compare -O0
 
-#include "cases.h"
+#include "Inputs/cases.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // C++: members, references, containers, lambdas and small classes.
 // RUN: %compare -O1 -std=c++20
 
-#include "cases.h"
+#include "Inputs/cases.h"
 
 #include <algorithm>
 #include <array>

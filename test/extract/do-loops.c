@@ -2,7 +2,7 @@
 // RUN: %compare -O1
 // RUN: env ACCEL_STRICT=0 %compare -O1 -DWRAPS
 
-#include "cases.h"
+#include "Inputs/cases.h"
 
 static int filter(unsigned n, unsigned short taps, const int *in, int *out) {
   const int *x, *w;

@@ -1,8 +1,8 @@
 // One `#embed` stands for many elements.
 // RUN: %compare -O1 -std=c23
-// RUN: %accel-cc -std=c23 -I %S/Inputs -DMUTABLE -fsyntax-only %s 2>&1 | FileCheck %s
+// RUN: %accel-cc -std=c23 -DMUTABLE -fsyntax-only %s 2>&1 | FileCheck %s
 
-#include "cases.h"
+#include "Inputs/cases.h"
 
 // CHECK: '#embed' cannot run in a kernel; make the array const
 static int lookup(int n, int *a) {

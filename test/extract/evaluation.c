@@ -1,7 +1,7 @@
 // Each operand is evaluated as often as Clang does it, and in the same order.
 // RUN: %compare -O1 -Wno-unevaluated-expression -Wno-assume
 
-#include "cases.h"
+#include "Inputs/cases.h"
 
 #define WIDTH(x) _Generic(x, int: 4, default: 8)
 

@@ -2,7 +2,7 @@
 // A null pointer to a derived class fails a test on entry.
 // RUN: env ACCEL_STRICT=0 %compare -O1 -std=c++20 -Wno-unevaluated-expression
 
-#include "cases.h"
+#include "Inputs/cases.h"
 
 struct Pair {
   int first, second;

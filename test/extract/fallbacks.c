@@ -1,7 +1,7 @@
 // What is assumed is tested, and the original code runs where it is false.
 // RUN: env ACCEL_STRICT=0 ACCEL_LOG=1 %compare -O1 2>&1 | FileCheck %s
 
-#include "cases.h"
+#include "Inputs/cases.h"
 
 static int rows(int n, int pitch, int *a) {
 #pragma accel

@@ -1,7 +1,7 @@
 // A variable that a callee only reads through a reference is still followed.
 // RUN: %compare -O1 -std=c++20
 
-#include "cases.h"
+#include "Inputs/cases.h"
 
 #include <utility>
 

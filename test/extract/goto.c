@@ -1,7 +1,7 @@
 // A `goto` to the end of its loop's body is a `continue`.
 // RUN: %compare -O1
 
-#include "cases.h"
+#include "Inputs/cases.h"
 
 static int skips(int n, int *a) {
   int i, j = 0;

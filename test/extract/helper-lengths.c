@@ -1,7 +1,7 @@
 // Each call of a helper has its own lengths for the helper's array parameters.
 // RUN: %compare -O1
 
-#include "cases.h"
+#include "Inputs/cases.h"
 
 static int at(int n, int a[][n], int i, int j) { return a[i][j]; }
 

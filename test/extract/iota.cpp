@@ -1,7 +1,7 @@
 // A range-for over std::views::iota is a counted loop.
 // RUN: %compare -O1 -std=c++20
 
-#include "cases.h"
+#include "Inputs/cases.h"
 
 #include <ranges>
 #include <span>

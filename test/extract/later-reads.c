@@ -2,7 +2,7 @@
 // in the source.
 // RUN: %compare -O1 -fopenmp-simd -fblocks -fdefer-ts
 
-#include "cases.h"
+#include "Inputs/cases.h"
 
 // All that blocks need of their runtime, while none is copied.
 void *_NSConcreteStackBlock[32]; // NOLINT(bugprone-reserved-identifier)

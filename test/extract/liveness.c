@@ -1,7 +1,7 @@
 // A counter that only the size in a later type reads.
 // RUN: %compare -O1
 
-#include "cases.h"
+#include "Inputs/cases.h"
 
 static double declared(int n, double *x) {
   int j = 1;

@@ -1,7 +1,7 @@
 // Every way to count, and the values that counters are left with.
 // RUN: %compare -O1
 
-#include "cases.h"
+#include "Inputs/cases.h"
 
 static int steps(int n, int *a) {
   int i = -1, j = -2, k = -3;

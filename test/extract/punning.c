@@ -1,7 +1,7 @@
 // Unions, casts and memcpy reach the same bytes as different types.
 // RUN: %compare -O2
 
-#include "cases.h"
+#include "Inputs/cases.h"
 #include <string.h>
 
 union word {

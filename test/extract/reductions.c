@@ -1,7 +1,7 @@
 // Updates: which may be reordered, and that their results stay right.
 // RUN: %compare -O1
 
-#include "cases.h"
+#include "Inputs/cases.h"
 
 #include <complex.h>
 

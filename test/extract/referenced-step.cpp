@@ -1,7 +1,7 @@
 // A step that reads, through a reference, a variable that the loop changes.
 // RUN: %compare -O1
 
-#include "cases.h"
+#include "Inputs/cases.h"
 
 static int triangle(int n) {
 #pragma accel

@@ -1,7 +1,7 @@
 // The static variables of f2c's output count like any others.
 // RUN: %compare -O1
 
-#include "cases.h"
+#include "Inputs/cases.h"
 
 static int strided(int *n, int *inc, double *y) {
   static int j, jx = 1;

@@ -2,7 +2,7 @@
 // RUN: %compare -O1
 // RUN: env ACCEL_STRICT=0 %compare -O1 -DMISSES
 
-#include "cases.h"
+#include "Inputs/cases.h"
 
 static long pixels(unsigned char *data, int n, int c, int *out) {
   unsigned char *p = data;

@@ -1,7 +1,7 @@
 // Flat and typed arrays, structs, and subscripts that are not plainly affine.
 // RUN: %compare -O1
 
-#include "cases.h"
+#include "Inputs/cases.h"
 
 #include <complex.h>
 #include <string.h>

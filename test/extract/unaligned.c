@@ -1,10 +1,10 @@
 // memcpy reads from any address. A GPU faults on a load that claims more
 // alignment than it has, so the IR is checked as well as the values.
 // RUN: %compare -O1
-// RUN: %accel-cc -S -emit-llvm -Xclang -disable-llvm-passes %s -I %S/Inputs -o - \
+// RUN: %accel-cc -S -emit-llvm -Xclang -disable-llvm-passes %s -o - \
 // RUN:   | FileCheck %s
 
-#include "cases.h"
+#include "Inputs/cases.h"
 #include <string.h>
 
 // CHECK: load float, ptr {{.*}}, align 1

@@ -2,7 +2,7 @@
 // RUN: env ACCEL_STRICT=0 %compare -O1
 // RUN: %compare -O1 -DREADABLE
 
-#include "cases.h"
+#include "Inputs/cases.h"
 
 static int pastTheEnd(int n, const int *limit) {
 #pragma accel

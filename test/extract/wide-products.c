@@ -3,7 +3,7 @@
 // RUN: env ACCEL_STRICT=0 %compare -O1
 // RUN: %compare -O1 -DMODEST
 
-#include "cases.h"
+#include "Inputs/cases.h"
 
 static int largeCounter(uint64_t first, uint64_t end) {
 #pragma accel

@@ -1,5 +1,5 @@
 // Adjacent threads touch adjacent elements, through shared memory if need be.
-// RUN: %compare
+// RUN: %compare -O1
 // RUN: FileCheck %s < %t.plan
 
 #include "Inputs/data.h"

@@ -1,7 +1,7 @@
 // A small table that a warp reads at one index goes to constant memory.
-// RUN: %compare
+// RUN: %compare -O1
 // RUN: FileCheck %s < %t.plan
-// RUN: %compare --accel-no-constant --accel-no-shared
+// RUN: %compare -O1 --accel-no-constant --accel-no-shared
 // RUN: FileCheck --check-prefix=OFF --implicit-check-not={constant,shared} %s < %t.plan
 
 #include "Inputs/data.h"

@@ -1,5 +1,5 @@
 // The grid wastes little on triangles and bands.
-// RUN: %compare
+// RUN: %compare -O1
 // RUN: FileCheck %s < %t.plan
 
 #include "Inputs/data.h"

@@ -1,5 +1,5 @@
 // Copies of an array of structs leave out the fields that are not used.
-// RUN: %compare
+// RUN: %compare -O1
 // RUN: FileCheck %s < %t.plan
 
 #include "Inputs/data.h"

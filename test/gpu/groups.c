@@ -1,5 +1,5 @@
 // References share a copy if they overlap and one writes, or if that saves space.
-// RUN: %compare
+// RUN: %compare -O1
 // RUN: FileCheck %s < %t.plan
 
 #include "Inputs/data.h"

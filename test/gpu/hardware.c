@@ -1,5 +1,5 @@
 // What emu forgives and a GPU does not.
-// RUN: %compare
+// RUN: %compare -O1
 // RUN: FileCheck %s < %t.plan
 // RUN: cat %t.temps/*updateBoth*.ll | FileCheck --check-prefix=ATOMIC %s
 // RUN: cat %t.temps/*rowMaxima*.ll | FileCheck --check-prefix=NAN %s

@@ -1,7 +1,9 @@
-// A double-precision product takes the matrix instructions if it may be reordered.
-// RUN: %compare
+// A double-precision product takes the matrix instructions if it may be reordered
+// and fused.
+// RUN: %compare -O1 -ffp-contract=off && not grep " mma " %t.plan
+// RUN: %compare -O1 -ffp-contract=fast
 // RUN: FileCheck %s < %t.plan
-// RUN: %compare --accel-gpu-arch=sm_70
+// RUN: %compare -O1 -ffp-contract=fast --accel-gpu-arch=sm_70
 // RUN: FileCheck --check-prefix=OLD --implicit-check-not={+=,async} %s < %t.plan
 
 #include "Inputs/data.h"

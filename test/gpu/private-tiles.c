@@ -1,7 +1,7 @@
 // What one thread alone reuses stays in registers, and only written parts go back.
-// RUN: %compare
+// RUN: %compare -O1
 // RUN: FileCheck %s < %t.plan
-// RUN: %compare --accel-no-private
+// RUN: %compare -O1 --accel-no-private
 // RUN: FileCheck --check-prefix=OFF --implicit-check-not='y: private' %s < %t.plan
 
 #include "Inputs/data.h"

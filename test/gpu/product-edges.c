@@ -1,6 +1,6 @@
 // Threads past the edge of a product run only code that cannot trap, and tiles
 // of arrays with like names stay apart.
-// RUN: %compare
+// RUN: %compare -O1
 
 #include "Inputs/data.h"
 

@@ -1,5 +1,5 @@
 // A reduction over the whole grid takes a fixed tree; a histogram takes atomics.
-// RUN: %compare
+// RUN: %compare -O1
 // RUN: FileCheck %s < %t.plan
 
 #include "Inputs/data.h"

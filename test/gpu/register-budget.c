@@ -1,5 +1,5 @@
 // Scalars get a copy for each unrolled iteration, or there is no register tile.
-// RUN: %compare
+// RUN: %compare -O1
 // RUN: FileCheck %s < %t.plan
 
 #include "Inputs/data.h"

@@ -1,5 +1,5 @@
 // The place, tile and threads clauses are obeyed, or ignored with a reason.
-// RUN: %compare
+// RUN: %compare -O1
 // RUN: FileCheck %s < %t.plan
 // RUN: FileCheck --check-prefix=WARNING --implicit-check-not=warning: %s < %t.messages
 

@@ -1,5 +1,5 @@
 // A scalar goes by value if it is only read, and otherwise by pointer alone.
-// RUN: %compare
+// RUN: %compare -O1
 // RUN: FileCheck %s < %t.plan
 
 #include "Inputs/data.h"

@@ -1,5 +1,5 @@
 // Scratch arrays are no arguments, unless they are too large for a thread.
-// RUN: %compare
+// RUN: %compare -O1
 // RUN: FileCheck %s < %t.plan
 
 #include "Inputs/data.h"

@@ -1,5 +1,5 @@
 // Sequential loops run by diagonals, in one block, or around the launches.
-// RUN: %compare
+// RUN: %compare -O1
 // RUN: FileCheck %s < %t.plan
 
 #include "Inputs/data.h"

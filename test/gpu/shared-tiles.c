@@ -1,5 +1,5 @@
 // Operands that a block reuses go to shared memory, in every size variant.
-// RUN: %compare
+// RUN: %compare -O1
 // RUN: FileCheck %s < %t.plan
 
 #include "Inputs/data.h"

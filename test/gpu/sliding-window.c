@@ -1,6 +1,6 @@
 // A subscript that moves with a long loop has a small footprint, if a short loop
 // slides along with it.
-// RUN: %compare
+// RUN: %compare -O1
 // RUN: FileCheck %s < %t.plan
 
 #include "Inputs/data.h"

@@ -1,5 +1,5 @@
 // A thread loads vectors, and marches along the outermost dimension of a stencil.
-// RUN: %compare
+// RUN: %compare -O1
 // RUN: FileCheck %s < %t.plan
 
 #include "Inputs/data.h"

@@ -1,6 +1,6 @@
 // A box around strided subscripts reaches past them, but no copy may reach past
 // the device's buffer or the host's object.
-// RUN: %compare -fsanitize=address
+// RUN: %compare -O1 -fsanitize=address
 
 #include <stdio.h>
 

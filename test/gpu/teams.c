@@ -1,5 +1,5 @@
 // Threads share an iteration that walks along a row, or of which there are few.
-// RUN: %compare
+// RUN: %compare -O1
 // RUN: FileCheck %s < %t.plan
 
 #include "Inputs/data.h"

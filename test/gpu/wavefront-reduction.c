@@ -1,5 +1,5 @@
 // A team's total reaches the copy that the rest of a wavefront's tile uses.
-// RUN: %compare
+// RUN: %compare -O1
 // RUN: FileCheck %s < %t.plan
 // CHECK: which run by diagonals
 

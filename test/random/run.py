@@ -28,7 +28,7 @@ HERE = Path(__file__).parent
 TIME_LIMIT = 600
 #: Consecutive seeds share a source file, since compilers are slow to start.
 BATCH = 10
-COMMON_FLAGS = [f"-I{HERE}", "-ffp-contract=off", "-fno-color-diagnostics"]
+COMMON_FLAGS = [f"-I{HERE}", "-fno-color-diagnostics"]
 
 
 class Failure(Exception):

@@ -1,6 +1,6 @@
 // accel.h and use_device_ptr, from C and C++.
 //
-// RUN: %cc --accel-strict %s -o %t && %t
+// RUN: %cc %unseen --accel-strict %s -o %t && %t
 // RUN: %accel-c++ --accel-targets=cpu,emu --accel-strict -x c++ %s -o %t && %t
 
 #include <accel.h>

@@ -1,8 +1,7 @@
 // A loop that overwrites its own bound touches other bytes than its footprint.
 //
-// RUN: %clang -w %s %S/Inputs/step.c -o %t.plain
-// RUN: %cc %s %S/Inputs/step.c -o %t
-// RUN: %agrees %t.plain %t
+// RUN: env MAY_REFUSE=1 %compare -O1 %S/Inputs/step.c
+// RUN: env MAY_REFUSE=1 %compare -O1 %S/Inputs/step.c %unseen
 
 #include "Inputs/show.h"
 

@@ -1,8 +1,7 @@
 // Read-only data is never written, though its device pointer has been in use.
 //
-// RUN: %clang -w %s %S/Inputs/step.c -o %t.plain
-// RUN: %cc -w %s %S/Inputs/step.c -o %t
-// RUN: %agrees %t.plain %t
+// RUN: env MAY_REFUSE=1 %compare -O1 -w %S/Inputs/step.c
+// RUN: env MAY_REFUSE=1 %compare -O1 -w %S/Inputs/step.c %unseen
 
 #include "Inputs/show.h"
 

@@ -2,7 +2,7 @@
 //
 // REQUIRES: ptxas
 // RUN: %driver
-// RUN: %cc %s %t.driver/libcuda.so.1 -o %t
+// RUN: %cc %unseen %s %t.driver/libcuda.so.1 -o %t
 // RUN: env LD_LIBRARY_PATH=%t.driver ACCEL_DEVICE=cuda %t
 
 #include "Inputs/driver.h"

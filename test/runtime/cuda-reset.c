@@ -2,7 +2,7 @@
 //
 // REQUIRES: ptxas
 // RUN: %driver
-// RUN: %accel-cc -O1 %cuda-include %s %S/Inputs/step.c %t.driver/libcuda.so.1 -o %t
+// RUN: %accel-cc -O1 %unseen %cuda-include %s %S/Inputs/step.c %t.driver/libcuda.so.1 -o %t
 // DEFINE: %{run} = env LD_LIBRARY_PATH=%t.driver ACCEPT_PTX=1 ACCEL_DEVICE=cuda
 // RUN: %{run} %t 2>&1 | FileCheck %s --implicit-check-not=accel:
 // CHECK-COUNT-4: driver: started device 0

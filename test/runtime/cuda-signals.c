@@ -2,7 +2,7 @@
 //
 // REQUIRES: ptxas
 // RUN: %driver
-// RUN: %accel-cc -O1 %s %S/Inputs/step.c %t.driver/libcuda.so.1 -o %t
+// RUN: %accel-cc -O1 %unseen %s %S/Inputs/step.c %t.driver/libcuda.so.1 -o %t
 // RUN: env LD_LIBRARY_PATH=%t.driver ACCEPT_PTX=1 ACCEL_DEVICE=cuda %t
 
 #include "Inputs/driver.h"

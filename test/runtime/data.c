@@ -1,8 +1,7 @@
 // Data directives leave a program's results as they are.
 //
-// RUN: %clang -w %s %S/Inputs/step.c -o %t.plain
-// RUN: %cc --accel-strict %s %S/Inputs/step.c -o %t
-// RUN: %agrees %t.plain %t
+// RUN: %compare -O1 %S/Inputs/step.c
+// RUN: %compare -O1 %S/Inputs/step.c %unseen
 // RUN: env ACCEL_DEVICE=emu ACCEL_STRICT=1 ACCEL_VERIFY=1 %t | diff %t.expected -
 
 #include "Inputs/show.h"

@@ -1,7 +1,7 @@
 // Each call of a device fails in turn, and then its memory runs out.
 //
 // RUN: %clang -w %s %S/Inputs/step.c -o %t.plain
-// RUN: %cc --accel-strict %s %S/Inputs/step.c -o %t
+// RUN: %cc %unseen --accel-strict %s %S/Inputs/step.c -o %t
 // RUN: %python %S/Inputs/faults.py %t.plain %t
 //
 // ACCEL_VERIFY wants memory of its own on the CPU too, but can do without.

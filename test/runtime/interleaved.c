@@ -1,8 +1,7 @@
 // Columns of one matrix, of which only some are on the device.
 //
-// RUN: %clang -w %s -o %t.plain
-// RUN: %cc --accel-strict %s -o %t
-// RUN: %agrees %t.plain %t
+// RUN: %compare -O1
+// RUN: %compare -O1 %unseen
 
 #include "Inputs/show.h"
 

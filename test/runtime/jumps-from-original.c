@@ -1,6 +1,6 @@
 // After a jump out of a region's original code, data stays on the device again.
 //
-// RUN: %cc -w %s %S/Inputs/step.c -o %t
+// RUN: %cc %unseen -w %s %S/Inputs/step.c -o %t
 // RUN: env ACCEL_DEVICE=emu %t
 
 #include <assert.h>

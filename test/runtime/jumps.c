@@ -1,7 +1,7 @@
 // A signal handler may leave a region in any way. The loop then stops, and
 // leaves nothing behind. Unless it does stop, each of these runs for days.
 //
-// RUN: %cc --accel-strict %s %S/Inputs/step.c -o %t
+// RUN: %cc %unseen --accel-strict %s %S/Inputs/step.c -o %t
 // DEFINE: %{run} = env ACCEL_NUM_THREADS=3 timeout -s KILL 300
 // RUN: %{run} env ACCEL_DEVICE=cpu %t
 // RUN: %{run} env ACCEL_DEVICE=emu %t

@@ -6,7 +6,9 @@
 // RUN: cp libstep.so plugin.so
 // RUN: %cc %s -L. -lstep -Wl,-rpath,%t -o main
 // RUN: %clang -w %s %S/Inputs/step.c -DPLAIN -o plain
-// RUN: %agrees ./plain ./main
+// RUN: ./plain > expected
+// RUN: env ACCEL_DEVICE=cpu ./main | diff expected -
+// RUN: env ACCEL_DEVICE=emu ./main | diff expected -
 // RUN: env ACCEL_DEVICE=emu ACCEL_PROFILE=trace.json ./main 2>&1 | FileCheck %s
 //
 // Six runs, and each array has crossed once.

@@ -1,9 +1,7 @@
 // A box that starts below address 0 may still reach the program's data, which
 // is at low addresses without -pie.
 //
-// RUN: %clang -w -no-pie %s -o %t.plain
-// RUN: %cc --accel-strict -no-pie %s -o %t
-// RUN: %agrees %t.plain %t
+// RUN: %compare -O1 -no-pie
 // RUN: env ACCEL_DEVICE=cpu ACCEL_LOG=1 %t 2>&1 | FileCheck %s
 // CHECK: ran on host: 'to' is written and overlaps
 

@@ -1,9 +1,7 @@
 // 100,000 live mappings, each with a buffer on the device. With look-ups in
 // linear time, this would take minutes.
 //
-// RUN: %clang -w %s %S/Inputs/step.c -o %t.plain
-// RUN: %cc --accel-strict %s %S/Inputs/step.c -o %t
-// RUN: %agrees %t.plain %t
+// RUN: %compare -O1 %S/Inputs/step.c
 
 #include "Inputs/show.h"
 

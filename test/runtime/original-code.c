@@ -1,9 +1,8 @@
 // A region that runs as the original code sees and leaves current data, and
 // ACCEL_LOG and ACCEL_STRICT say why it did.
 //
-// RUN: %clang -w %s %S/Inputs/step.c -o %t.plain
-// RUN: %cc -w %s %S/Inputs/step.c -o %t
-// RUN: %agrees %t.plain %t
+// RUN: env MAY_REFUSE=1 %compare -O1 -w %S/Inputs/step.c
+// RUN: env MAY_REFUSE=1 %compare -O1 -w %S/Inputs/step.c %unseen
 // RUN: env ACCEL_DEVICE=emu ACCEL_LOG=1 %t 2>&1 | FileCheck %s
 // RUN: not env ACCEL_DEVICE=emu ACCEL_STRICT=1 %t 2>&1 | FileCheck %s --check-prefix=STRICT
 // RUN: env ACCEL_DEVICE=host ACCEL_LOG=1 %t 2>&1 | FileCheck %s --check-prefix=HOST

@@ -1,7 +1,7 @@
 // Only the last exit says what is copied back, even if an earlier one has the
 // same line number in another file.
 //
-// RUN: %cc --accel-strict %s %S/Inputs/step.c -o %t
+// RUN: %cc %unseen --accel-strict %s %S/Inputs/step.c -o %t
 // RUN: env ACCEL_DEVICE=emu %t
 
 #include <assert.h>

@@ -1,6 +1,6 @@
 // On a device with its own memory, only what a directive names is moved.
 //
-// RUN: %cc --accel-strict %s %S/Inputs/step.c -o %t
+// RUN: %cc %unseen --accel-strict %s %S/Inputs/step.c -o %t
 // RUN: env ACCEL_DEVICE=emu %t | FileCheck %s
 // RUN: not env ACCEL_DEVICE=emu %t negative 2>&1 | FileCheck %s --check-prefix=NEGATIVE
 

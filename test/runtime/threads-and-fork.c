@@ -1,8 +1,7 @@
 // Threads run regions at once, while one of them forks inside a data scope.
 //
-// RUN: %clang -w %s %S/Inputs/step.c -o %t.plain
-// RUN: %cc --accel-strict %s %S/Inputs/step.c -o %t
-// RUN: %agrees %t.plain %t
+// RUN: %compare -O1 %S/Inputs/step.c
+// RUN: %compare -O1 %S/Inputs/step.c %unseen
 
 #include "Inputs/show.h"
 

@@ -1,8 +1,6 @@
 // A region reads none of the bytes that only its conditions keep it from.
 //
-// RUN: %clang -w %s -o %t.plain
-// RUN: %cc --accel-strict %s -o %t
-// RUN: %agrees %t.plain %t
+// RUN: %compare -O1
 
 #include "Inputs/show.h"
 

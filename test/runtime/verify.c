@@ -1,6 +1,6 @@
 // ACCEL_VERIFY finds directives that do not tell the truth, and nothing else.
 //
-// RUN: %cc --accel-strict %s -lm -o %t
+// RUN: %cc %unseen --accel-strict %s -lm -o %t
 // RUN: env ACCEL_VERIFY=1 ACCEL_DEVICE=emu %t 2>&1 | FileCheck %s --implicit-check-not=verify:
 // RUN: env ACCEL_VERIFY=1 ACCEL_DEVICE=cpu %t 2>&1 | FileCheck %s --implicit-check-not=verify:
 // RUN: env ACCEL_VERIFY=1 %t 2>&1 | FileCheck %s --implicit-check-not=verify:
@@ -32,6 +32,7 @@ static void shortMap(const double *table) {
 static void forgottenUpdate(void) {
 #pragma accel data map(tofrom : m)
   for (int t = 0; t < 3; t++) {
+    // CHECK: verify.c:[[@LINE+2]]: verify: unseen code has changed 'm' on the host; add 'update to(m)'
     // CHECK: verify.c:[[@LINE+1]]: verify: m[2][5] is 2 on {{cpu|emu}}, but 41 in the original code
 #pragma accel
     for (int i = 0; i < 4; i++)

@@ -1,7 +1,7 @@
 // Each kind of address gets its own kind of access.
 // RUN: %if x86 %{ %show 8 | FileCheck %s %}
-// RUN: %compare 2
-// RUN: %compare 16 -march=native
+// RUN: %against-scalar 2
+// RUN: %against-scalar 16 -march=native
 
 #include "Inputs/lanes.h"
 

@@ -1,7 +1,7 @@
 // Branches on which lanes may disagree become masks; the others stay.
 // RUN: %if x86 %{ %show 8 | FileCheck %s %}
-// RUN: %compare 4
-// RUN: %compare 16 -march=native -g
+// RUN: %against-scalar 4
+// RUN: %against-scalar 16 -march=native -g
 
 #include "Inputs/lanes.h"
 

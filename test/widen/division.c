@@ -1,7 +1,7 @@
 // Integer division is exact, uses SIMD doubles, and never traps in idle lanes.
 // RUN: %if x86 %{ %show 8 | FileCheck %s %}
-// RUN: %compare 2
-// RUN: %compare 8 -march=native
+// RUN: %against-scalar 2
+// RUN: %against-scalar 8 -march=native
 
 #include "Inputs/lanes.h"
 

@@ -1,7 +1,7 @@
 // libm goes through libmvec where it can, within a few ulp.
 // RUN: %if x86 %{ %show 16 | FileCheck %s %}
-// RUN: %compare 2
-// RUN: %compare 16 -march=native -fno-math-errno
+// RUN: %against-scalar 2
+// RUN: %against-scalar 16 -march=native -fno-math-errno
 
 #include <complex.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 // Each lane has its own local arrays and aggregates.
 // RUN: %if x86 %{ %show 8 | FileCheck %s %}
-// RUN: %compare 4
-// RUN: %compare 8 -march=native
+// RUN: %against-scalar 4
+// RUN: %against-scalar 8 -march=native
 
 #include "Inputs/lanes.h"
 

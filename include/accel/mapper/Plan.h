@@ -26,6 +26,10 @@ inline constexpr std::array<const char *, 3> ThreadIndex = {"_tx", "_ty",
 /// A variable of host code: a CPU's workers, or a GPU's multiprocessors.
 inline constexpr const char *Workers = "_workers";
 
+/// A global buffer that host code has if the region speculates. A statement
+/// sets it when a guess turns out wrong.
+inline constexpr const char *AbandonFlag = "_abandoned";
+
 /// Storage that the mapper adds. Each of the region's arrays that is not a
 /// local is also a buffer, in global memory, under its own name; offset 0 is
 /// its element [0]...[0]. In host code, the variable that has a global

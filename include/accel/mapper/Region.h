@@ -184,6 +184,9 @@ struct Product {
   unsigned Sum = 0;
   unsigned Left = 0;
   unsigned Right = 0;
+  /// Whether the product may be added without being rounded first. Found from
+  /// the statement's IR.
+  bool Fused = false;
 };
 
 struct Statement {
@@ -229,6 +232,9 @@ struct Region {
   std::string Refusal;
   /// With a refusal: it may also touch memory that no array names.
   bool TouchesAnything = false;
+  /// Whether some view's elements are a guess, which its statement tests. Every
+  /// statement's function then takes plan::AbandonFlag after its references.
+  bool Speculates = false;
 
   std::vector<Parameter> Parameters;
   std::vector<Assumption> Assumptions;
@@ -242,6 +248,15 @@ struct Region {
   std::vector<int64_t> TileSizes;
   std::vector<int64_t> ThreadCounts;
 };
+
+/// Whether any statement writes the array with this index.
+inline bool isEverWritten(const Region &Model, unsigned Array) {
+  for (const Statement &Stmt : Model.Statements)
+    for (const Reference &Ref : Stmt.References)
+      if (Ref.Array == Array && Ref.Writes)
+        return true;
+  return false;
+}
 
 } // namespace accel
 

@@ -19,13 +19,41 @@ void accel_data(int64_t Version, const char *File, int64_t Line,
   printf("\n");
 }
 
+struct Scope {
+  int64_t Line;
+  const char *Name;
+  int64_t OnExit;
+  const int64_t *Shape;
+  const void *Host;
+};
+
+void accel_scope_begin(int64_t Version, const char *File, int64_t Line,
+                       const char *Name, int64_t *Record, int64_t Unwinds,
+                       int64_t OnEntry, int64_t OnExit, const int64_t *Shape) {
+  accel_data(Version, File, Line, Name, OnEntry, Shape);
+  *(struct Scope *)Record = (struct Scope){Line, Name, OnExit, Shape};
+}
+
 void *accel_begin_device_pointer(int64_t Version, const char *File,
                                  int64_t Line, const char *Name,
+                                 int64_t *Record, int64_t Unwinds,
                                  const void *Host) {
   printf("begin %s\n", Name);
+  *(struct Scope *)Record = (struct Scope){.Host = Host};
   return (char *)Host + 16;
 }
 
-void accel_end_device_pointer(const void *Host) {
-  printf("end at %d\n", (int)((intptr_t)Host - (intptr_t)Origin));
+void accel_scope_end(int64_t *Record) {
+  const struct Scope *Left = (const struct Scope *)Record;
+  if (Left->Shape)
+    accel_data(0, "", Left->Line, Left->Name, Left->OnExit, Left->Shape);
+  else
+    printf("end at %d\n", (int)((intptr_t)Left->Host - (intptr_t)Origin));
 }
+
+// Nothing is ever on a device, so the host's accesses need no attention.
+accel_watched accel_watch;
+void accel_host_access(const void *Start, int64_t Bytes, int64_t Count,
+                       int64_t Stride, int64_t Action) {}
+void accel_host_handed(const char *File, int64_t Line, const char *Callee,
+                       const void *Pointer, int64_t Devices) {}

@@ -55,9 +55,10 @@ void launch(accel_run *Run, const int64_t *Parameters, void *const *Arrays,
 
 void *Cache = nullptr;
 const accel_kernel Kernel = {"kernel", 1, {1, 1, 1}, runBlock};
-const accel_program Programs[] = {
-    {ACCEL_PROGRAM_CPU, 0, nullptr, 1, &Kernel, 0, nullptr, launch},
-    {ACCEL_PROGRAM_EMU, 0, nullptr, 1, &Kernel, 0, nullptr, launch}};
+const accel_program Programs[] = {{ACCEL_PROGRAM_CPU, 0, ACCEL_RESULTS_ORIGINAL,
+                                   nullptr, 1, &Kernel, 0, nullptr, launch},
+                                  {ACCEL_PROGRAM_EMU, 0, ACCEL_RESULTS_ORIGINAL,
+                                   nullptr, 1, &Kernel, 0, nullptr, launch}};
 const accel_array_info Infos[] = {
     {"out", ACCEL_ARRAY_LIVE_OUT, 1, Word, ACCEL_NUMBER_UNSIGNED, Word},
     {"in", 0, 1, Word, ACCEL_NUMBER_UNSIGNED, Word}};

@@ -1,0 +1,249 @@
+// What an instruction of host code does to memory that could be mapped.
+
+#include "coherence/Effects.h"
+
+#include "llvm/Analysis/CaptureTracking.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/GlobalStatus.h"
+
+#include <dlfcn.h>
+#include <gnu/lib-names.h>
+
+using namespace llvm;
+
+namespace accel::coherence {
+
+/// Whether this names the runtime's, or something that the emitter has made.
+static bool isOwn(StringRef Name) {
+  return Name.starts_with("accel.") || Name.starts_with("accel_");
+}
+
+static bool couldBeNamed(const Value &Object) {
+  if (const auto *Global = dyn_cast<GlobalVariable>(&Object)) {
+    GlobalStatus Status;
+    return !Global->isConstant() && !Global->getName().starts_with("accel.") &&
+           (!Global->hasLocalLinkage() ||
+            GlobalStatus::analyzeGlobal(Global, Status));
+  }
+  if (!isa<AllocaInst>(Object))
+    return !isa<ConstantData, Function>(Object);
+  // What a region's entry code is given directly is its frame.
+  return PointerMayBeCaptured(&Object, /*ReturnCaptures=*/false) &&
+         none_of(Object.users(), [](const User *U) {
+           const auto *Call = dyn_cast<CallBase>(U);
+           return Call && Call->getCalledFunction() &&
+                  Call->getCalledFunction()->getName().starts_with("accel.");
+         });
+}
+
+bool Mappable::contains(const Value *Pointer) {
+  if (!Pointer->getType()->isPointerTy() ||
+      Pointer->getType()->getPointerAddressSpace() != 0)
+    return false;
+  const Value *Object = getUnderlyingObject(Pointer, /*MaxLookup=*/0);
+  auto [Entry, IsNew] = Known.try_emplace(Object);
+  if (IsNew)
+    Entry->second = couldBeNamed(*Object);
+  return Entry->second;
+}
+
+static bool isInCLibrary(const Function *Callee) {
+  static void *const Libc = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
+  static void *const Libm = dlopen(LIBM_SO, RTLD_LAZY | RTLD_NOLOAD);
+  if (!Callee || !Callee->isDeclaration())
+    return false;
+  std::string Name = Callee->getName().str();
+  return dlsym(Libc, Name.c_str()) || dlsym(Libm, Name.c_str());
+}
+
+namespace {
+
+/// Stands for an argument in the table below.
+enum Operand : int8_t {
+  None = -1,
+  Result = -2,
+  /// Only as a size: the runtime finds the extent.
+  HeapBlock = -3,
+  RestOfMapping = -4,
+};
+
+/// What a function does to the memory at one of its arguments.
+struct Extent {
+  StringLiteral Function;
+  accel_host_action Action;
+  int8_t Pointer;
+  int8_t Bytes;
+  int8_t Count = None;
+};
+
+} // namespace
+
+/// The functions whose extent is known. Any other function of the C library may
+/// use all that follows a pointer.
+static constexpr Extent Extents[] = {
+    {"memcpy", ACCEL_HOST_READ, 1, 2},
+    {"memcpy", ACCEL_HOST_WRITE, 0, 2},
+    {"memmove", ACCEL_HOST_READ, 1, 2},
+    {"memmove", ACCEL_HOST_WRITE, 0, 2},
+    {"memset", ACCEL_HOST_WRITE, 0, 2},
+    {"memcmp", ACCEL_HOST_READ, 0, 2},
+    {"memcmp", ACCEL_HOST_READ, 1, 2},
+    {"bcmp", ACCEL_HOST_READ, 0, 2},
+    {"bcmp", ACCEL_HOST_READ, 1, 2},
+    {"memchr", ACCEL_HOST_READ, 0, 2},
+    {"qsort", ACCEL_HOST_MODIFY, 0, 2, 1},
+    {"fwrite", ACCEL_HOST_READ, 0, 1, 2},
+    {"write", ACCEL_HOST_READ, 1, 2},
+    {"pwrite", ACCEL_HOST_READ, 1, 2},
+    {"send", ACCEL_HOST_READ, 1, 2},
+    {"fread", ACCEL_HOST_WRITE, 0, 1, Result},
+    {"read", ACCEL_HOST_WRITE, 1, Result},
+    {"pread", ACCEL_HOST_WRITE, 1, Result},
+    {"recv", ACCEL_HOST_WRITE, 1, Result},
+    // std::ostream::write and std::istream::read
+    {"_ZNSo5writeEPKcl", ACCEL_HOST_READ, 1, 2},
+    {"_ZNSi4readEPcl", ACCEL_HOST_MODIFY, 1, 2},
+
+    {"free", ACCEL_HOST_RELEASE, 0, HeapBlock},
+    {"munmap", ACCEL_HOST_RELEASE, 0, 1},
+    {"realloc", ACCEL_HOST_READ, 0, HeapBlock},
+    {"realloc", ACCEL_HOST_RELEASE, 0, HeapBlock},
+    {"reallocarray", ACCEL_HOST_READ, 0, HeapBlock},
+    {"reallocarray", ACCEL_HOST_RELEASE, 0, HeapBlock},
+    {"mremap", ACCEL_HOST_READ, 0, 1},
+    {"mremap", ACCEL_HOST_RELEASE, 0, 1},
+    // Each operator delete, with a size or without.
+    {"_ZdlPvm", ACCEL_HOST_RELEASE, 0, 1},
+    {"_ZdlPv", ACCEL_HOST_RELEASE, 0, RestOfMapping},
+    // Fresh memory, which unseen code may have freed while it was mapped.
+    {"malloc", ACCEL_HOST_RELEASE, Result, 0},
+    {"calloc", ACCEL_HOST_RELEASE, Result, 1, 0},
+    {"aligned_alloc", ACCEL_HOST_RELEASE, Result, 1},
+    {"_Znwm", ACCEL_HOST_RELEASE, Result, 0}};
+
+/// The name under which \p Call is in the table, if it is.
+static StringRef tableNameOf(const CallBase &Call) {
+  if (isa<MemIntrinsic>(Call))
+    return isa<MemSetInst>(Call) ? "memset" : "memmove";
+  const Function *Callee = Call.getCalledFunction();
+  if (!Callee || !Callee->isDeclaration())
+    return "";
+  StringRef Name = Callee->getName();
+  if (Name.starts_with("_Znwm") || Name.starts_with("_Znam"))
+    return Name.contains("Pv") ? "" : "_Znwm";
+  if (Name.consume_front("_ZdlPv") || Name.consume_front("_ZdaPv"))
+    return Name.starts_with("m") ? "_ZdlPvm" : "_ZdlPv";
+  // The forms for _FORTIFY_SOURCE and for large files. __fread_chk has its
+  // arguments in another order.
+  if (Name.ends_with("_chk") && !Name.contains("fread"))
+    Name = Name.drop_front(2).drop_back(4);
+  Name.consume_back("64");
+  Name.consume_back("_unlocked");
+  return Name;
+}
+
+static SmallVector<Effect, 2> tabulatedEffectsOf(CallBase &Call) {
+  auto Find = [&](int8_t Which) -> Value * {
+    if (Which == HeapBlock || Which == RestOfMapping)
+      return ConstantInt::getSigned(Type::getInt64Ty(Call.getContext()),
+                                    Which == HeapBlock ? ACCEL_HEAP_BLOCK
+                                                       : ACCEL_REST_OF_MAPPING);
+    return Which == None     ? nullptr
+           : Which == Result ? &Call
+                             : Call.getArgOperand(Which);
+  };
+  SmallVector<Effect, 2> Effects;
+  StringRef Name = tableNameOf(Call);
+  for (const auto &[Function, Action, Pointer, Bytes, Count] : Extents) {
+    if (Function != Name)
+      continue;
+    // A program may declare a function of its own under such a name.
+    if (std::max({Pointer, Bytes, Count}) >= int(Call.arg_size()) ||
+        !Find(Pointer)->getType()->isPointerTy() ||
+        !Find(Bytes)->getType()->isIntegerTy() ||
+        (Count != None && !Find(Count)->getType()->isIntegerTy()))
+      return {};
+    Effects.push_back({Action, Find(Pointer), Find(Bytes), Find(Count),
+                       is_contained({Pointer, Bytes, Count}, Result)});
+  }
+  return Effects;
+}
+
+static SmallVector<Effect, 2> effectsOf(CallBase &Call) {
+  SmallVector<Effect, 2> Effects = tabulatedEffectsOf(Call);
+  if (!Effects.empty())
+    return Effects;
+  const auto *Intrinsic = dyn_cast<IntrinsicInst>(&Call);
+  bool UsesPointers =
+      Intrinsic
+          ? !Intrinsic->isAssumeLikeIntrinsic() &&
+                !isa<VAStartInst, VAEndInst, VACopyInst>(Call) &&
+                !is_contained({Intrinsic::prefetch, Intrinsic::stackrestore},
+                              Call.getIntrinsicID())
+          : Call.isInlineAsm() || isInCLibrary(Call.getCalledFunction());
+  Type *Word = Type::getInt64Ty(Call.getContext());
+  for (auto [Position, Argument] : enumerate(Call.args())) {
+    if (Type *Copied = Call.getParamByValType(Position))
+      Effects.push_back(
+          {ACCEL_HOST_READ, Argument,
+           ConstantInt::get(Word,
+                            Call.getDataLayout().getTypeAllocSize(Copied))});
+    else if (UsesPointers && !Call.doesNotAccessMemory())
+      Effects.push_back(
+          {Call.onlyReadsMemory() || Call.onlyReadsMemory(Position)
+               ? ACCEL_HOST_READ
+               : ACCEL_HOST_MODIFY,
+           Argument, ConstantInt::getSigned(Word, ACCEL_REST_OF_MAPPING)});
+  }
+  return Effects;
+}
+
+SmallVector<Effect, 2> effectsOf(Instruction &I, Mappable &Objects) {
+  SmallVector<Effect, 2> Effects;
+  auto Add = [&](accel_host_action Action, Value *Pointer, Type *Accessed) {
+    TypeSize Bytes = I.getDataLayout().getTypeStoreSize(Accessed);
+    Effects.push_back(
+        {Bytes.isFixed() || Action == ACCEL_HOST_READ ? Action
+                                                      : ACCEL_HOST_MODIFY,
+         Pointer,
+         ConstantInt::getSigned(Type::getInt64Ty(I.getContext()),
+                                Bytes.isFixed() ? int64_t(Bytes.getFixedValue())
+                                                : ACCEL_REST_OF_MAPPING)});
+  };
+  if (Value *Pointer = getLoadStorePointerOperand(&I))
+    Add(isa<LoadInst>(I) ? ACCEL_HOST_READ : ACCEL_HOST_WRITE, Pointer,
+        getLoadStoreType(&I));
+  else if (isa<AtomicRMWInst, AtomicCmpXchgInst>(I))
+    Add(ACCEL_HOST_MODIFY, I.getOperand(0), I.getOperand(1)->getType());
+  else if (auto *Call = dyn_cast<CallBase>(&I))
+    Effects = effectsOf(*Call);
+  erase_if(Effects,
+           [&](const Effect &Made) { return !Objects.contains(Made.Pointer); });
+  return Effects;
+}
+
+bool isUnseen(const CallBase &Call) {
+  const Function *Callee = Call.getCalledFunction();
+  return Callee && Callee->isDeclaration() && !Callee->isIntrinsic() &&
+         !isOwn(Callee->getName()) && !isInCLibrary(Callee) &&
+         none_of(Extents, [Name = tableNameOf(Call)](const Extent &Known) {
+           return Known.Function == Name;
+         });
+}
+
+bool mayRunRegion(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  if (!Call)
+    return I.isAtomic() || I.isVolatile();
+  // The runtime's calls may write anything.
+  return !isa<IntrinsicInst>(Call) &&
+         isModSet(Call->getMemoryEffects().getModRef(IRMemLocation::Other)) &&
+         !(isInCLibrary(Call->getCalledFunction()) &&
+           any_of(Call->args(), [](const Value *Argument) {
+             return Argument->getType()->isFloatingPointTy();
+           }));
+}
+
+} // namespace accel::coherence

@@ -1,0 +1,146 @@
+// Takes the runtime's calls out of loops that cannot run a region.
+
+#include "coherence/Loops.h"
+
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
+
+using namespace llvm;
+
+namespace accel::coherence {
+
+namespace {
+
+/// A Sweep that has not been expanded yet.
+struct Stream {
+  accel_host_action Action;
+  const SCEV *Start, *Count, *Stride;
+  int64_t Bytes;
+};
+
+} // namespace
+
+/// The accesses of all iterations of \p I, if it makes one in each.
+static std::optional<Stream> streamOf(Instruction &I, const Effect &Made,
+                                      Loop &L, ScalarEvolution &Evolution,
+                                      const DominatorTree &Dominators) {
+  const SCEV *Backedges = Evolution.getBackedgeTakenCount(&L);
+  int64_t Bytes = isa<LoadInst, StoreInst>(I)
+                      ? cast<ConstantInt>(Made.Bytes)->getSExtValue()
+                      : 0;
+  if (Bytes <= 0 || isa<SCEVCouldNotCompute>(Backedges) ||
+      !L.getExitingBlock() ||
+      !Dominators.dominates(I.getParent(), L.getLoopLatch()))
+    return std::nullopt;
+
+  Type *Word = Made.Bytes->getType();
+  bool RunsLastTime = Dominators.dominates(I.getParent(), L.getExitingBlock());
+  const SCEV *Count =
+      Evolution.getAddExpr(Evolution.getTruncateOrZeroExtend(Backedges, Word),
+                           Evolution.getConstant(Word, RunsLastTime));
+  const SCEV *Address = Evolution.getSCEV(Made.Pointer);
+  if (Evolution.isLoopInvariant(Address, &L))
+    return Stream{Made.Action, Address, Count, Evolution.getZero(Word), Bytes};
+  const auto *Walk = dyn_cast<SCEVAddRecExpr>(Address);
+  if (!Walk || Walk->getLoop() != &L || !Walk->isAffine())
+    return std::nullopt;
+  return Stream{Made.Action, Walk->getStart(), Count,
+                Walk->getStepRecurrence(Evolution), Bytes};
+}
+
+/// Adds \p New, joined with those whose runs touch its own. So the fields of a
+/// struct, or the parts of an unrolled loop, are one range to the runtime.
+static void join(SmallVectorImpl<Stream> &Streams, Stream New,
+                 ScalarEvolution &Evolution) {
+  for (const Stream &Old : Streams) {
+    if (Old.Action != New.Action || Old.Count != New.Count ||
+        Old.Stride != New.Stride)
+      continue;
+    std::optional<APInt> Distance =
+        Evolution.computeConstantDifference(New.Start, Old.Start);
+    if (!Distance || Distance->sgt(Old.Bytes) || Distance->slt(-New.Bytes))
+      continue;
+    int64_t Offset = Distance->getSExtValue();
+    New.Bytes =
+        std::max(Old.Bytes, Offset + New.Bytes) - std::min<int64_t>(Offset, 0);
+    New.Start = Offset < 0 ? New.Start : Old.Start;
+    Streams.erase(&Old);
+    return join(Streams, New, Evolution);
+  }
+  Streams.push_back(New);
+}
+
+LoopSummary summarize(Loop &L, ScalarEvolution &Evolution,
+                      const DominatorTree &Dominators, Mappable &Objects) {
+  Instruction *Before = L.getLoopPreheader()->getTerminator();
+  SCEVExpander Expander(Evolution, "accel", /*PreserveLCSSA=*/false);
+  LoopSummary Summary;
+  SmallVector<Stream> Streams;
+  bool HasOtherReads = false;
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : *Block) {
+      // A function of this file reports its own.
+      HasOtherReads |= isa<CallBase>(I) && I.mayReadFromMemory();
+      for (const Effect &Made : effectsOf(I, Objects)) {
+        std::optional<Stream> All = streamOf(I, Made, L, Evolution, Dominators);
+        if (All && all_of(ArrayRef{All->Start, All->Count, All->Stride},
+                          [&](const SCEV *Part) {
+                            return Expander.isSafeToExpandAt(Part, Before);
+                          })) {
+          join(Streams, *All, Evolution);
+          Summary.Covered.insert(&I);
+        } else {
+          HasOtherReads |= Made.Action != ACCEL_HOST_WRITE;
+        }
+      }
+    }
+
+  std::partition(Streams.begin(), Streams.end(), [](const Stream &Next) {
+    return Next.Action == ACCEL_HOST_READ;
+  });
+  auto Expand = [&](const SCEV *Part) {
+    return Expander.expandCodeFor(Part, nullptr, Before);
+  };
+  for (const auto &[Action, Start, Count, Stride, Bytes] : Streams)
+    // Another read may want an element's old value before the loop writes it.
+    Summary.Sweeps.push_back(
+        {Action == ACCEL_HOST_WRITE && HasOtherReads ? ACCEL_HOST_MODIFY
+                                                     : Action,
+         Expand(Start), ConstantInt::get(Count->getType(), Bytes),
+         Expand(Count), Expand(Stride)});
+  return Summary;
+}
+
+void version(Loop &L, LoopInfo &Loops, DominatorTree &Dominators,
+             ArrayRef<Instruction *> Omitted,
+             function_ref<Value *(IRBuilder<> &)> Test) {
+  // The old preheader branches to a new one, or to the copy of that.
+  BasicBlock *Fork = L.getLoopPreheader();
+  BasicBlock *Preheader =
+      SplitBlock(Fork, Fork->getTerminator(), &Dominators, &Loops);
+  ValueToValueMapTy Copies;
+  SmallVector<BasicBlock *> Blocks;
+  Loop *Copy = cloneLoopWithPreheader(Preheader, Fork, &L, Copies, ".plain",
+                                      &Loops, &Dominators, Blocks);
+  remapInstructionsInBlocks(Blocks, Copies);
+
+  SmallVector<BasicBlock *> Exits;
+  L.getUniqueExitBlocks(Exits);
+  for (BasicBlock *Exit : Exits)
+    for (PHINode &Phi : Exit->phis())
+      for (unsigned Edge : seq(Phi.getNumIncomingValues())) {
+        Value *Own = Phi.getIncomingValue(Edge), *Copied = Copies.lookup(Own);
+        if (Value *From = Copies.lookup(Phi.getIncomingBlock(Edge)))
+          Phi.addIncoming(Copied ? Copied : Own, cast<BasicBlock>(From));
+      }
+  for (Instruction *Call : Omitted)
+    cast<Instruction>(Copies[Call])->eraseFromParent();
+
+  IRBuilder<> B(Fork->getTerminator());
+  B.CreateCondBr(Test(B), Preheader, Copy->getLoopPreheader());
+  Fork->getTerminator()->eraseFromParent();
+}
+
+} // namespace accel::coherence
