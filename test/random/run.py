@@ -139,8 +139,10 @@ class Checker:
         (place / "random.c").write_text(source(programs))
         common = [*COMMON_FLAGS, f"{place}/random.c", self.harness, "-lm", "-o"]
         traps = ["-fsanitize=undefined", "-fsanitize-trap=undefined"]
+        processor, *own = flags_for(programs[0].seed)
+        common.insert(0, processor)
         execute("plain", [self.plain_compiler, *traps, *common, f"{place}/plain"])
-        flags = [f"--accel-targets={','.join(devices)}", *flags_for(programs[0].seed)]
+        flags = [f"--accel-targets={','.join(devices)}", *own]
         return execute("compile", [self.compiler, *flags, *common, f"{place}/accel"])[1]
 
     def run(self, place: Path, program: Program, devices: list[str]) -> bool:
