@@ -3,9 +3,6 @@
 #ifndef ACCEL_CLANG_PLUGIN_EMIT_ANALYSES_H
 #define ACCEL_CLANG_PLUGIN_EMIT_ANALYSES_H
 
-#include "emit/Math.h"
-
-#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Passes/PassBuilder.h"
 
 namespace accel {
@@ -13,13 +10,7 @@ namespace accel {
 /// A pass builder, with its analyses registered.
 struct Analyses {
   /// \p Machine may be null.
-  Analyses(const llvm::Triple &Target, llvm::TargetMachine *Machine)
-      : Builder(Machine) {
-    llvm::TargetLibraryInfoImpl Library(
-        Target, hasLibmvec(Target) ? llvm::VectorLibrary::LIBMVEC
-                                   : llvm::VectorLibrary::NoLibrary);
-    Functions.registerPass(
-        [&] { return llvm::TargetLibraryAnalysis(Library); });
+  explicit Analyses(llvm::TargetMachine *Machine) : Builder(Machine) {
     Builder.registerModuleAnalyses(Modules);
     Builder.registerCGSCCAnalyses(Components);
     Builder.registerFunctionAnalyses(Functions);

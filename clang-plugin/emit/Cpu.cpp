@@ -2,6 +2,7 @@
 
 #include "emit/Backends.h"
 #include "emit/Layout.h"
+#include "emit/MathLibrary.h"
 #include "emit/Pipeline.h"
 #include "emit/Translator.h"
 #include "emit/Widen.h"
@@ -130,6 +131,9 @@ static void prepareToInline(Module &M) {
 void finishNative(CompiledProgram &Program, Module &M, TargetMachine &Machine,
                   const BackendInput &Input) {
   optimize(M, Machine);
+  // emu must give a GPU's bits, even if it has to call `fma` for them.
+  if (Program.Kind == ACCEL_PROGRAM_EMU || usesMathLibrary(Machine))
+    linkMath(M, Machine);
   if (Input.KeepIR)
     Program.IR = printModule(M);
   Program.Code = generateNative(M, Machine, Program.Processor, Program.Prefix);

@@ -25,7 +25,7 @@ static void checkType(Type *T) {
 static bool isAllowed(const IntrinsicInst &Call) {
   if (isa<MemIntrinsic, MinMaxIntrinsic, BinaryOpIntrinsic, CmpIntrinsic>(
           Call) ||
-      Call.isAssumeLikeIntrinsic() || isExactMath(Call.getIntrinsicID()))
+      Call.isAssumeLikeIntrinsic() || isNativeMath(Call.getIntrinsicID()))
     return true;
   switch (Call.getIntrinsicID()) {
   case Intrinsic::abs:
@@ -44,9 +44,10 @@ static bool isAllowed(const IntrinsicInst &Call) {
   case Intrinsic::minimum:
   case Intrinsic::trap:
     return true;
+  case Intrinsic::powi:
+    return !Call.getType()->isVectorTy();
   default:
-    return !mathFunctionOf(Call.getIntrinsicID()).empty() &&
-           !Call.getArgOperand(0)->getType()->isVectorTy();
+    return false;
   }
 }
 
@@ -60,7 +61,7 @@ static void checkCall(const CallBase &Call) {
     throw Unsupported("'" + demangle(Name) +
                       "' is recursive or variadic, and cannot run on a GPU");
   const auto *Builtin = dyn_cast<IntrinsicInst>(&Call);
-  if (Builtin ? !isAllowed(*Builtin) : !isMathFunction(Name))
+  if (Builtin ? !isAllowed(*Builtin) : !isLibraryMath(Name))
     throw Unsupported("'" + demangle(Name) + "' has no version for a GPU");
 }
 

@@ -1,4 +1,4 @@
-// What the emitter knows of libm.
+// What the emitter knows of libm, and the form that its calls take in kernels.
 
 #ifndef ACCEL_CLANG_PLUGIN_EMIT_MATH_H
 #define ACCEL_CLANG_PLUGIN_EMIT_MATH_H
@@ -7,22 +7,25 @@
 
 namespace accel {
 
-/// Whether \p Name is one of libm's functions of real numbers, in double or
-/// float.
-bool isMathFunction(llvm::StringRef Name);
+/// Whether every target computes \p ID exactly, without a library.
+bool isNativeMath(llvm::Intrinsic::ID ID);
 
-/// Turns calls of libm into intrinsics where there are any, and marks the rest
-/// as not setting errno.
+/// Whether \p Name is a function of libm that the kernels' library has.
+bool isLibraryMath(llvm::StringRef Name);
+
+/// Whether \p I calls a math function whose result in a kernel may differ from
+/// the C library's.
+bool mayDifferFromLibm(const llvm::Instruction &I);
+
+/// Marks calls of libm as not setting errno. Those that targets have
+/// instructions for, and those under `-ffast-math`, become intrinsics, which
+/// LLVM may simplify. The others become `nobuiltin` calls, which it may not.
 void purifyMath(llvm::Module &M);
 
-/// Whether programs for \p Target can call glibc's vector functions.
-bool hasLibmvec(const llvm::Triple &Target);
-
-/// Whether every target computes \p ID exactly, without a library.
-bool isExactMath(llvm::Intrinsic::ID ID);
-
-/// The libm function, in double, that \p ID stands for; empty if none.
-llvm::StringRef mathFunctionOf(llvm::Intrinsic::ID ID);
+/// Ends the simplification of \p M's math. Afterwards it has only native
+/// intrinsics, `llvm.powi`, and `nobuiltin` calls that take floats or doubles
+/// and return one value.
+void settleMath(llvm::Module &M);
 
 } // namespace accel
 

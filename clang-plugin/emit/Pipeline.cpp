@@ -76,10 +76,19 @@ void verify(const Module &M) {
 }
 
 void runPasses(Module &M, TargetMachine *Machine, StringRef Pipeline) {
-  Analyses Known(M.getTargetTriple(), Machine);
+  Analyses Known(Machine);
   ModulePassManager Passes;
   cantFail(Known.Builder.parsePassPipeline(Passes, Pipeline));
   Passes.run(M, Known.Modules);
+}
+
+void runPasses(ArrayRef<Function *> Functions, TargetMachine &Machine,
+               StringRef Pipeline) {
+  Analyses Known(&Machine);
+  FunctionPassManager Passes;
+  cantFail(Known.Builder.parsePassPipeline(Passes, Pipeline));
+  for (Function *F : Functions)
+    Passes.run(*F, Known.Functions);
 }
 
 void flatten(Module &M) {
@@ -100,7 +109,7 @@ void optimize(Module &M, TargetMachine &Machine) {
               "simplifycfg," +
               Combine;
   if (!IsGpu)
-    Pipeline += "inject-tli-mappings,loop-vectorize,vector-combine,";
+    Pipeline += "loop-vectorize,vector-combine,";
   Pipeline += "loop-unroll<O2>,early-cse<memssa>," + Combine +
               "loop-mssa(licm),div-rem-pairs,simplifycfg),globaldce";
   runPasses(M, &Machine, Pipeline);

@@ -40,6 +40,10 @@ void verify(const llvm::Module &M);
 void runPasses(llvm::Module &M, llvm::TargetMachine *Machine,
                llvm::StringRef Pipeline);
 
+/// The same for a pipeline of function passes, on \p Functions alone.
+void runPasses(llvm::ArrayRef<llvm::Function *> Functions,
+               llvm::TargetMachine &Machine, llvm::StringRef Pipeline);
+
 /// Inlines everything and promotes private buffers to registers.
 void flatten(llvm::Module &M);
 

@@ -123,13 +123,9 @@ void defineComplex(Module &M, bool Arithmetic) {
 static bool mayRoundDifferently(const Instruction &I) {
   if (isa<FPMathOperator>(I) && I.getFastMathFlags().any())
     return true;
-  const auto *Call = dyn_cast<CallInst>(&I);
-  const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
-  if (!Callee || !Callee->isDeclaration())
-    return false;
-  Intrinsic::ID ID = Callee->getIntrinsicID();
-  return !Callee->isIntrinsic() || ID == Intrinsic::fmuladd ||
-         (!mathFunctionOf(ID).empty() && !isExactMath(ID));
+  const auto *Call = dyn_cast<IntrinsicInst>(&I);
+  return (Call && Call->getIntrinsicID() == Intrinsic::fmuladd) ||
+         mayDifferFromLibm(I);
 }
 
 static bool mayTrap(const Instruction &I) {
@@ -183,6 +179,7 @@ StatementLibrary collectStatements(const Region &Input,
   runPasses(*M, nullptr,
             "function(simplifycfg,instcombine<no-verify-fixpoint>,simplifycfg),"
             "globaldce");
+  settleMath(*M);
 
   for (const GlobalVariable &Variable : M->globals())
     if (!Variable.isConstant())

@@ -16,7 +16,8 @@ inline constexpr const char *LanesAttribute = "accel-lanes";
 /// leaves it `alwaysinline` and unmarked. The functions come straight from the
 /// emitter: this inlines their callees, unrolls the loops that ask for it and
 /// promotes their allocas first. What cannot be widened runs lane by lane.
-/// The module must have been through `purifyMath`.
+/// The module must have been through `settleMath`, and then needs `linkMath` if
+/// the machine uses the math library.
 void widenLanes(llvm::Module &Kernels, llvm::TargetMachine &Machine);
 
 } // namespace accel

@@ -1,8 +1,11 @@
-// Puts the bitcode of complex.c into the plugin.
+// Puts the libraries' bitcode into the plugin.
 
-__asm__(".pushsection .rodata\n"
-        ".balign 4\n"
-        ".globl AccelComplexBegin, AccelComplexEnd\n"
-        "AccelComplexBegin: .incbin \"" COMPLEX_BITCODE "\"\n"
-        "AccelComplexEnd:\n"
-        ".popsection");
+#define EMBED(NAME, FILE)                                                      \
+  __asm__(".pushsection .rodata\n"                                             \
+          ".balign 4\n"                                                        \
+          ".globl " NAME "Begin, " NAME "End\n" NAME "Begin: .incbin \"" FILE  \
+          "\"\n" NAME "End:\n"                                                 \
+          ".popsection")
+
+EMBED("AccelComplex", COMPLEX_BITCODE);
+EMBED("AccelMath", MATH_BITCODE);

@@ -138,7 +138,7 @@ void Linearizer::enter(BasicBlock *Old) {
 
   if (!mayBeEmpty(Old))
     return;
-  if (isCheapWhenEmpty(Old)) {
+  if (!isRare(Old) && isCheapWhenEmpty(Old)) {
     Speculated.insert(Old);
     return;
   }

@@ -19,8 +19,7 @@ namespace {
 
 class Simplifier : Analyses {
 public:
-  explicit Simplifier(TargetMachine &Machine)
-      : Analyses(Machine.getTargetTriple(), &Machine) {}
+  explicit Simplifier(TargetMachine &Machine) : Analyses(&Machine) {}
 
   void simplify(Function &F);
 
@@ -42,8 +41,8 @@ void Simplifier::run(Function &F, StringRef Pipeline) {
   Passes.run(F, Functions);
 }
 
-/// Inlines all of F's callees but recursive ones. Each is cleaned up first,
-/// once, since a register tile calls the same statement many times.
+/// Inlines all of F's callees but recursive and cold ones. Each is cleaned up
+/// first, once, since a register tile calls the same statement many times.
 void Simplifier::flatten(Function &F) {
   constexpr unsigned MaxInlinedSize = 5000;
   if (!Started.insert(&F).second)
@@ -54,7 +53,8 @@ void Simplifier::flatten(Function &F) {
       Calls.push_back(Call);
   for (CallInst *Call : Calls) {
     Function *Callee = Call->getCalledFunction();
-    if (!Callee || Callee->isDeclaration() || Callee->isInterposable())
+    if (!Callee || Callee->isDeclaration() || Callee->isInterposable() ||
+        Callee->hasFnAttribute(Attribute::Cold))
       continue;
     flatten(*Callee);
     InlineFunctionInfo Info;
@@ -102,7 +102,6 @@ void Simplifier::simplify(Function &F) {
   run(F, "loop(loop-rotate)");
   requestUnrolling(F);
   run(F, "loop(loop-unroll-full),instsimplify,simplifycfg,sroa,early-cse");
-  expandSquares(F);
   run(F, "scalarizer<load-store>,early-cse<memssa>,loop-mssa(licm),"
          "instsimplify,simplifycfg,adce,lower-switch");
   Functions.clear(F, F.getName());

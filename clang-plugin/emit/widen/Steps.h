@@ -18,10 +18,6 @@ class LaneBuilder;
 void simplify(llvm::ArrayRef<llvm::Function *> Functions,
               llvm::TargetMachine &Machine);
 
-/// Turns `pow(x, 2)`, which unrolling may reveal, into a product. Part of
-/// `simplify`.
-void expandSquares(llvm::Function &F);
-
 /// Whether the remaining steps can handle F's control flow and allocas.
 bool canWiden(llvm::Function &F, unsigned Width);
 
@@ -45,7 +41,7 @@ void widenInstruction(LaneBuilder &B, llvm::Instruction &I);
 /// Emits a load or store that is not uniform. Returns the value, if any.
 llvm::Value *widenAccess(LaneBuilder &B, llvm::Instruction &Access);
 
-/// Emits calls of the vector version of a math function, or returns null.
+/// Emits a call of the vector version of a math function, or returns null.
 llvm::Value *widenMathCall(LaneBuilder &B, llvm::CallInst &Call);
 
 } // namespace accel::widen

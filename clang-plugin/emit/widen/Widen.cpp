@@ -49,7 +49,7 @@ void accel::widenLanes(Module &Kernels, TargetMachine &Machine) {
     F->removeFnAttr(Attribute::OptimizeNone);
     F->removeFnAttr(Attribute::NoInline);
     F->addFnAttr(Attribute::AlwaysInline);
-    // Without a limit all registers are legal, as calls of libmvec need.
+    // Without a limit all registers are legal, as calls with vectors need.
     F->removeFnAttr("min-legal-vector-width");
     if (Width == 1)
       continue;

@@ -1,11 +1,12 @@
 // `accel-widen WIDTH < IR > IR` widens the functions whose names begin `wide_`.
 
 #include "emit/Math.h"
+#include "emit/MathLibrary.h"
+#include "emit/Pipeline.h"
 #include "emit/Widen.h"
 
 #include "llvm/IR/Verifier.h"
 #include "llvm/IRReader/IRReader.h"
-#include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/SourceMgr.h"
@@ -27,18 +28,21 @@ int main(int Count, char **Arguments) {
     Problem.print(Arguments[0], errs());
     return 1;
   }
-  std::string Error;
-  const Target *T = TargetRegistry::lookupTarget(M->getTargetTriple(), Error);
-  if (!T)
-    reportFatalUsageError(StringRef(Error));
-  std::unique_ptr<TargetMachine> Machine(
-      T->createTargetMachine(M->getTargetTriple(), "", "", {}, std::nullopt));
-
+  StringRef Processor, Features;
   for (Function &F : *M)
-    if (F.getName().starts_with("wide_"))
+    if (F.getName().starts_with("wide_")) {
       F.addFnAttr(accel::LanesAttribute, Width);
+      Processor = F.getFnAttribute("target-cpu").getValueAsString();
+      Features = F.getFnAttribute("target-features").getValueAsString();
+    }
+  std::unique_ptr<TargetMachine> Machine =
+      accel::createMachine(M->getTargetTriple(), Processor, Features);
+
   accel::purifyMath(*M);
+  accel::settleMath(*M);
   accel::widenLanes(*M, *Machine);
+  if (accel::usesMathLibrary(*Machine))
+    accel::linkMath(*M, *Machine);
   M->print(outs(), nullptr);
   return verifyModule(*M, &errs());
 }

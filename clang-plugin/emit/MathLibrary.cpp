@@ -1,0 +1,253 @@
+// Linking the kernels' own math library, library/math, in place of libm.
+//
+// The library is scalar code. A vector version is made from it by the widening
+// that makes SIMD code of a kernel, once for each function and width.
+
+#include "emit/MathLibrary.h"
+#include "emit/Math.h"
+#include "emit/Pipeline.h"
+#include "emit/Unsupported.h"
+#include "emit/Widen.h"
+
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+#include <map>
+
+using namespace llvm;
+
+extern "C" const char AccelMathBegin[], AccelMathEnd[];
+
+namespace accel {
+
+/// Begins the library's name for a function of libm.
+static constexpr StringLiteral Prefix = "accel_";
+/// Stands between libm's name and the width in that of a vector version.
+static constexpr StringLiteral WidthMark = ".v";
+/// The instructions that inlining may add to a function. Unrolled loops can
+/// hold hundreds of calls.
+static constexpr unsigned InliningBudget = 1000;
+
+bool usesMathLibrary(const TargetMachine &Machine) {
+  const Triple &Target = Machine.getTargetTriple();
+  return Target.isX86() ? Machine.getMCSubtargetInfo()->checkFeatures("+fma")
+                        : Target.isArch64Bit();
+}
+
+Function *declareVectorMath(Function &Scalar, unsigned Width) {
+  SmallVector<Type *> Types;
+  for (Type *Each : Scalar.getFunctionType()->subtypes())
+    Types.push_back(FixedVectorType::get(Each, Width));
+  FunctionCallee Vector = Scalar.getParent()->getOrInsertFunction(
+      (Scalar.getName() + WidthMark + Twine(Width)).str(),
+      FunctionType::get(Types[0], ArrayRef(Types).drop_front(), false),
+      AttributeList::get(Scalar.getContext(), AttributeList::FunctionIndex,
+                         Scalar.getAttributes().getFnAttrs()));
+  return cast<Function>(Vector.getCallee());
+}
+
+/// The name in libm of what \p F stands for.
+static StringRef scalarName(const Function &F) {
+  return F.getName().split(WidthMark).first;
+}
+
+/// Turns `llvm.powi` into a call of `powi`, which a GPU has no support library
+/// for. Back ends expand it if the exponent is a constant.
+static void callPowi(Module &M) {
+  for (Function &F : M) {
+    if (F.getIntrinsicID() != Intrinsic::powi ||
+        F.getReturnType()->isVectorTy() ||
+        F.getReturnType()->getScalarSizeInBits() > 64)
+      continue;
+    for (User *U : make_early_inc_range(F.users())) {
+      auto *Call = cast<CallInst>(U);
+      Value *Base = Call->getArgOperand(0), *Exponent = Call->getArgOperand(1);
+      if (isa<ConstantInt>(Exponent))
+        continue;
+      IRBuilder<> B(Call);
+      bool IsDouble = Base->getType()->isDoubleTy();
+      Type *Real = IsDouble ? B.getDoubleTy() : B.getFloatTy();
+      Value *Power =
+          B.CreateCall(M.getOrInsertFunction(IsDouble ? "powi" : "powif", Real,
+                                             Real, Exponent->getType()),
+                       {B.CreateFPExt(Base, Real), Exponent});
+      Call->replaceAllUsesWith(B.CreateFPTrunc(Power, Call->getType()));
+      Call->eraseFromParent();
+    }
+  }
+}
+
+/// Gives \p F the processor of \p Caller, and hides it in its module.
+static void adopt(Function &F, const Function &Caller) {
+  for (StringRef Kind :
+       {"target-cpu", "target-features", "tune-cpu", "prefer-vector-width"}) {
+    F.removeFnAttr(Kind);
+    if (Caller.hasFnAttribute(Kind))
+      F.addFnAttr(Caller.getFnAttribute(Kind));
+  }
+  F.setUWTableKind(Caller.getUWTableKind());
+  F.setLinkage(GlobalValue::PrivateLinkage);
+  F.setComdat(nullptr);
+}
+
+/// Copies the library's versions of \p Wanted, and what they use, into \p M.
+static void import(Module &M, ArrayRef<Function *> Wanted,
+                   const Function &Caller) {
+  std::unique_ptr<Module> Library = cantFail(getLazyBitcodeModule(
+      MemoryBufferRef(StringRef(AccelMathBegin, AccelMathEnd - AccelMathBegin),
+                      "math"),
+      M.getContext()));
+  cantFail(Library->materializeMetadata());
+  while (!Library->named_metadata_empty())
+    Library->eraseNamedMetadata(&*Library->named_metadata_begin());
+  Library->setTargetTriple(M.getTargetTriple());
+  Library->setDataLayout(M.getDataLayout());
+
+  for (Function *F : Wanted) {
+    const Function *Version =
+        Library->getFunction((Prefix + scalarName(*F)).str());
+    auto Matches = [](Type *Given, Type *Taken) {
+      return Given->getScalarType() == Taken;
+    };
+    if (!equal(F->getFunctionType()->params(),
+               Version->getFunctionType()->params(), Matches))
+      throw Unsupported("'" + scalarName(*F) +
+                        "' is not declared as in <math.h>");
+    M.getOrInsertFunction(Version->getName(), Version->getFunctionType());
+  }
+  Linker::linkModules(M, std::move(Library), Linker::LinkOnlyNeeded,
+                      [&](Module &, const StringSet<> &Linked) {
+                        for (StringRef Name : Linked.keys()) {
+                          auto *G = cast<GlobalObject>(M.getNamedValue(Name));
+                          if (auto *F = dyn_cast<Function>(G))
+                            adopt(*F, Caller);
+                          G->setLinkage(GlobalValue::PrivateLinkage);
+                          G->setComdat(nullptr);
+                        }
+                      });
+}
+
+/// Calls the library's version of \p F. Its `lrint` returns 64 bits, even where
+/// `long` has fewer.
+static Value *callVersion(IRBuilderBase &B, Function &F,
+                          ArrayRef<Value *> Arguments) {
+  Function *Version =
+      F.getParent()->getFunction((Prefix + scalarName(F)).str());
+  return B.CreateTrunc(B.CreateCall(Version, Arguments),
+                       F.getReturnType()->getScalarType());
+}
+
+static void defineScalar(Function &F) {
+  IRBuilder<> B(BasicBlock::Create(F.getContext(), "entry", &F));
+  B.CreateRet(
+      callVersion(B, F, SmallVector<Value *>(make_pointer_range(F.args()))));
+}
+
+/// Gives \p F a body that puts its vectors in memory, and calls a function of
+/// one lane: `Result[Lane] = f(First[Lane], Second[Lane])`. Once that is
+/// widened and inlined, the memory becomes registers again.
+static void defineVector(Function &F) {
+  auto *Result = cast<FixedVectorType>(F.getReturnType());
+  IRBuilder<> B(BasicBlock::Create(F.getContext(), "entry", &F));
+  SmallVector<Type *> Types = {B.getInt64Ty()};
+  Types.append(1 + F.arg_size(), B.getPtrTy());
+  Function *Lanes =
+      Function::Create(FunctionType::get(B.getVoidTy(), Types, false),
+                       GlobalValue::PrivateLinkage, "lanes", F.getParent());
+  adopt(*Lanes, F);
+  Lanes->addFnAttr(LanesAttribute, std::to_string(Result->getNumElements()));
+
+  SmallVector<Value *> Passed = {B.getInt64(0), B.CreateAlloca(Result)};
+  for (Argument &Vector : F.args()) {
+    Passed.push_back(B.CreateAlloca(Vector.getType()));
+    B.CreateStore(&Vector, Passed.back());
+  }
+  B.CreateCall(Lanes, Passed);
+  B.CreateRet(B.CreateLoad(Result, Passed[1]));
+
+  B.SetInsertPoint(BasicBlock::Create(F.getContext(), "entry", Lanes));
+  auto Element = [&](Type *T, unsigned Array) {
+    return B.CreateGEP(T, Lanes->getArg(1 + Array), Lanes->getArg(0));
+  };
+  SmallVector<Value *> Arguments;
+  for (Argument &Vector : F.args()) {
+    Type *T = Vector.getType()->getScalarType();
+    Arguments.push_back(B.CreateLoad(T, Element(T, 1 + Vector.getArgNo())));
+  }
+  Value *One = callVersion(B, F, Arguments);
+  B.CreateStore(One, Element(One->getType(), 0));
+  B.CreateRetVoid();
+}
+
+static SmallVector<CallInst *> callsIn(Function &F) {
+  SmallVector<CallInst *> Calls;
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallInst>(&I))
+      Calls.push_back(Call);
+  return Calls;
+}
+
+/// Inlines \p Caller's calls of \p Versions, the most deeply nested first,
+/// while the budget lasts. Those with constant arguments fold away, and are
+/// free. Returns whether it has any such calls.
+static bool inlineSome(Function &Caller, ArrayRef<Function *> Versions) {
+  LoopInfo Loops{DominatorTree(Caller)};
+  std::multimap<unsigned, CallInst *, std::greater<>> Calls;
+  for (CallInst *Call : callsIn(Caller))
+    if (is_contained(Versions, Call->getCalledFunction()))
+      Calls.emplace(Loops.getLoopDepth(Call->getParent()), Call);
+  unsigned Left = InliningBudget;
+  for (CallInst *Call : make_second_range(Calls)) {
+    unsigned Size = all_of(Call->args(), IsaPred<Constant>)
+                        ? 0
+                        : Call->getCalledFunction()->getInstructionCount();
+    InlineFunctionInfo Info;
+    if (Size <= Left && InlineFunction(*Call, Info).isSuccess())
+      Left -= Size;
+  }
+  return !Calls.empty();
+}
+
+void linkMath(Module &M, TargetMachine &Machine) {
+  callPowi(M);
+  SmallVector<Function *> Wanted, Callers;
+  for (Function &F : M)
+    if (!F.isDeclaration())
+      Callers.push_back(&F);
+    else if (!F.use_empty() && isLibraryMath(scalarName(F)))
+      Wanted.push_back(&F);
+  if (Wanted.empty())
+    return;
+
+  import(M, Wanted, *Callers.front());
+  for (Function *F : Wanted) {
+    adopt(*F, *Callers.front());
+    if (F->getReturnType()->isVectorTy())
+      defineVector(*F);
+    else
+      defineScalar(*F);
+    // Under libm's name, LLVM would take it for libm's.
+    F->setName("math." + F->getName());
+  }
+  widenLanes(M, Machine);
+  for (Function *F : Wanted) {
+    InlineFunctionInfo Info;
+    InlineFunction(*callsIn(*F).front(), Info);
+  }
+  runPasses(Wanted, Machine,
+            "sroa,instcombine<no-verify-fixpoint>,simplifycfg");
+
+  erase_if(Callers, [&](Function *F) { return !inlineSome(*F, Wanted); });
+  runPasses(Callers, Machine,
+            "early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
+            "loop-mssa(licm)");
+  runPasses(M, &Machine, "globaldce");
+}
+
+} // namespace accel
