@@ -4,7 +4,7 @@ file(GLOB_RECURSE frontend_sources CONFIGURE_DEPENDS
 file(GLOB emit_sources CONFIGURE_DEPENDS emit/*.cpp)
 # All that the accel-widen tool links.
 file(GLOB widening_sources CONFIGURE_DEPENDS emit/widen/*.cpp
-  emit/Math.cpp emit/MathLibrary.cpp emit/Pipeline.cpp)
+  emit/InlineMath.cpp emit/Math.cpp emit/MathLibrary.cpp emit/Pipeline.cpp)
 list(REMOVE_ITEM emit_sources ${widening_sources})
 list(FILTER frontend_sources EXCLUDE REGEX "/directives/Syntax\\.cpp$")
 

@@ -13,8 +13,8 @@ using namespace accel::runtime;
 
 static void printToolkit() {
   if (std::string_view(ACCEL_TOOLKIT_VERSION).empty())
-    std::puts("toolkit:  none at build time; without its libdevice, a region "
-              "that calls libm gets no GPU kernel");
+    std::puts("toolkit:  none at build time; it is optional, and serves to "
+              "check GPU kernels for spills");
   else if (access(ACCEL_TOOLKIT_ROOT, F_OK) != 0)
     std::puts("toolkit:  no longer in " ACCEL_TOOLKIT_ROOT
               "; name one with --accel-cuda-path=DIR");

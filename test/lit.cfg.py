@@ -39,12 +39,16 @@ config.substitutions += [
 ]
 
 if config.cuda_tools_dir:
-    config.available_features |= {"ptxas", "libdevice"}
+    config.available_features.add("ptxas")
 # There Clang is a script, which adds ASan's library to every command.
 if "address" in config.sanitizers:
     config.available_features.add("asan")
 if platform.machine() == "x86_64":
     config.available_features.add("x86")
+# Whether CPU kernels use the math library here.
+with open("/proc/cpuinfo") as cpuinfo:
+    if platform.machine() != "x86_64" or {"avx2", "fma"} <= set(cpuinfo.read().split()):
+        config.available_features.add("fma")
 PROGRAMS = {
     "mpi": "mpirun",
     "gdb": "gdb",

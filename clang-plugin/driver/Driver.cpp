@@ -34,7 +34,7 @@ Options, besides all of Clang's (see --help-clang):
   --accel-no-constant      Place nothing in constant memory
   --accel-report=FILE      Write every decision and its reason as JSON
   --accel-save-temps=DIR   Keep each region's model, plan, IR and PTX
-  --accel-cuda-path=DIR    The CUDA Toolkit to take libdevice from
+  --accel-cuda-path=DIR    The CUDA Toolkit whose ptxas checks for spills
   -Rpass=accel             Show what was decided
   -Rpass-missed=accel      Show what was not possible, and why
 

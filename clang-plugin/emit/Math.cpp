@@ -119,7 +119,7 @@ static const MathFunction *lookUp(const Instruction &I) {
       Entry =
           F->isIntrinsic() ? lookUp(F->getIntrinsicID()) : lookUp(F->getName());
   Type *Real = Entry ? I.getOperand(0)->getType() : nullptr;
-  return Real && Real->isFPOrFPVectorTy() && Real->getScalarSizeInBits() <= 64
+  return Real && Real->isFloatingPointTy() && Real->getScalarSizeInBits() <= 64
              ? Entry
              : nullptr;
 }
@@ -143,26 +143,14 @@ bool mayDifferFromLibm(const Instruction &I) {
                               Call->getCalledOperand()->getName());
 }
 
-/// Calls libm's \p Name: for each element of vectors, and in float for a
-/// narrower type.
+/// Calls libm's \p Name, in float for a narrower type.
 static Value *callLibm(IRBuilderBase &B, StringRef Name, Type *Result,
                        ArrayRef<Value *> Arguments) {
-  SmallVector<Value *> Passed;
-  if (auto *Vector = dyn_cast<FixedVectorType>(Result)) {
-    Value *All = PoisonValue::get(Vector);
-    for (unsigned I = 0; I < Vector->getNumElements(); ++I) {
-      Passed.clear();
-      for (Value *Argument : Arguments)
-        Passed.push_back(B.CreateExtractElement(Argument, I));
-      All = B.CreateInsertElement(
-          All, callLibm(B, Name, Vector->getElementType(), Passed), I);
-    }
-    return All;
-  }
   auto Promoted = [&](Type *T) {
     return T->is16bitFPTy() ? B.getFloatTy() : T;
   };
   SmallVector<Type *> Types;
+  SmallVector<Value *> Passed;
   for (Value *Argument : Arguments) {
     Types.push_back(Promoted(Argument->getType()));
     Passed.push_back(B.CreateFPExt(Argument, Types.back()));
@@ -209,7 +197,7 @@ static std::array<Value *, 2> bothResults(IRBuilderBase &B, Intrinsic::ID ID,
                        B.CreateFSub(X, Whole));
     return {B.CreateCopySign(Fraction, X), Whole};
   }
-  Type *Int = Real->getWithNewType(B.getInt32Ty());
+  Type *Int = B.getInt32Ty();
   Value *Exponent = B.CreateSelect(
       B.createIsFPClass(X, fcNormal | fcSubnormal),
       B.CreateAdd(B.CreateFPToSI(callLibm(B, "logb", Real, X), Int),
@@ -252,8 +240,6 @@ static Value *simplifyPower(IRBuilderBase &B, Value *X, Value *Y) {
                                B.CreateUnaryIntrinsic(Intrinsic::sqrt, X)));
   if (match(X, m_SpecificFP(2)))
     return callLibm(B, "exp2", Real, Y);
-  if (match(X, m_SpecificFP(10)))
-    return callLibm(B, "exp10", Real, Y);
   return nullptr;
 }
 

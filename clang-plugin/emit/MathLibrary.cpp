@@ -4,21 +4,17 @@
 // that makes SIMD code of a kernel, once for each function and width.
 
 #include "emit/MathLibrary.h"
+#include "emit/InlineMath.h"
 #include "emit/Math.h"
 #include "emit/Pipeline.h"
 #include "emit/Unsupported.h"
 #include "emit/Widen.h"
 
-#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Bitcode/BitcodeReader.h"
-#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/Transforms/Utils/Cloning.h"
-
-#include <map>
 
 using namespace llvm;
 
@@ -30,9 +26,6 @@ namespace accel {
 static constexpr StringLiteral Prefix = "accel_";
 /// Stands between libm's name and the width in that of a vector version.
 static constexpr StringLiteral WidthMark = ".v";
-/// The instructions that inlining may add to a function. Unrolled loops can
-/// hold hundreds of calls.
-static constexpr unsigned InliningBudget = 1000;
 
 bool usesMathLibrary(const TargetMachine &Machine) {
   const Triple &Target = Machine.getTargetTriple();
@@ -83,7 +76,7 @@ static void callPowi(Module &M) {
   }
 }
 
-/// Gives \p F the processor of \p Caller, and hides it in its module.
+/// Gives \p F the processor of \p Caller.
 static void adopt(Function &F, const Function &Caller) {
   for (StringRef Kind :
        {"target-cpu", "target-features", "tune-cpu", "prefer-vector-width"}) {
@@ -92,13 +85,11 @@ static void adopt(Function &F, const Function &Caller) {
       F.addFnAttr(Caller.getFnAttribute(Kind));
   }
   F.setUWTableKind(Caller.getUWTableKind());
-  F.setLinkage(GlobalValue::PrivateLinkage);
-  F.setComdat(nullptr);
 }
 
 /// Copies the library's versions of \p Wanted, and what they use, into \p M.
-static void import(Module &M, ArrayRef<Function *> Wanted,
-                   const Function &Caller) {
+static void importVersions(Module &M, ArrayRef<Function *> Wanted,
+                           const Function &Caller) {
   std::unique_ptr<Module> Library = cantFail(getLazyBitcodeModule(
       MemoryBufferRef(StringRef(AccelMathBegin, AccelMathEnd - AccelMathBegin),
                       "math"),
@@ -185,33 +176,11 @@ static void defineVector(Function &F) {
   B.CreateRetVoid();
 }
 
-static SmallVector<CallInst *> callsIn(Function &F) {
-  SmallVector<CallInst *> Calls;
-  for (Instruction &I : instructions(F))
-    if (auto *Call = dyn_cast<CallInst>(&I))
-      Calls.push_back(Call);
-  return Calls;
-}
-
-/// Inlines \p Caller's calls of \p Versions, the most deeply nested first,
-/// while the budget lasts. Those with constant arguments fold away, and are
-/// free. Returns whether it has any such calls.
-static bool inlineSome(Function &Caller, ArrayRef<Function *> Versions) {
-  LoopInfo Loops{DominatorTree(Caller)};
-  std::multimap<unsigned, CallInst *, std::greater<>> Calls;
-  for (CallInst *Call : callsIn(Caller))
-    if (is_contained(Versions, Call->getCalledFunction()))
-      Calls.emplace(Loops.getLoopDepth(Call->getParent()), Call);
-  unsigned Left = InliningBudget;
-  for (CallInst *Call : make_second_range(Calls)) {
-    unsigned Size = all_of(Call->args(), IsaPred<Constant>)
-                        ? 0
-                        : Call->getCalledFunction()->getInstructionCount();
-    InlineFunctionInfo Info;
-    if (Size <= Left && InlineFunction(*Call, Info).isSuccess())
-      Left -= Size;
-  }
-  return !Calls.empty();
+/// Inlines the one call that \p F was defined with.
+static void absorbCallee(Function &F) {
+  auto Call = find_if(F.getEntryBlock(), IsaPred<CallInst>);
+  InlineFunctionInfo Info;
+  InlineFunction(cast<CallInst>(*Call), Info);
 }
 
 void linkMath(Module &M, TargetMachine &Machine) {
@@ -225,9 +194,10 @@ void linkMath(Module &M, TargetMachine &Machine) {
   if (Wanted.empty())
     return;
 
-  import(M, Wanted, *Callers.front());
+  importVersions(M, Wanted, *Callers.front());
   for (Function *F : Wanted) {
     adopt(*F, *Callers.front());
+    F->setLinkage(GlobalValue::PrivateLinkage);
     if (F->getReturnType()->isVectorTy())
       defineVector(*F);
     else
@@ -236,17 +206,11 @@ void linkMath(Module &M, TargetMachine &Machine) {
     F->setName("math." + F->getName());
   }
   widenLanes(M, Machine);
-  for (Function *F : Wanted) {
-    InlineFunctionInfo Info;
-    InlineFunction(*callsIn(*F).front(), Info);
-  }
+  for (Function *F : Wanted)
+    absorbCallee(*F);
   runPasses(Wanted, Machine,
             "sroa,instcombine<no-verify-fixpoint>,simplifycfg");
-
-  erase_if(Callers, [&](Function *F) { return !inlineSome(*F, Wanted); });
-  runPasses(Callers, Machine,
-            "early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
-            "loop-mssa(licm)");
+  inlineMath(Callers, Wanted, Machine);
   runPasses(M, &Machine, "globaldce");
 }
 

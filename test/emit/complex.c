@@ -1,11 +1,10 @@
 // Complex numbers give the host's results, special values included.
 // RUN: %S/Inputs/compare.sh %t %s -O1
 
-// The functions are inlined before widening, and so reach libmvec.
+// The functions are inlined before widening, and so get vector math.
 // RUN: %if x86 %{ %accel-cc --accel-targets=cpu -march=x86-64-v4 -S %s -o - \
-// RUN:   | FileCheck %s %}
-// CHECK-DAG: _ZGVeN8v_exp
-// CHECK-DAG: _ZGVeN8v_sin
+// RUN:   | FileCheck %s --implicit-check-not='{{callq.(exp|sin|cos)@}}' %}
+// CHECK: vfmadd{{.*}}pd {{.*}}zmm
 
 #include <complex.h>
 #include <math.h>

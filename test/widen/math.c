@@ -1,21 +1,18 @@
-// libm goes through libmvec where it can, within a few ulp.
-// RUN: %if x86 %{ %show 16 | FileCheck %s %}
+// With FMA, math functions become vector code that gives the scalar code's bits.
+// RUN: %if x86 %{ %show 16 | FileCheck %s \
+// RUN:   --implicit-check-not='{{@(exp|log|pow|erf|erfc|sin|tgamma)f?\(}}' %}
 // RUN: %compare 2
 // RUN: %compare 16 -march=native -fno-math-errno
 
 #include <complex.h>
 #include <math.h>
 
-#define SAME(x, y)                                                             \
-  (isnan(x) ? isnan(y)                                                         \
-            : (x) == (y) || fabs((x) - (y)) <=                                 \
-                                (sizeof(x) == 4 ? 1e-5 : 1e-13) * fabs(x))
+#define SAME(x, y) (isnan(x) ? isnan(y) : (x) == (y))
 #include "Inputs/lanes.h"
 
 // CHECK-LABEL: @wide_doubles(
-// CHECK-COUNT-2: call <8 x double> @_ZGVeN8v_exp(
+// CHECK: @llvm.fma.v16f64
 // CHECK: @llvm.sqrt.v16f64
-// CHECK: call double @tgamma(
 KERNEL(doubles, double, 4) {
   out[i] = exp(a[i]) + sqrt(fabs(b[i]));
   out[n + i] = a[i] > 0 ? log(a[i]) : pow(b[i], 2);
@@ -24,7 +21,7 @@ KERNEL(doubles, double, 4) {
 }
 
 // CHECK-LABEL: @wide_floats(
-// CHECK: call <16 x float> @_ZGVeN16vv_powf(
+// CHECK: @llvm.fma.v16f32
 KERNEL(floats, float, 3) {
   out[i] = powf(a[i], b[i] / 32);
   out[n + i] = erff(a[i] / 40);

@@ -23,6 +23,7 @@ template <> struct Constants<float> {
   static constexpr float ErfcSlope = 0.5625;
   static constexpr float ErfcOffset = 0.984375;
   static constexpr float ErfcShift = 1.640625;
+  static constexpr float ErfSplit = 0.75;
 
   /// e^x = 1 + x + x^2 P(x), within 2^-28.3.
   static constexpr float Exp[] = {0x1.fffffcp-2, 0x1.555492p-3, 0x1.5558aap-5,
@@ -65,9 +66,15 @@ template <> struct Constants<float> {
                                    0x1.656372p+1, -0x1.e5e4e2p+0,
                                    0x1.66c084p-1, -0x1.ba9776p-4};
 
-  /// erf x = x + x P(x^2), within 2^-29.3.
-  static constexpr float Erf[] = {0x1.06eba8p-3, -0x1.812734p-2, 0x1.ce255p-4,
-                                  -0x1.b66a9ap-6, 0x1.35616p-8};
+  /// erf x = x + x P(x^2), within 2^-29.2.
+  static constexpr float Erf[] = {0x1.06eba8p-3, -0x1.81273ap-2,
+                                  0x1.ce2adep-4, -0x1.b7a9aap-6,
+                                  0x1.4f32bep-8, -0x1.61f9a8p-11};
+
+  /// erf(ErfSplit + x) = 1 - e^P(x) / 4, within 2^-28.8.
+  static constexpr float LogErfc[] = {
+      0x1.27c966p-3, -0x1.1ce97p+1,  -0x1.9d9e2ep-1, -0x1.b191e8p-5,
+      0x1.a32342p-7, -0x1.3e826ap-9, 0x1.43ab4ep-12, -0x1.37b3fcp-16};
 
   /// e^(x^2) erfc x = (Slope x + Offset + P(x) / Q(x)) / (x^2 + Shift x +
   /// Offset), within 2^-30.4.
@@ -80,7 +87,7 @@ template <> struct Constants<float> {
 
   /// gamma(y) e^y / y^(y - 1/2) = sqrt(2 pi) e^(x P(x^2)), where x = 1 / y,
   /// within 2^-29.3.
-  static constexpr float Stirling[] = {0x1.555546p-4, -0x1.6a1b4cp-9};
+  static constexpr float Stirling[] = {0x1.555546p-4, -0x1.6a1b44p-9};
 };
 
 template <> struct Constants<double> {
@@ -102,6 +109,7 @@ template <> struct Constants<double> {
   static constexpr double ErfcSlope = 0.5625;
   static constexpr double ErfcOffset = 0.984375;
   static constexpr double ErfcShift = 1.640625;
+  static constexpr double ErfSplit = 0.75;
 
   /// e^x = 1 + x + x^2 P(x), within 2^-57.9.
   static constexpr double Exp[] = {
@@ -168,10 +176,20 @@ template <> struct Constants<double> {
 
   /// erf x = x + x P(x^2), within 2^-56.3.
   static constexpr double Erf[] = {
-      0x1.06eba8214db69p-3,   -0x1.812746b037a29p-2,  0x1.ce2f21a048581p-4,
-      -0x1.b82ce3160073p-6,   0x1.565bce3c44da3p-8,   -0x1.c02e2f5a99185p-11,
-      0x1.f9c2be3683893p-14,  -0x1.f9ee10ef9ea0dp-17, 0x1.1dc4f5ac9714bp-19,
-      -0x1.120d830b13e74p-20, 0x1.65c8d66a150b9p-21};
+      0x1.06eba8214db69p-3,   -0x1.812746b037a0ap-2,  0x1.ce2f21a044543p-4,
+      -0x1.b82ce3130f4cep-6,  0x1.565bcd272ab2fp-8,   -0x1.c02db98e90a32p-11,
+      0x1.f9a3f3bd38f95p-14,  -0x1.f4e5a48082799p-17, 0x1.bb14aacd6748cp-20,
+      -0x1.6af2d81f6c0c8p-23, 0x1.3ccec24c06b72p-26,  -0x1.2d43b37319da5p-29};
+
+  /// erf(ErfSplit + x) = 1 - e^P(x) / 4, within 2^-57.9.
+  static constexpr double LogErfc[] = {
+      0x1.27c9654866d87p-3,   -0x1.1ce96da88096fp+1,  -0x1.9d9eb7a12246bp-1,
+      -0x1.b15b51a63e2cdp-5,  0x1.a056826a5acc1p-7,   -0x1.29978f92f3a06p-9,
+      0x1.0fd45e8b03f38p-13,  0x1.bc20c9e6bc55fp-14,  -0x1.c7608041ff544p-15,
+      0x1.dfeffec774dc2p-17,  -0x1.7099e7fdde20ap-20, -0x1.99d8354aec4d9p-21,
+      0x1.13745b433af93p-21,  -0x1.8b9a25bd1c351p-23, 0x1.953a21192e922p-25,
+      -0x1.35eaf67f5397ap-27, 0x1.5d0fdb395d176p-30,  -0x1.127994c0bfb72p-33,
+      0x1.0d365d7c57d52p-37,  -0x1.ef378cec7896dp-43};
 
   /// e^(x^2) erfc x = (Slope x + Offset + P(x) / Q(x)) / (x^2 + Shift x +
   /// Offset), within 2^-56.8.
@@ -193,33 +211,33 @@ template <> struct Constants<double> {
                                            0x1.44ff71f69f4d2p-13};
 
   /// gamma(y) e^y / y^(y - 1/2) = sqrt(2 pi) e^(x P(x^2)), where x = 1 / y,
-  /// within 2^-58.7.
+  /// within 2^-58.6.
   static constexpr double Stirling[] = {
-      0x1.5555555555545p-4,   -0x1.6c16c16b2d6c9p-9, 0x1.a019fa3683ca1p-11,
-      -0x1.380d0863ed813p-11, 0x1.b68d1d30f3135p-11, -0x1.ac42d33a77c56p-10};
+      0x1.5555555555545p-4,   -0x1.6c16c16b2d427p-9, 0x1.a019fa353ac9cp-11,
+      -0x1.380d078c3dc79p-11, 0x1.b68ce317ea3abp-11, -0x1.ac400efec4a81p-10};
 };
 
 /// The bits of 2 / pi. The binary point follows the first word.
 inline constexpr uint64_t TwoOverPiBits[] = {0x0,
-                                      0xa2f9836e4e441529,
-                                      0xfc2757d1f534ddc0,
-                                      0xdb6295993c439041,
-                                      0xfe5163abdebbc561,
-                                      0xb7246e3a424dd2e0,
-                                      0x6492eea09d1921c,
-                                      0xfe1deb1cb129a73e,
-                                      0xe88235f52ebb4484,
-                                      0xe99c7026b45f7e41,
-                                      0x3991d639835339f4,
-                                      0x9c845f8bbdf9283b,
-                                      0x1ff897ffde05980f,
-                                      0xef2f118b5a0a6d1f,
-                                      0x6d367ecf27cb09b7,
-                                      0x4f463f669e5fea2d,
-                                      0x7527bac7ebe5f17b,
-                                      0x3d0739f78a5292ea,
-                                      0x6bfb5fb11f8d5d08,
-                                      0x56033046fc7b6bab};
+                                             0xa2f9836e4e441529,
+                                             0xfc2757d1f534ddc0,
+                                             0xdb6295993c439041,
+                                             0xfe5163abdebbc561,
+                                             0xb7246e3a424dd2e0,
+                                             0x6492eea09d1921c,
+                                             0xfe1deb1cb129a73e,
+                                             0xe88235f52ebb4484,
+                                             0xe99c7026b45f7e41,
+                                             0x3991d639835339f4,
+                                             0x9c845f8bbdf9283b,
+                                             0x1ff897ffde05980f,
+                                             0xef2f118b5a0a6d1f,
+                                             0x6d367ecf27cb09b7,
+                                             0x4f463f669e5fea2d,
+                                             0x7527bac7ebe5f17b,
+                                             0x3d0739f78a5292ea,
+                                             0x6bfb5fb11f8d5d08,
+                                             0x56033046fc7b6bab};
 
 } // namespace accel::math
 

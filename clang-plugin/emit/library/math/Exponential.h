@@ -78,7 +78,8 @@ template <typename T> Pair<T> expm1Pair(T X) {
   Small.Lo = fma(R * R * R, polynomial(R, Constants<T>::Expm1),
                  Small.Lo + fma(Error, R, Error));
   T Power = K.twoToThe();
-  Pair<T> Large = twoSum(Power, T(-1));
+  // This loses 2^k only where the result rounds to -1 or its neighbour.
+  Pair<T> Large = fastTwoSum(Power, T(-1));
   Pair<T> Sum = fastTwoSum(Large.Hi, Power * Small.Hi);
   return fastTwoSum(Sum.Hi, fma(Power, Small.Lo, Sum.Lo + Large.Lo));
 }
@@ -99,7 +100,7 @@ template <typename T> T halfOfExp(T X) {
 /// With m = e^x - 1, 2 sinh x = m + m / (m + 1), in which nothing cancels.
 template <typename T> T sinh(T X) {
   T Size = abs(X);
-  Pair<T> M = expm1Pair(Size), Ratio = M / (M + Pair<T>{1});
+  Pair<T> M = expm1Pair(Size), Ratio = M / fastTwoSum(T(1), M);
   Pair<T> Sum = fastTwoSum(M.Hi, Ratio);
   T Result = (Sum.Hi + (Sum.Lo + M.Lo)) / 2;
   if (Size > ExpLimit<T>) [[unlikely]]

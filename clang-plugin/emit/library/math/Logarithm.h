@@ -11,8 +11,10 @@
 
 namespace accel::math {
 
+/// As a test of a range of integers, it takes two instructions.
 template <typename T> bool isPositiveNormal(T X) {
-  return X >= LeastNormal<T> && X < Infinity<T>;
+  constexpr Bits<T> Least = toBits(LeastNormal<T>);
+  return toBits(X) - Least < toBits(Infinity<T>) - Least;
 }
 
 template <typename T> struct LogParts {
@@ -107,7 +109,7 @@ template <typename T> T logOfSumWithRoot(T X, T Offset) {
   Pair<T> Sum = Root + Pair<T>{X};
   // The sum is then 2 X, and X^2 may have overflowed.
   bool IsHuge = X > 1 / Tiny<T>;
-  return log<T>({IsHuge ? X : Sum.Hi, IsHuge ? 0 : Sum.Lo}, IsHuge ? 1 : 0);
+  return log<T>(choose(IsHuge, {X}, Sum), IsHuge ? 1 : 0);
 }
 
 template <typename T> T asinh(T X) {

@@ -57,6 +57,12 @@ template <typename T> Pair<T> normalise(Pair<T> A) {
   return fastTwoSum(A.Hi, A.Lo);
 }
 
+/// `If ? A : B` would pack a pair of floats into one integer, which SIMD code
+/// pays for with shuffles.
+template <typename T> Pair<T> choose(bool If, Pair<T> A, Pair<T> B) {
+  return {If ? A.Hi : B.Hi, If ? A.Lo : B.Lo};
+}
+
 template <typename T> Pair<T> operator+(Pair<T> A, Pair<T> B) {
   Pair<T> Sum = twoSum(A.Hi, B.Hi);
   return {Sum.Hi, Sum.Lo + (A.Lo + B.Lo)};

@@ -107,10 +107,14 @@ template <int Count, typename T> T estrin(T X, const T *Coefficients) {
   }
 }
 
-/// Adds the constant term last, so that only one rounding is at full size.
-template <typename T, int Count>
+/// Estrin's scheme rounds several times at the size of its first term. So the
+/// \p Leading terms are added last, by Horner's rule.
+template <int Leading = 1, typename T, int Count>
 T polynomial(T X, const T (&Coefficients)[Count]) {
-  return fma(estrin<Count - 1>(X, Coefficients + 1), X, Coefficients[0]);
+  T Sum = estrin<Count - Leading>(X, Coefficients + Leading);
+  for (int I = Leading - 1; I >= 0; --I)
+    Sum = fma(Sum, X, Coefficients[I]);
+  return Sum;
 }
 
 } // namespace accel::math

@@ -9,38 +9,34 @@
 
 namespace accel::math {
 
-/// erfc X as 2^k times a pair, for X >= 0.
-///
-/// It is e^(-x^2) times a function that falls like 1 / x. A quotient of low
-/// degree, which is cheap to compute in pairs, is within 1% of that function.
+/// erfc x is e^(-x^2) times a function that falls like 1 / x. A quotient of low
+/// degree, which is cheap to compute in pairs, is within 0.4% of that function.
 /// So the long correction needs no pairs.
-template <typename T> ExpParts<T> erfcParts(T X) {
+template <typename T> T erfc(T Argument) {
   using C = Constants<T>;
   // From here on, the result rounds to zero.
-  X = atMost<T>(X, IsDouble<T> ? 27.5 : 10.25);
+  T X = atMost<T>(abs(Argument), IsDouble<T> ? 27.5 : 10.25);
   auto [K, Gaussian] = expParts(twoProduct(X, -X));
   Pair<T> Dividend = multiplyAdd(X, C::ErfcSlope, C::ErfcOffset);
   Dividend.Lo += polynomial(X, C::Erfc) / polynomial(X, C::ErfcDivisor);
   Pair<T> Inner = fastTwoSum(C::ErfcShift, X);
   Pair<T> Divisor = multiplyAdd(Inner.Hi, X, C::ErfcOffset);
   Divisor.Lo = fma(Inner.Lo, X, Divisor.Lo);
-  return {K, normalise(Gaussian) * (Dividend / Divisor)};
+  T Tail = scale((normalise(Gaussian) * (Dividend / Divisor)).rounded(), K);
+  return Argument < 0 ? 2 - Tail : Tail;
 }
 
-template <typename T> T erfc(T X) {
-  auto [K, Fraction] = erfcParts(abs(X));
-  T Tail = scale(Fraction.rounded(), K);
-  return X < 0 ? 2 - Tail : Tail;
-}
-
+/// Away from zero, erf x = 1 - e^y / 4, where y = log(4 erfc x) is a
+/// polynomial. Its rounding errors grow with x, but e^y shrinks faster.
 template <typename T> T erf(T X) {
-  T Size = abs(X);
-  T Result = fma(Size, polynomial(X * X, Constants<T>::Erf), Size);
-  if (Size > T(0.5)) {
-    // From 6 on, the result rounds to 1.
-    auto [K, Fraction] = erfcParts(atMost<T>(Size, 6));
-    Pair<T> Rest = fastTwoSum(T(1), -K.twoToThe() * Fraction.Hi);
-    Result = Rest.Hi + fma(-K.twoToThe(), Fraction.Lo, Rest.Lo);
+  using C = Constants<T>;
+  T Size = abs(X), Result = fma(Size, polynomial<3>(X * X, C::Erf), Size);
+  if (Size > C::ErfSplit) {
+    // From here on, the result rounds to 1.
+    T Beyond = atMost<T>(Size, IsDouble<T> ? 6 : 4) - C::ErfSplit;
+    auto [K, Reduced] = reduceByLn2<T>({polynomial<2>(Beyond, C::LogErfc)});
+    T R = Reduced.rounded(), Power = K.twoToThe() / -4;
+    Result = fma(Power, fma(R * R, polynomial(R, C::Exp), R), 1 + Power);
   }
   return copysign(Result, X);
 }
@@ -81,7 +77,7 @@ template <typename T> T tgamma(T X) {
     Raised = twoSum(Size, Steps);
   }
   Pair<T> Log = logGamma(Raised);
-  auto [K, Power] = expParts(X < 0 ? -Log : Log);
+  auto [K, Power] = expParts(choose(X < 0, -Log, Log));
   if (!(X < 0))
     return scale((normalise(Power) / Product).rounded(), K);
   T Sine = sinPi(-X);

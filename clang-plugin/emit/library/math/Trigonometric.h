@@ -77,7 +77,7 @@ template <typename T> T tangent(Angle<T> A) {
   Pair<T> Run = multiplyAdd(Rise.Hi / -4, Rise.Hi, T(1));
   Run.Lo = fma(Rise.Hi / -2, Rise.Lo, Run.Lo);
   bool IsOdd = A.Quadrant & 1;
-  return ((IsOdd ? -Run : Rise) / (IsOdd ? Rise : Run)).rounded();
+  return (choose(IsOdd, -Run, Rise) / choose(IsOdd, Rise, Run)).rounded();
 }
 
 // These two stay out of line, and SIMD lanes call them one at a time.

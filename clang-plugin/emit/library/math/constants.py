@@ -31,6 +31,8 @@ class Fit:
     power: int = 1
     # How many Q has, besides its constant 1.
     divisor_terms: tuple[int, int] = (0, 0)
+    # What an error is measured against, if not `exact`.
+    unit: Function | None = None
 
 
 def odd(
@@ -42,6 +44,8 @@ def odd(
 
 # Of numbers with few digits, these bring the quotient in "Erfc" closest.
 SLOPE, OFFSET, SHIFT = 36 / 64, 63 / 64, 105 / 64
+# Here the two ways to compute erf are about equally accurate.
+ERF_SPLIT = 3 / 4
 
 
 def erfc_divisor(x: Real) -> Real:
@@ -112,12 +116,22 @@ def fits(wide: bool) -> Iterator[Fit]:
     yield Fit(
         "Erf",
         "erf x = x + x P(x^2)",
-        (0, 0.5),
-        (5, 11),
+        (0, ERF_SPLIT),
+        (6, 12),
         mp.erf,
         lambda x: x,
         lambda x: x,
         power=2,
+    )
+    yield Fit(
+        "LogErfc",
+        "erf(ErfSplit + x) = 1 - e^P(x) / 4",
+        (0, (6 if wide else 4) - ERF_SPLIT),
+        (8, 20),
+        lambda x: mp.log(4 * mp.erfc(ERF_SPLIT + x)),
+        lambda x: 0,
+        lambda x: 1,
+        unit=lambda x: mp.erf(ERF_SPLIT + x) / mp.erfc(ERF_SPLIT + x),
     )
     yield Fit(
         "Erfc",
@@ -134,11 +148,11 @@ def fits(wide: bool) -> Iterator[Fit]:
         "gamma(y) e^y / y^(y - 1/2) = sqrt(2 pi) e^(x P(x^2)), where x = 1 / y",
         (0, 0.125),
         (2, 6),
-        lambda x: 1 + mp.loggamma(1 / x) + (1 + (1 - x / 2) * mp.log(x)) / x
-        - mp.log(2 * mp.pi) / 2,
-        lambda x: 1,
+        lambda x: mp.loggamma(1 / x),
+        lambda x: (0.5 - 1 / x) * mp.log(x) - 1 / x + mp.log(2 * mp.pi) / 2,
         lambda x: x,
         power=2,
+        unit=lambda x: 1,
     )
 
 
@@ -176,7 +190,7 @@ def solve(fit: Fit, wide: bool) -> tuple[list[Real], list[Real], Real]:
             + [-value * x ** (i + 1) for i in range(fit.divisor_terms[wide])]
         )
         values.append(value)
-        scales.append(abs(fit.factor(x) / fit.exact(x)))
+        scales.append(abs(fit.factor(x) / (fit.unit or fit.exact)(x)))
 
     def assess(found: list[Real]) -> tuple[list[Real], list[Real]]:
         """The relative error at each node, and what turns a residual into that."""
@@ -237,6 +251,7 @@ def print_constants(wide: bool) -> None:
     define(f"{kind} HalfPi[]", parts(mp.pi / 2, digits, digits, digits))
     for name, value in {"Slope": SLOPE, "Offset": OFFSET, "Shift": SHIFT}.items():
         print(f"static constexpr {kind} Erfc{name} = {value};")
+    print(f"static constexpr {kind} ErfSplit = {ERF_SPLIT};")
     for fit in fits(wide):
         dividend, divisor, error = solve(fit, wide)
         print(f"\n/// {fit.form}, within 2^{float(mp.log(error, 2)):.1f}.")
