@@ -91,10 +91,12 @@ template <typename T> T tangent(Angle<T> A) {
   return X < Infinity<double> ? tangent(reduceHuge(X)) : NaN<double>;
 }
 
+/// A large float is tried as a double, which mostly keeps SIMD lanes together.
 template <typename T> T sineOfSize(T X, unsigned Ahead) {
   T Result = sine(reduceModerate(abs(X)), Ahead);
   if (abs(X) > ModerateAngle<T>) [[unlikely]]
-    Result = sineOfLarge(abs(X), Ahead);
+    Result =
+        IsDouble<T> ? sineOfLarge(abs(X), Ahead) : sineOfSize<double>(X, Ahead);
   return Result;
 }
 
@@ -106,7 +108,7 @@ template <typename T> T cos(T X) { return sineOfSize(X, 1); }
 template <typename T> T tan(T X) {
   T Result = tangent(reduceModerate(abs(X)));
   if (abs(X) > ModerateAngle<T>) [[unlikely]]
-    Result = tangentOfLarge(abs(X));
+    Result = IsDouble<T> ? tangentOfLarge(abs(X)) : tan<double>(abs(X));
   return flipSign(Result, toBits(X));
 }
 
