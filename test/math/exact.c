@@ -4,7 +4,7 @@
 // RUN: %everywhere %t | FileCheck %s
 // CHECK: {{^}}0 wrong
 
-#define _GNU_SOURCE
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier)
 #include <math.h>
 #include <stdio.h>
 

@@ -5,7 +5,7 @@
 //   functions [BATCHES [NAME]]   so many batches of arguments for each function
 //   functions all [NAME]         every float, for the functions of one argument
 
-#define _GNU_SOURCE
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier)
 #include <float.h>
 #include <limits.h>
 #include <math.h>
