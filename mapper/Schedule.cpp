@@ -58,6 +58,13 @@ struct Problem {
   }
 };
 
+/// Thrown where the source's loops cannot order what is left. That happens only
+/// inside a skewed dimension, which may fix a loop that statements share at a
+/// different value for each.
+struct NoOrder : InternalError {
+  NoOrder() : InternalError("no order was found for the statements") {}
+};
+
 class Scheduler {
 public:
   Scheduler(const Region &Model, ScheduleStyle Style, BandFinder *Skewed)
@@ -76,6 +83,7 @@ private:
   std::vector<unsigned> reducedArrays(const Problem &Part,
                                       const Dimension &Dim) const;
   Nest band(Nest::Kind Type, std::vector<Dimension> Dims, Problem Part);
+  std::optional<Nest> tryLoop(const Dimension &Row, const Problem &Part);
   Nest sequential(const Problem &Part, const Dimension &Outermost);
   Nest component(const Problem &Part);
   void name(Dimension &Dim, const Problem &Part);
@@ -294,6 +302,16 @@ Nest Scheduler::band(Nest::Kind Type, std::vector<Dimension> Dims,
   return Result;
 }
 
+/// A sequential loop over a skewed \p Row, if what it leaves can be scheduled.
+std::optional<Nest> Scheduler::tryLoop(const Dimension &Row,
+                                       const Problem &Part) {
+  try {
+    return band(Nest::Kind::Sequential, {Row}, Part);
+  } catch (const NoOrder &) {
+    return std::nullopt;
+  }
+}
+
 /// How many parallel dimensions the statement that has fewest has, among those
 /// in the most loops.
 static size_t parallelDepth(const Region &Model, const Nest &Tree,
@@ -336,22 +354,23 @@ Nest Scheduler::sequential(const Problem &Part, const Dimension &Outermost) {
   for (const Dimension &Row : Band) {
     if (Parallel + 1 == Depth)
       break;
-    Nest Other = band(Nest::Kind::Sequential, {Row}, Plain);
-    if (size_t Found = parallelDepth(Model, Other, Deepest); Found > Parallel) {
-      Best = std::move(Other);
+    std::optional<Nest> Other = tryLoop(Row, Plain);
+    if (size_t Found = Other ? parallelDepth(Model, *Other, Deepest) : 0;
+        Found > Parallel) {
+      Best = std::move(*Other);
       Parallel = Found;
     }
   }
   const bool ByDiagonals = Parallel == 0;
   if (ByDiagonals && Band.size() > 2) {
-    Best = band(Nest::Kind::Sequential, {Band.front()}, Untiled);
+    Best = tryLoop(Band.front(), Untiled).value_or(Best);
   } else if (ByDiagonals) {
     Dimension Diagonal = Band[0];
     for (auto &[S, Value] : Diagonal.Values)
       Value = Value.add(Band[1].Values.at(S));
-    Nest Other = band(Nest::Kind::Sequential, {Diagonal}, Plain);
-    if (parallelDepth(Model, Other, Deepest) > 0)
-      Best = std::move(Other);
+    if (std::optional<Nest> Other = tryLoop(Diagonal, Plain);
+        Other && parallelDepth(Model, *Other, Deepest) > 0)
+      Best = std::move(*Other);
   }
   if (!Part.MayTile || !(ByDiagonals || (ForCaches && Band.size() == Depth)))
     return Best;
@@ -364,7 +383,8 @@ Nest Scheduler::sequential(const Problem &Part, const Dimension &Outermost) {
 Nest Scheduler::component(const Problem &Part) {
   if (pendingDepth(Part) == 0) {
     for (const Dependence &Open : Part.Open)
-      ensure(Open.Source < Open.Sink, "a leaf's dependences run forward");
+      if (Open.Source >= Open.Sink)
+        throw NoOrder();
     return {Nest::Kind::Leaf, Part.Statements};
   }
   std::vector<Dimension> Parallel;
@@ -376,9 +396,11 @@ Nest Scheduler::component(const Problem &Part) {
   // The outermost open loop of the source is always legal: all dependences
   // that are left run forward in the source, and agree in the loops around it.
   std::vector<unsigned> Pending = pendingLevels(Part);
-  ensure(!Pending.empty(), "the statements share an open loop");
+  if (Pending.empty())
+    throw NoOrder();
   Dimension Outermost = sourceLoop(Part, Pending.front());
-  ensure(runsForward(Outermost, Part.Open), "the source's order is legal");
+  if (!runsForward(Outermost, Part.Open))
+    throw NoOrder();
   if (!reducedArrays(Part, Outermost).empty())
     return band(Nest::Kind::Reduction, {Outermost}, Part);
   return sequential(Part, Outermost);

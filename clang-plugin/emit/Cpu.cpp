@@ -3,6 +3,7 @@
 #include "emit/Backends.h"
 #include "emit/Frame.h"
 #include "emit/Layout.h"
+#include "emit/MathLibrary.h"
 #include "emit/Pipeline.h"
 #include "emit/Translator.h"
 #include "emit/Widen.h"
@@ -132,6 +133,9 @@ static void prepareToInline(Module &M) {
 void finishNative(CompiledProgram &Program, Module &M, TargetMachine &Machine,
                   const BackendInput &Input) {
   optimize(M, Machine);
+  // emu must give a GPU's bits, even if it has to call `fma` for them.
+  if (Program.Kind == ACCEL_PROGRAM_EMU || usesMathLibrary(Machine))
+    linkMath(M, Machine);
   // Until now the optimiser could tell the allocas apart.
   if (Program.Kind == ACCEL_PROGRAM_CPU)
     for (const plan::Kernel &Kernel : Program.Plan->Kernels) {

@@ -79,16 +79,6 @@ static bool computesWithFloats(const Instruction &I) {
          (IsFloat(&I) || any_of(I.operands(), IsFloat));
 }
 
-static bool callsInexactMath(const Instruction &I) {
-  const auto *Call = dyn_cast<CallInst>(&I);
-  const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
-  if (!Callee || !Callee->isDeclaration() || !computesWithFloats(I))
-    return false;
-  Intrinsic::ID ID = Callee->getIntrinsicID();
-  return !Callee->isIntrinsic() ||
-         (!mathFunctionOf(ID).empty() && !isExactMath(ID));
-}
-
 static bool isUnfusedProduct(const Instruction &I) {
   if (I.getOpcode() != Instruction::FMul || isLoose(I) || !I.hasOneUse())
     return false;
@@ -99,7 +89,7 @@ static bool isUnfusedProduct(const Instruction &I) {
 FloatUse::FloatUse(const Function &Statement) {
   for (const Instruction &I : instructions(Statement)) {
     Any |= computesWithFloats(I);
-    Math |= callsInexactMath(I);
+    Math |= mayDifferFromLibm(I);
     Unfused |= isUnfusedProduct(I);
     if (isa<FPMathOperator>(I)) {
       Loose |= I.getFastMathFlags().any();

@@ -9,6 +9,7 @@
 #include "emit/Unsupported.h"
 
 #include "accel/mapper/Errors.h"
+#include "emit/MathLibrary.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/MC/MCSubtargetInfo.h"
@@ -249,7 +250,11 @@ static accel_results resultsOf(const CompiledProgram &Program,
     return ACCEL_RESULTS_OWN;
   if (!anyStatement(Statements, &FloatUse::Math))
     return ACCEL_RESULTS_ORIGINAL;
-  return Program.Name != "baseline" ? ACCEL_RESULTS_SHARED : ACCEL_RESULTS_OWN;
+  const NativeTarget &Own = Program.Processor;
+  bool HasLibrary =
+      Program.Kind != ACCEL_PROGRAM_CPU ||
+      usesMathLibrary(*createMachine(Own.Triple, Own.Processor, Own.Features));
+  return HasLibrary ? ACCEL_RESULTS_SHARED : ACCEL_RESULTS_OWN;
 }
 
 /// Names the option that would fuse the busiest statement that is not fused.

@@ -168,6 +168,7 @@ StatementLibrary collectStatements(const Region &Input, const Function &Parent,
   runPasses(*M, nullptr,
             "function(simplifycfg,instcombine<no-verify-fixpoint>,simplifycfg),"
             "globaldce");
+  settleMath(*M);
 
   for (const GlobalVariable &Variable : M->globals())
     if (!Variable.isConstant())
