@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Accel VERSION 0.1.0 LANGUAGES C CXX
+project(Accel VERSION 0.2.0 LANGUAGES C CXX
   DESCRIPTION "Runs C loop nests on the GPU or on all CPU cores")
 
 set(CMAKE_CXX_STANDARD 20)

@@ -46,7 +46,7 @@ build() {
 # Builds one example with and without accel, and compares the two.
 demo() {
   local source=examples/matmul/matmul.c out=build/demo
-  local flags=(-O3 -march=native -ffp-contract=off)
+  local flags=(-O3 -march=native)
   mkdir -p "$out"
   printf '\n== What the mapper chose: accel-cc %s -Rpass=accel %s\n' "${flags[*]}" "$source"
   build/bin/accel-cc "${flags[@]}" -Rpass=accel -fno-caret-diagnostics "$source" -o "$out/accel" 2>&1 |

@@ -10,6 +10,7 @@
 #include "MappingTable.h"
 #include "MissingUpdates.h"
 #include "Settings.h"
+#include "OpenRuns.h"
 
 #include <malloc.h>
 
@@ -96,6 +97,7 @@ void accel_host_access(const void *Pointer, int64_t Bytes, int64_t Count,
   // Only memory that is not mapped at all is known to need nothing further on.
   if (Known.allow(Hull, Bytes < 0 ? ACCEL_HOST_RELEASE : Action))
     return;
+  OpenRun::sweep();
   // The runtime has made ready whatever a region's original code touches.
   if (Action != ACCEL_HOST_RELEASE && isInsideOriginalCode())
     return;

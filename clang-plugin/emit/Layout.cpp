@@ -12,13 +12,17 @@ namespace accel {
 using Passing = plan::Argument::Kind;
 
 static constexpr int64_t StaticSharedLimit = int64_t{48} * 1024;
+/// A buffer this small holds a team's scalars, at constant addresses. If LLVM
+/// knew its size it would hoist the leader's loads to all threads. Those are
+/// unused, but are races to a checker.
+static constexpr int64_t LargestScalars = 64;
 
 SharedLayout layOutShared(const plan::Kernel &Kernel, const Target &Machine) {
   SharedLayout Layout;
   int64_t Static = 0;
   for (const plan::Buffer &Buffer : Kernel.Shared) {
     if (std::optional<int64_t> Bytes = Buffer.Bytes.constant();
-        Bytes && Machine.IsGpu) {
+        Bytes && *Bytes > LargestScalars && Machine.IsGpu) {
       int64_t End = alignTo(Static, Buffer.Alignment) + *Bytes;
       if (End <= StaticSharedLimit) {
         Static = End;
