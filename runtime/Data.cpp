@@ -40,7 +40,7 @@ static void update(const Box &Section, bool ToDevice, const accel_site &Site) {
     if (settings().Verify)
       noteUpdate(*Each, Bytes, ToDevice);
     if (ToDevice) {
-      Each->invalidate(Bytes);
+      Each->takeHostCopy(Bytes);
       Each->flushIfPinned(Site);
     } else {
       Each->fetch(Bytes, Site);

@@ -23,6 +23,13 @@ Range Fingerprints::page(size_t Index) const {
   return {Span.Begin + Index * PageBytes, Span.Begin + (Index + 1) * PageBytes};
 }
 
+RangeSet Fingerprints::pagesAround(const RangeSet &Part) const {
+  RangeSet Whole;
+  for (size_t Index : pagesOf(Part))
+    Whole.append(page(Index));
+  return Whole;
+}
+
 size_t Fingerprints::hash(size_t Index) const {
   size_t Hash = 0;
   for (Range Run : Bytes.meeting(page(Index))) {

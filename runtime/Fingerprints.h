@@ -22,6 +22,8 @@ public:
   /// Drops the bytes of each changed page that Part meets, and returns whether
   /// there was one. add and remove would take such a change as read.
   bool check(const RangeSet &Part);
+  /// The whole pages that Part meets.
+  RangeSet pagesAround(const RangeSet &Part) const;
   void add(const RangeSet &Part);
   void remove(const RangeSet &Part);
 

@@ -9,8 +9,8 @@
 #include "Locks.h"
 #include "MappingTable.h"
 #include "MissingUpdates.h"
-#include "Settings.h"
 #include "OpenRuns.h"
+#include "Settings.h"
 
 #include <malloc.h>
 
@@ -97,9 +97,31 @@ void accel_host_access(const void *Pointer, int64_t Bytes, int64_t Count,
   // Only memory that is not mapped at all is known to need nothing further on.
   if (Known.allow(Hull, Bytes < 0 ? ACCEL_HOST_RELEASE : Action))
     return;
+  // The runtime itself has called the program's own allocator.
+  if (ScopedLock::isAnyHeld())
+    return;
   OpenRun::sweep();
   // The runtime has made ready whatever a region's original code touches.
   if (Action != ACCEL_HOST_RELEASE && isInsideOriginalCode())
     return;
   orFatal(NoSite, [&] { carryOut(Start, Bytes, {Count, Stride}, Action); });
+}
+
+void accel_host_handed(const char *File, int64_t Line, const char *Callee,
+                       const void *Pointer, int64_t Devices,
+                       int64_t AwaitsUpdate) {
+  if ((!AwaitsUpdate && !settings().Verify) || isInsideOriginalCode() ||
+      ScopedLock::isAnyHeld())
+    return;
+  orFatal(NoSite, [&] {
+    auto Lock = lockDevices();
+    Address First = addressOf(Pointer);
+    Mapping *Mapped = mappingOf(Range{First, First + 1});
+    if (!Mapped || Mapped->isPinned() || Devices != accel_watch.devices)
+      return;
+    if (AwaitsUpdate)
+      Mapped->awaitUpdate(First);
+    if (settings().Verify)
+      noteHandover(*Mapped, First, Callee, {ACCEL_ABI_VERSION, File, Line});
+  });
 }

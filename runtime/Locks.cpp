@@ -26,6 +26,8 @@ bool ScopedLock::acquire(Kind Which) {
   return IsHeld[Which] = true;
 }
 
+bool ScopedLock::isAnyHeld() { return IsHeld[Devices] || IsHeld[Tables]; }
+
 void ScopedLock::release(Kind Which) {
   IsHeld[Which] = false;
   Mutexes[Which].unlock();

@@ -18,6 +18,7 @@ public:
   /// Returns false if this thread has it already.
   static bool acquire(Kind Which);
   static void release(Kind Which);
+  static bool isAnyHeld();
 
 private:
   struct Release {

@@ -89,9 +89,10 @@ const RangeSet *Mapping::sectionAt(Address Byte) {
 }
 
 void Mapping::forget(Range Memory) {
-  std::erase_if(Sections, [&](const Section &Mapped) {
-    return !Mapped.Bytes.meeting(Memory).empty();
-  });
+  for (Section &Mapped : Sections)
+    Mapped.Bytes -= Memory;
+  std::erase_if(Sections,
+                [](const Section &Mapped) { return Mapped.Bytes.empty(); });
   trimToSections(RangeSet(Extent));
 }
 
@@ -182,6 +183,7 @@ void Mapping::send(Range Window, const accel_site &Site) {
     upload(*home(), Piece, shift(), {Site, name()});
   Valid |= Missing;
   ReadMisses = WriteMisses = 0;
+  Awaited = {};
   noteDeviceUse();
 }
 
@@ -193,6 +195,7 @@ void Mapping::gainNewer(const RangeSet &Bytes) {
 }
 
 void Mapping::deviceWrote(const Box &Written) {
+  Awaited = {};
   if (Written.empty() || Written == LastWritten)
     return;
   gainNewer(RangeSet::around(Written) & Extent);
@@ -221,7 +224,7 @@ void Mapping::fetch(const RangeSet &Part, const accel_site &Site) {
 void Mapping::fetchUnchanged(const RangeSet &Part) {
   if (Unchanged.check(Part))
     LastWritten = {};
-  fetch(Unchanged.bytes() & Part, NoSite);
+  fetch((Unchanged.bytes() & Part) - Awaited, NoSite);
 }
 
 void Mapping::follow(const Box &Shape, accel_host_action Action) {
@@ -229,7 +232,8 @@ void Mapping::follow(const Box &Shape, accel_host_action Action) {
   if (!settledAround(Hull, Action).empty())
     return;
   RangeSet Bytes = RangeSet(Shape) & Span;
-  if (Action != ACCEL_HOST_WRITE && !(Unchanged.bytes() & Bytes).empty()) {
+  bool Reads = Action == ACCEL_HOST_READ || Action == ACCEL_HOST_MODIFY;
+  if (Reads && !(Unchanged.bytes() & Bytes).empty()) {
     // A copy's latency is worth some 100 KB. So after a few probes, each miss
     // reads twice as far ahead and behind as the last.
     constexpr size_t Probes = 4, FirstReach = 32 << 10, MostDoublings = 30;
@@ -253,9 +257,28 @@ void Mapping::follow(const Box &Shape, accel_host_action Action) {
     forgetCopies();
   }
   // Of the pages that it covers, only the first and the last can keep a hash.
-  Unchanged.check(Shape.runs() > 1 ? Bytes : Range{Hull.Begin, Hull.Begin + 1});
-  Unchanged.check(Range{Hull.End - 1, Hull.End});
+  if (Action != ACCEL_HOST_WROTE) {
+    Unchanged.check(Shape.runs() > 1 ? Bytes
+                                     : Range{Hull.Begin, Hull.Begin + 1});
+    Unchanged.check(Range{Hull.End - 1, Hull.End});
+  }
   invalidate(Bytes);
+}
+
+void Mapping::awaitUpdate(Address Pointer) {
+  if (Newer.contains(Range{Pointer, Pointer + 1}))
+    Awaited = {Awaited.empty() ? Pointer : std::min(Pointer, Awaited.Begin),
+               Span.End};
+}
+
+void Mapping::takeHostCopy(const RangeSet &Part) {
+  invalidate(Part);
+  Awaited = {};
+  // This accounts for the change that these pages have seen.
+  RangeSet Restored =
+      (Newer & Unchanged.pagesAround(Part & Span)) - Unchanged.bytes();
+  if (!Restored.empty())
+    gainNewer(Restored);
 }
 
 Range Mapping::settledAround(Range Inner, accel_host_action Action) const {

@@ -47,7 +47,7 @@ public:
   void exit(const RangeSet &Section, bool CopiesBack, const accel_site &Site);
   /// The oldest section that holds this byte, if any does.
   const RangeSet *sectionAt(Address Byte);
-  /// Ends each section that meets Memory, with nothing copied back.
+  /// Takes Memory out of every section, with nothing copied back.
   void forget(Range Memory);
   /// Takes over the sections of a mapping that lies within this one's span,
   /// and unloads it.
@@ -98,6 +98,12 @@ public:
   /// Makes ready for a read or a write, or ends the program. Many small ones
   /// are taken as a sign of more to come, and move more than they need.
   void follow(const Box &Shape, accel_host_action Action);
+  /// Unseen code was handed Pointer, and an `update to` follows. If the host's
+  /// byte there is stale, the code is taken to have written from there on,
+  /// though it may have stored the values that were there.
+  void awaitUpdate(Address Pointer);
+  /// Carries out an `update to`.
+  void takeHostCopy(const RangeSet &Part);
   /// The largest range around Inner where follow would do nothing.
   Range settledAround(Range Inner, accel_host_action Action) const;
 
@@ -167,6 +173,8 @@ private:
   Box LastWritten;
   /// The part of Newer that nothing has written on the host.
   Fingerprints Unchanged;
+  /// What is not fetched unasked until the next `update to` or region.
+  Range Awaited;
   /// The small accesses that follow has had to act on since the last region.
   size_t ReadMisses = 0, WriteMisses = 0;
 

@@ -135,23 +135,12 @@ void noteEnd(Mapping &Mapped) {
     reportSuspects(Ended.mapped());
 }
 
-} // namespace accel::runtime
-
-using namespace accel::runtime;
-
-void accel_host_handed(const char *File, int64_t Number, const char *Callee,
-                       const void *Pointer, int64_t Devices) {
-  if (!settings().Verify || isInsideOriginalCode())
-    return;
-  orFatal(NoSite, [&] {
-    auto Lock = lockDevices();
-    Range First = {addressOf(Pointer), addressOf(Pointer) + 1};
-    Mapping *Mapped = mappingOf(First);
-    if (!Mapped || Mapped->isPinned() || Devices != accel_watch.devices)
-      return;
-    Ledger &Kept = ledgers()[Mapped];
-    Kept.Latest = {{File, Number}, Callee, First.Begin};
-    if (Kept.Unfetched.contains(First))
-      Kept.Suspects.emplace(Kept.Latest->Where, *Kept.Latest);
-  });
+void noteHandover(Mapping &Mapped, Address Pointer, const char *Callee,
+                  const accel_site &Call) {
+  Ledger &Kept = ledgers()[&Mapped];
+  Kept.Latest = {{Call.file, Call.line}, Callee, Pointer};
+  if (Kept.Unfetched.contains(Range{Pointer, Pointer + 1}))
+    Kept.Suspects.emplace(Kept.Latest->Where, *Kept.Latest);
 }
+
+} // namespace accel::runtime

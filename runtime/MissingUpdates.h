@@ -22,6 +22,10 @@ void noteUpdate(Mapping &Mapped, const RangeSet &Bytes, bool ToDevice);
 /// Before a mapping ends.
 void noteEnd(Mapping &Mapped);
 
+/// A function of another file was handed Pointer, and has run no region.
+void noteHandover(Mapping &Mapped, Address Pointer, const char *Callee,
+                  const accel_site &Call);
+
 } // namespace accel::runtime
 
 #endif

@@ -3,6 +3,7 @@
 #include "coherence/Effects.h"
 
 #include "llvm/Analysis/CaptureTracking.h"
+#include "llvm/Analysis/MemoryBuiltins.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -23,7 +24,7 @@ static bool isOwn(StringRef Name) {
 static bool couldBeNamed(const Value &Object) {
   if (const auto *Global = dyn_cast<GlobalVariable>(&Object)) {
     GlobalStatus Status;
-    return !Global->isConstant() && !Global->getName().starts_with("accel.") &&
+    return !Global->isConstant() && !Global->hasPrivateLinkage() &&
            (!Global->hasLocalLinkage() ||
             GlobalStatus::analyzeGlobal(Global, Status));
   }
@@ -67,6 +68,8 @@ enum Operand : int8_t {
   /// Only as a size: the runtime finds the extent.
   HeapBlock = -3,
   RestOfMapping = -4,
+  /// Only as a pointer: what posix_memalign has stored.
+  Stored = -5,
 };
 
 /// What a function does to the memory at one of its arguments.
@@ -98,10 +101,10 @@ static constexpr Extent Extents[] = {
     {"write", ACCEL_HOST_READ, 1, 2},
     {"pwrite", ACCEL_HOST_READ, 1, 2},
     {"send", ACCEL_HOST_READ, 1, 2},
-    {"fread", ACCEL_HOST_WRITE, 0, 1, Result},
-    {"read", ACCEL_HOST_WRITE, 1, Result},
-    {"pread", ACCEL_HOST_WRITE, 1, Result},
-    {"recv", ACCEL_HOST_WRITE, 1, Result},
+    {"fread", ACCEL_HOST_WROTE, 0, 1, Result},
+    {"read", ACCEL_HOST_WROTE, 1, Result},
+    {"pread", ACCEL_HOST_WROTE, 1, Result},
+    {"recv", ACCEL_HOST_WROTE, 1, Result},
     // std::ostream::write and std::istream::read
     {"_ZNSo5writeEPKcl", ACCEL_HOST_READ, 1, 2},
     {"_ZNSi4readEPcl", ACCEL_HOST_MODIFY, 1, 2},
@@ -121,14 +124,27 @@ static constexpr Extent Extents[] = {
     {"malloc", ACCEL_HOST_RELEASE, Result, 0},
     {"calloc", ACCEL_HOST_RELEASE, Result, 1, 0},
     {"aligned_alloc", ACCEL_HOST_RELEASE, Result, 1},
+    {"memalign", ACCEL_HOST_RELEASE, Result, 1},
+    {"posix_memalign", ACCEL_HOST_RELEASE, Stored, 2},
+    {"realloc", ACCEL_HOST_RELEASE, Result, 1},
+    {"mmap", ACCEL_HOST_RELEASE, Result, 1},
     {"_Znwm", ACCEL_HOST_RELEASE, Result, 0}};
+
+bool isAllocator(const Function &F) {
+  StringRef Name = F.getName();
+  return F.hasExternalLinkage() &&
+         (is_contained({"_Znw", "_Zna", "_Zdl", "_Zda"}, Name.take_front(4)) ||
+          is_contained({"malloc", "calloc", "realloc", "free", "memalign",
+                        "aligned_alloc", "posix_memalign"},
+                       Name));
+}
 
 /// The name under which \p Call is in the table, if it is.
 static StringRef tableNameOf(const CallBase &Call) {
   if (isa<MemIntrinsic>(Call))
     return isa<MemSetInst>(Call) ? "memset" : "memmove";
   const Function *Callee = Call.getCalledFunction();
-  if (!Callee || !Callee->isDeclaration())
+  if (!Callee || (!Callee->isDeclaration() && !isAllocator(*Callee)))
     return "";
   StringRef Name = Callee->getName();
   if (Name.starts_with("_Znwm") || Name.starts_with("_Znam"))
@@ -152,6 +168,7 @@ static SmallVector<Effect, 2> tabulatedEffectsOf(CallBase &Call) {
                                                        : ACCEL_REST_OF_MAPPING);
     return Which == None     ? nullptr
            : Which == Result ? &Call
+           : Which == Stored ? Call.getArgOperand(0)
                              : Call.getArgOperand(Which);
   };
   SmallVector<Effect, 2> Effects;
@@ -165,13 +182,27 @@ static SmallVector<Effect, 2> tabulatedEffectsOf(CallBase &Call) {
         !Find(Bytes)->getType()->isIntegerTy() ||
         (Count != None && !Find(Count)->getType()->isIntegerTy()))
       return {};
-    Effects.push_back({Action, Find(Pointer), Find(Bytes), Find(Count),
-                       is_contained({Pointer, Bytes, Count}, Result)});
+    Effects.push_back(
+        {Action, Find(Pointer), Find(Bytes), Find(Count),
+         Pointer == Stored || is_contained({Pointer, Bytes, Count}, Result),
+         Pointer == Stored});
   }
   return Effects;
 }
 
+/// Whether \p Call is of a scanf whose argument at \p Position can only take
+/// one number.
+static bool scansNumber(const CallBase &Call, unsigned Position) {
+  unsigned Fixed = Call.getFunctionType()->getNumParams();
+  StringRef Format;
+  return Position >= Fixed && Fixed > 0 &&
+         tableNameOf(Call).ends_with("scanf") &&
+         getConstantStringInfo(Call.getArgOperand(Fixed - 1), Format) &&
+         Format.find_first_of("sScC[") == StringRef::npos;
+}
+
 static SmallVector<Effect, 2> effectsOf(CallBase &Call) {
+  constexpr int64_t LargestNumber = 16;
   SmallVector<Effect, 2> Effects = tabulatedEffectsOf(Call);
   if (!Effects.empty())
     return Effects;
@@ -185,17 +216,26 @@ static SmallVector<Effect, 2> effectsOf(CallBase &Call) {
           : Call.isInlineAsm() || isInCLibrary(Call.getCalledFunction());
   Type *Word = Type::getInt64Ty(Call.getContext());
   for (auto [Position, Argument] : enumerate(Call.args())) {
-    if (Type *Copied = Call.getParamByValType(Position))
+    if (Type *Copied = Call.getParamByValType(Position)) {
       Effects.push_back(
           {ACCEL_HOST_READ, Argument,
            ConstantInt::get(Word,
                             Call.getDataLayout().getTypeAllocSize(Copied))});
-    else if (UsesPointers && !Call.doesNotAccessMemory())
+    } else if (UsesPointers && !Call.doesNotAccessMemory()) {
+      int64_t Bytes = ACCEL_REST_OF_MAPPING;
+      if (scansNumber(Call, Position))
+        Bytes = LargestNumber;
+      // The mapping of a known object may start further on.
+      else if (uint64_t Left;
+               Argument->getType()->isPointerTy() &&
+               getObjectSize(Argument, Left, Call.getDataLayout(), nullptr))
+        Bytes = int64_t(Left);
       Effects.push_back(
           {Call.onlyReadsMemory() || Call.onlyReadsMemory(Position)
                ? ACCEL_HOST_READ
                : ACCEL_HOST_MODIFY,
-           Argument, ConstantInt::getSigned(Word, ACCEL_REST_OF_MAPPING)});
+           Argument, ConstantInt::getSigned(Word, Bytes)});
+    }
   }
   return Effects;
 }
@@ -219,8 +259,9 @@ SmallVector<Effect, 2> effectsOf(Instruction &I, Mappable &Objects) {
     Add(ACCEL_HOST_MODIFY, I.getOperand(0), I.getOperand(1)->getType());
   else if (auto *Call = dyn_cast<CallBase>(&I))
     Effects = effectsOf(*Call);
-  erase_if(Effects,
-           [&](const Effect &Made) { return !Objects.contains(Made.Pointer); });
+  erase_if(Effects, [&](const Effect &Made) {
+    return !Made.IsStored && !Objects.contains(Made.Pointer);
+  });
   return Effects;
 }
 
@@ -233,6 +274,13 @@ bool isUnseen(const CallBase &Call) {
          });
 }
 
+bool isSelfContained(const CallBase &Call) {
+  return isInCLibrary(Call.getCalledFunction()) &&
+         (Call.arg_empty() || any_of(Call.args(), [](const Value *Argument) {
+            return Argument->getType()->isFloatingPointTy();
+          }));
+}
+
 bool mayRunRegion(const Instruction &I) {
   const auto *Call = dyn_cast<CallBase>(&I);
   if (!Call)
@@ -240,10 +288,7 @@ bool mayRunRegion(const Instruction &I) {
   // The runtime's calls may write anything.
   return !isa<IntrinsicInst>(Call) &&
          isModSet(Call->getMemoryEffects().getModRef(IRMemLocation::Other)) &&
-         !(isInCLibrary(Call->getCalledFunction()) &&
-           any_of(Call->args(), [](const Value *Argument) {
-             return Argument->getType()->isFloatingPointTy();
-           }));
+         !isSelfContained(*Call);
 }
 
 } // namespace accel::coherence

@@ -18,6 +18,8 @@ struct Effect {
   llvm::Value *Count = nullptr;
   /// Whether it is known only once the instruction has returned.
   bool IsAfter = false;
+  /// Whether the call stores the pointer at Pointer, if it returns 0.
+  bool IsStored = false;
 };
 
 /// Tells the objects that a data directive could name from those whose address
@@ -35,6 +37,13 @@ llvm::SmallVector<Effect, 2> effectsOf(llvm::Instruction &I, Mappable &Objects);
 
 /// Whether \p Call is of code that neither this pass nor effectsOf knows.
 bool isUnseen(const llvm::CallBase &Call);
+
+/// Whether \p F replaces one of the allocators, which the runtime calls too.
+bool isAllocator(const llvm::Function &F);
+
+/// Whether \p Call is of a function of the C library, like `exp` or `rand`,
+/// that neither calls back nor waits for a thread.
+bool isSelfContained(const llvm::CallBase &Call);
 
 /// Whether a region may run during \p I, on this thread or on one that it
 /// synchronises with.

@@ -2,7 +2,9 @@
 
 #include "coherence/Loops.h"
 
+#include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
@@ -78,11 +80,14 @@ LoopSummary summarize(Loop &L, ScalarEvolution &Evolution,
   SCEVExpander Expander(Evolution, "accel", /*PreserveLCSSA=*/false);
   LoopSummary Summary;
   SmallVector<Stream> Streams;
-  bool HasOtherReads = false;
+  // Where the reads that no stream covers go. Null stands for anywhere.
+  SmallVector<const Value *> OtherReads;
   for (BasicBlock *Block : L.blocks())
     for (Instruction &I : *Block) {
       // A function of this file reports its own.
-      HasOtherReads |= isa<CallBase>(I) && I.mayReadFromMemory();
+      if (auto *Call = dyn_cast<CallBase>(&I);
+          Call && Call->mayReadFromMemory() && !isSelfContained(*Call))
+        OtherReads.push_back(nullptr);
       for (const Effect &Made : effectsOf(I, Objects)) {
         std::optional<Stream> All = streamOf(I, Made, L, Evolution, Dominators);
         if (All && all_of(ArrayRef{All->Start, All->Count, All->Stride},
@@ -91,8 +96,8 @@ LoopSummary summarize(Loop &L, ScalarEvolution &Evolution,
                           })) {
           join(Streams, *All, Evolution);
           Summary.Covered.insert(&I);
-        } else {
-          HasOtherReads |= Made.Action != ACCEL_HOST_WRITE;
+        } else if (Made.Action != ACCEL_HOST_WRITE) {
+          OtherReads.push_back(getUnderlyingObject(Made.Pointer));
         }
       }
     }
@@ -103,11 +108,19 @@ LoopSummary summarize(Loop &L, ScalarEvolution &Evolution,
   auto Expand = [&](const SCEV *Part) {
     return Expander.expandCodeFor(Part, nullptr, Before);
   };
+  auto MayBeRead = [&](const SCEV *Start) {
+    const auto *Base = dyn_cast<SCEVUnknown>(Evolution.getPointerBase(Start));
+    return any_of(OtherReads, [&](const Value *Other) {
+      return !Other || !Base || Other == Base->getValue() ||
+             !isIdentifiedObject(Other) ||
+             !isIdentifiedObject(Base->getValue());
+    });
+  };
   for (const auto &[Action, Start, Count, Stride, Bytes] : Streams)
     // Another read may want an element's old value before the loop writes it.
     Summary.Sweeps.push_back(
-        {Action == ACCEL_HOST_WRITE && HasOtherReads ? ACCEL_HOST_MODIFY
-                                                     : Action,
+        {Action == ACCEL_HOST_WRITE && MayBeRead(Start) ? ACCEL_HOST_MODIFY
+                                                        : Action,
          Expand(Start), ConstantInt::get(Count->getType(), Bytes),
          Expand(Count), Expand(Stride)});
   return Summary;

@@ -9,6 +9,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/MDBuilder.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -53,6 +54,10 @@ private:
   DominatorTree &Dominators;
   ScalarEvolution &Evolution;
   Mappable Objects;
+  bool HasUpdates = any_of(instructions(F), [](const Instruction &I) {
+    const auto *Call = dyn_cast<CallBase>(&I);
+    return Call && Call->getCalledOperand()->getName() == "accel_data";
+  });
   /// The outermost loops in which no region can run.
   SmallVector<Loop *> Closed;
   /// The calls that no test skips yet, and which of them are releases.
@@ -133,9 +138,13 @@ void Instrumenter::report(const Effect &Made, Instruction &I) {
   if (Bytes == &I)
     Bytes = B.CreateBinaryIntrinsic(Intrinsic::smax, Bytes,
                                     Constant::getNullValue(I.getType()));
-  report({Made.Action, Made.Pointer, Bytes,
-          Made.Count ? Made.Count : B.getInt64(1), Bytes},
-         Before);
+  Value *Pointer = Made.Pointer,
+        *Count = Made.Count ? Made.Count : B.getInt64(1);
+  if (Made.IsStored) {
+    Pointer = B.CreateLoad(B.getPtrTy(), Pointer);
+    Count = B.CreateZExt(B.CreateIsNull(&I), B.getInt64Ty());
+  }
+  report({Made.Action, Pointer, Bytes, Count, Bytes}, Before);
 }
 
 /// No mapping of a local array outlives it, and none of an earlier one is in
@@ -166,7 +175,33 @@ void Instrumenter::reportLifetime(AllocaInst &Slot) {
            Before);
 }
 
-/// Lets ACCEL_VERIFY see what a function of another file was handed.
+/// Whether an `update to` can follow \p Call with no region in between.
+static bool awaitsUpdate(const CallBase &Call) {
+  constexpr unsigned ActionOperand = 4;
+  SmallVector<const Instruction *> Starts = {&Call};
+  SmallPtrSet<const BasicBlock *, 16> Seen;
+  while (!Starts.empty()) {
+    const Instruction *Start = Starts.pop_back_val(), *I = Start;
+    for (; I; I = I->getNextNode()) {
+      const auto *Next = dyn_cast<CallBase>(I);
+      StringRef Name = Next ? Next->getCalledOperand()->getName() : "";
+      if (Name == "accel_data" &&
+          PatternMatch::match(
+              Next->getArgOperand(ActionOperand),
+              PatternMatch::m_SpecificInt(ACCEL_DATA_UPDATE_TO)))
+        return true;
+      if (Name.starts_with("accel.") || Name == "accel_region_enter")
+        break;
+    }
+    if (!I)
+      for (const BasicBlock *Next : successors(Start->getParent()))
+        if (Seen.insert(Next).second)
+          Starts.push_back(&Next->front());
+  }
+  return false;
+}
+
+/// Tells the runtime what a function of another file was handed.
 void Instrumenter::reportUnseen(CallBase &Call) {
   SmallVector<Value *> Handed(make_filter_range(
       Call.args(), [&](Value *V) { return Objects.contains(V); }));
@@ -180,10 +215,11 @@ void Instrumenter::reportUnseen(CallBase &Call) {
       Where ? Where->getFilename() : F.getParent()->getSourceFileName());
   Value *Callee =
       B.CreateGlobalString(demangle(Call.getCalledFunction()->getName()));
+  Value *Awaits = B.getInt64(HasUpdates && awaitsUpdate(Call));
   for (Value *Pointer : Handed)
     Unguarded.insert(callRuntime(B, "accel_host_handed",
                                  {File, B.getInt64(Where ? Where.getLine() : 0),
-                                  Callee, Pointer, Before}));
+                                  Callee, Pointer, Before, Awaits}));
 }
 
 void Instrumenter::skipCallsInLoop(Loop &L) {
@@ -277,7 +313,7 @@ PreservedAnalyses CoherencePass::run(Module &M,
                                      ModuleAnalysisManager &Analyses) {
   auto IsDone = [](const Function &F) {
     return F.isDeclaration() || F.hasFnAttribute(CoherentAttribute) ||
-           F.hasFnAttribute(Attribute::Naked);
+           F.hasFnAttribute(Attribute::Naked) || isAllocator(F);
   };
   if ((!M.getFunction("accel_data") && !M.getFunction("accel_scope_begin")) ||
       all_of(M, IsDone))

@@ -250,6 +250,7 @@ extern accel_watched accel_watch;
 enum accel_host_action {
   ACCEL_HOST_READ,
   ACCEL_HOST_WRITE,  /* Of every byte. */
+  ACCEL_HOST_WROTE,  /* The same, when it has just been made. */
   ACCEL_HOST_MODIFY, /* May read and may write. */
   ACCEL_HOST_RELEASE /* The memory's life ends or starts here. */
 };
@@ -263,9 +264,11 @@ void accel_host_access(const void *start, int64_t bytes, int64_t count,
                        int64_t stride, int64_t action);
 
 /* Follows a call of `callee`, in another file, that was handed `pointer`.
- * `devices` is accel_watch's from before the call. */
+ * `devices` is accel_watch's from before the call. `awaits_update` says that an
+ * `update to` may come before the next region. */
 void accel_host_handed(const char *file, int64_t line, const char *callee,
-                       const void *pointer, int64_t devices);
+                       const void *pointer, int64_t devices,
+                       int64_t awaits_update);
 
 #ifdef __cplusplus
 }

@@ -56,4 +56,5 @@ accel_watched accel_watch;
 void accel_host_access(const void *Start, int64_t Bytes, int64_t Count,
                        int64_t Stride, int64_t Action) {}
 void accel_host_handed(const char *File, int64_t Line, const char *Callee,
-                       const void *Pointer, int64_t Devices) {}
+                       const void *Pointer, int64_t Devices,
+                       int64_t AwaitsUpdate) {}
