@@ -4,7 +4,7 @@
 
 #include "directives/Diagnose.h"
 #include "directives/Pragma.h"
-#include "extract/AstBuilder.h"
+#include "extract/ast/AstBuilder.h"
 
 #include "clang/Basic/Builtins.h"
 #include "llvm/ADT/StringExtras.h"

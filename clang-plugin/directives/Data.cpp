@@ -4,10 +4,11 @@
 
 #include "accel/abi.h"
 #include "directives/Diagnose.h"
-#include "extract/AstBuilder.h"
-#include "extract/Syntax.h"
+#include "extract/ast/AstBuilder.h"
+#include "extract/ast/AstQueries.h"
 
 #include "clang/AST/ASTConsumer.h"
+#include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 
@@ -90,6 +91,17 @@ clang::Expr *DataBuilder::callRuntime(StringRef Name, QualType Result,
   return Build.call(Build.externalFunction(Name, Result, Types), Arguments);
 }
 
+/// Whether \p Node calls a function that \p Test accepts.
+static bool calls(const Stmt *Node,
+                  llvm::function_ref<bool(const FunctionDecl &)> Test) {
+  if (const auto *Call = dyn_cast_or_null<CallExpr>(Node);
+      Call && Call->getDirectCallee() && Test(*Call->getDirectCallee()))
+    return true;
+  return Node && llvm::any_of(Node->children(), [&](const Stmt *Child) {
+           return calls(Child, Test);
+         });
+}
+
 /// Declares a record that accel_scope_end gets when its block is left, and
 /// returns the call that fills it.
 clang::Expr *DataBuilder::beginScope(StringRef Name, QualType Result,
@@ -99,9 +111,18 @@ clang::Expr *DataBuilder::beginScope(StringRef Name, QualType Result,
   QualType Type = Build.arrayOf(Word, ACCEL_SCOPE_WORDS);
   // longjmp finds the record by its place on the stack, which for an array of
   // variable length is below this function's own setjmp. A coroutine's is not
-  // on the stack at all.
-  bool Unwinds = !isa<CoroutineBodyStmt>(Parent.getBody());
-  if (Unwinds)
+  // on the stack at all. The end of such an array would also free what alloca
+  // has given out since.
+  bool UsesAlloca = calls(Parent.getBody(), [](const FunctionDecl &Callee) {
+    return Callee.getBuiltinID() && Callee.getIdentifier() &&
+           Callee.getName().contains("alloca");
+  });
+  bool Unwinds =
+      !isa<CoroutineBodyStmt>(Parent.getBody()) &&
+      !(UsesAlloca && calls(Parent.getBody(), [](const FunctionDecl &Callee) {
+          return Callee.hasAttr<ReturnsTwiceAttr>();
+        }));
+  if (Unwinds && !UsesAlloca)
     Type = Context.getVariableArrayType(
         Word,
         Build.rvalue(

@@ -10,9 +10,9 @@
 #include "directives/Diagnose.h"
 #include "directives/Jumps.h"
 #include "directives/Scop.h"
-#include "extract/AstBuilder.h"
 #include "extract/Extract.h"
-#include "extract/Syntax.h"
+#include "extract/ast/AstBuilder.h"
+#include "extract/ast/AstQueries.h"
 
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"

@@ -5,8 +5,8 @@
 #include "accel/mapper/IslContext.h"
 #include "accel/mapper/Text.h"
 #include "directives/Diagnose.h"
-#include "extract/Assemble.h"
-#include "extract/Walker.h"
+#include "extract/outline/Assemble.h"
+#include "extract/walk/Walker.h"
 
 #include "InternalErrors.h"
 #include "accel/mapper/Verify.h"

@@ -6,8 +6,8 @@
 #include "accel/mapper/Region.h"
 #include "directives/Directive.h"
 #include "extract/Refusal.h"
-#include "extract/Symbols.h"
-#include "extract/Syntax.h"
+#include "extract/ast/AstQueries.h"
+#include "extract/symbolic/Symbols.h"
 
 #include "clang/AST/Decl.h"
 #include "clang/AST/Stmt.h"

@@ -1,0 +1,213 @@
+// Finds the strides in flat offsets, and splits an offset into subscripts.
+//
+// Any split that adds up to the offset addresses the right bytes. So the rules
+// here only decide how often the test that rows do not overlap will pass.
+
+#include "extract/arrays/Delinearize.h"
+
+#include <numeric>
+
+namespace accel::extract {
+
+/// A constant stride of fewer elements is a row only if that can be proved.
+constexpr int64_t ShortestLikelyRow = 32;
+
+/// How many times \p Stride goes into \p Bytes. For constants that rounds
+/// toward zero or, if \p ToNearest, to the nearest.
+static Polynomial timesIn(const Polynomial &Bytes, const Polynomial &Stride,
+                          bool ToNearest) {
+  std::optional<int64_t> Size = Stride.constant();
+  if (!Size)
+    return Bytes.quotient(Stride);
+  int64_t Constant = Bytes.constantTerm();
+  int64_t Bias = !ToNearest ? 0 : (Constant < 0 ? -1 : 1) * ((*Size - 1) / 2);
+  return (Bytes - Constant).quotient(Stride) + (Constant + Bias) / *Size;
+}
+
+/// Constants whose products with \p Strides add up to \p Step.
+static std::optional<std::vector<int64_t>>
+split(Polynomial Step, llvm::ArrayRef<Polynomial> Strides) {
+  std::vector<int64_t> Result;
+  for (const Polynomial &Stride : Strides) {
+    std::optional<int64_t> Times = timesIn(Step, Stride, false).constant();
+    if (!Times)
+      return std::nullopt;
+    Result.push_back(*Times);
+    Step = Step - *Times * Stride;
+  }
+  return Step == 0 ? std::optional(Result) : std::nullopt;
+}
+
+std::optional<isl::set> outsideRow(Symbols &Names, const Polynomial &Subscript,
+                                   llvm::ArrayRef<Polynomial> Strides,
+                                   size_t Position) {
+  std::optional<Polynomial> Length =
+      Strides[Position - 1].exactQuotient(Strides[Position]);
+  if (!Length)
+    return std::nullopt;
+  return Names.below(Subscript, 0).unite(Names.atLeast(Subscript, *Length));
+}
+
+/// \p Subscript without the parameters that nothing relates to its row.
+static Polynomial withoutShift(Symbols &Names, Polynomial Subscript,
+                               const Polynomial &Length,
+                               const isl::set &Where) {
+  std::vector<std::string> Related = symbolsIn(Where);
+  for (const Polynomial Whole = Subscript;
+       const auto &[Product, Coefficient] : Whole.terms())
+    if (llvm::any_of(Product, [&](Symbol Each) {
+          return Names[Each].Host && Length.coefficientOf(Each) == 0 &&
+                 !llvm::is_contained(Related, Names[Each].Name);
+        }))
+      Subscript = Subscript - Polynomial(Product, Coefficient);
+  return Subscript;
+}
+
+std::optional<std::vector<Polynomial>>
+subscriptsOf(Symbols &Names, const Offset &Flat,
+             llvm::ArrayRef<Polynomial> Strides) {
+  std::vector<Polynomial> Result(Strides.size());
+  std::vector<bool> IsTyped(Strides.size());
+  Polynomial Rest = Flat.Bytes;
+  for (const Row &Each : Flat.Rows) {
+    size_t Position = llvm::find(Strides, Each.Stride) - Strides.begin();
+    if (Position < Strides.size() && Names.isAffine(Each.Index)) {
+      Result[Position] = Each.Index;
+      IsTyped[Position] = true;
+      Rest = Rest - Each.Index * Each.Stride;
+    }
+  }
+  for (Symbol Which : Names.variables(Rest)) {
+    Polynomial Step = Rest.coefficientOf(Which);
+    std::optional<std::vector<int64_t>> Steps = split(Step, Strides);
+    if (!Steps)
+      return std::nullopt;
+    for (auto [Subscript, Own] : llvm::zip(Result, *Steps))
+      Subscript = Subscript + Own * Polynomial::symbol(Which);
+    Rest = Rest - Step * Polynomial::symbol(Which);
+  }
+  std::vector<bool> Borrowed(Strides.size());
+  for (auto [Position, Stride] : llvm::enumerate(Strides)) {
+    Polynomial Times = IsTyped[Position] && Position + 1 < Strides.size()
+                           ? 0
+                           : timesIn(Rest, Stride, true);
+    Result[Position] = Result[Position] + Times;
+    Borrowed[Position] = Times != 0;
+    Rest = Rest - Times * Stride;
+  }
+  if (Rest != 0)
+    return std::nullopt;
+
+  // `i*n + n-1-j` has come out as [i+1][-1-j], and `i*n - 1` as [i][-1].
+  for (size_t Inner = Strides.size(); Inner-- > 1;) {
+    std::optional<Polynomial> Length =
+        Strides[Inner - 1].exactQuotient(Strides[Inner]);
+    if (!Length || IsTyped[Inner - 1])
+      continue;
+    Polynomial Subscript =
+        withoutShift(Names, Result[Inner], *Length, Flat.Where);
+    if (Names.never(Flat.Where.intersect(
+            Names.atLeast(Subscript, Borrowed[Inner - 1] ? 1 : 0))) &&
+        !Names.never(Flat.Where.intersect(Names.below(Subscript, 0)))) {
+      Result[Inner] = Result[Inner] + *Length;
+      Result[Inner - 1] = Result[Inner - 1] - 1;
+    }
+  }
+  return Result;
+}
+
+/// What each step of a symbol adds to \p Flat, beyond what its types explain.
+static std::vector<Polynomial> stepsOf(const Symbols &Names,
+                                       const Offset &Flat) {
+  Polynomial Rest = Flat.Bytes;
+  for (const Row &Each : Flat.Rows)
+    if (Names.isAffine(Each.Index))
+      Rest = Rest - Each.Index * Each.Stride;
+  std::vector<Polynomial> Steps;
+  for (Symbol Which : Names.variables(Rest)) {
+    Polynomial Step = Rest.coefficientOf(Which);
+    Steps.push_back(Step.leadingTerm().second < 0 ? 0 - Step : Step);
+  }
+  return Steps;
+}
+
+static void insert(std::vector<Polynomial> &Strides, const Polynomial &New) {
+  auto Smaller = [&](const Polynomial &Old) {
+    return Old.degree() != New.degree()
+               ? Old.degree() < New.degree()
+               : Old.leadingTerm().first == New.leadingTerm().first &&
+                     Old.leadingTerm().second < New.leadingTerm().second;
+  };
+  if (!llvm::is_contained(Strides, New))
+    Strides.insert(llvm::find_if(Strides, Smaller), New);
+}
+
+/// Whether the constant `Strides[Position]` is the length of a row.
+static bool isRow(Symbols &Names, llvm::ArrayRef<Offset> Offsets,
+                  llvm::ArrayRef<Polynomial> Strides, size_t Position) {
+  bool IsLong = Strides[Position].constantTerm() >=
+                ShortestLikelyRow * Strides[Position + 1].constantTerm();
+  bool IsWalked = false;
+  for (const Offset &Flat : Offsets) {
+    auto Subscripts = subscriptsOf(Names, Flat, Strides);
+    if (!Subscripts)
+      return false;
+    const Polynomial &Inner = (*Subscripts)[Position + 1];
+    std::optional<isl::set> Outside =
+        outsideRow(Names, Inner, Strides, Position + 1);
+    if (!Outside || (!Names.never(Outside->intersect(Flat.Where)) &&
+                     (!IsLong || Names.isData(Inner) ||
+                      !Names.varies((*Subscripts)[Position]) ||
+                      Names.isInevitable(*Outside, Flat.Where))))
+      return false;
+    IsWalked |= Names.varies(Inner);
+  }
+  return IsWalked;
+}
+
+std::vector<Polynomial> findStrides(Symbols &Names,
+                                    llvm::ArrayRef<Offset> Offsets,
+                                    int64_t ElementBytes) {
+  std::vector<Polynomial> Strides = {ElementBytes};
+  // For each product of parameters, what divides all its multiples.
+  std::vector<std::pair<Polynomial, int64_t>> Products;
+  std::set<int64_t, std::greater<>> Constants;
+  for (const Offset &Flat : Offsets) {
+    for (const Row &Each : Flat.Rows)
+      if (Each.Stride != 0 && Each.Stride.content() % ElementBytes == 0)
+        insert(Strides, Each.Stride);
+    for (const Polynomial &Step : stepsOf(Names, Flat)) {
+      if (Step.constant()) {
+        Constants.insert(Step.constantTerm());
+        continue;
+      }
+      Polynomial Primitive = Step.quotient(Step.content());
+      auto Same = llvm::find_if(
+          Products, [&](const auto &Each) { return Each.first == Primitive; });
+      if (Same == Products.end())
+        Products.emplace_back(Primitive, Step.content());
+      else
+        Same->second = std::gcd(Same->second, Step.content());
+    }
+  }
+  // The diagonal's step, n + 1, is no stride where n is one.
+  std::ranges::sort(Products, {}, [&, All = Products](const auto &Each) {
+    return std::tuple(Each.first.degree(), Each.first.terms().size(),
+                      llvm::find(All, Each) - All.begin());
+  });
+  for (const auto &[Primitive, Multiple] : Products)
+    if (!split(Primitive * Multiple, Strides))
+      insert(Strides, Primitive * Multiple);
+
+  for (int64_t Constant : Constants) {
+    std::vector<Polynomial> Extended = Strides;
+    insert(Extended, Constant);
+    size_t Position = llvm::find(Extended, Constant) - Extended.begin();
+    if (Extended.size() > Strides.size() &&
+        isRow(Names, Offsets, Extended, Position))
+      Strides = std::move(Extended);
+  }
+  return Strides;
+}
+
+} // namespace accel::extract

@@ -1,0 +1,430 @@
+// Recovers arrays and subscripts from offsets in bytes.
+
+#include "extract/arrays/Shapes.h"
+
+#include "extract/arrays/Delinearize.h"
+
+#include "llvm/ADT/MapVector.h"
+
+#include <numeric>
+
+using clang::QualType;
+using llvm::ArrayRef;
+
+namespace accel::extract {
+
+namespace {
+/// Gives a shape to the accesses of one array.
+class Shaper {
+public:
+  Shaper(Symbols &Names, const clang::ASTContext &Context, bool HasData,
+         Base &Object, const std::optional<Member> &Within,
+         ArrayRef<Access *> Accesses);
+
+  /// More than one array if it is only read, and in ways that do not agree.
+  std::vector<Shape> run();
+
+private:
+  int64_t bytesOf(QualType Type) const {
+    return Context.getTypeSizeInChars(Type).getQuantity();
+  }
+  bool fitsElements(int64_t Size) const;
+  void chooseElement(QualType Declared);
+  std::optional<Extent> fallbackExtent(const Access &Made);
+  void addOffset(const Access &Made);
+  Offset flattened(Offset Flat);
+  std::optional<isl::set> clamp(const Extent &Bounds, const Offset &Flat,
+                                ArrayRef<Polynomial> Subscripts,
+                                ArrayRef<Polynomial> Strides);
+  std::optional<Shape> shaped(ArrayRef<size_t> Which,
+                              const std::vector<Polynomial> &Strides);
+  bool mustOverlap(ArrayRef<Polynomial> Strides);
+  void assumeDistinct(const Shape &Array);
+  void assumeConfined(const Access &Made);
+
+  Symbols &Names;
+  const clang::ASTContext &Context;
+  bool HasData;
+  ArrayRef<Access *> Accesses;
+  std::vector<Offset> Offsets;
+  /// What the results have in common.
+  Shape Common;
+  /// What the declaration or a clause confines the accesses to.
+  std::optional<Extent> Known;
+  bool IsWritten = false;
+};
+} // namespace
+
+Shaper::Shaper(Symbols &Names, const clang::ASTContext &Context, bool HasData,
+               Base &Object, const std::optional<Member> &Within,
+               ArrayRef<Access *> Accesses)
+    : Names(Names), Context(Context), HasData(HasData), Accesses(Accesses) {
+  Common.Object = &Object;
+  Common.Origin = Within ? Within->Offset : 0;
+  Common.Spelling = Within ? Within->Spelling : Object.Spelling;
+  std::vector<Extent> Sections;
+  for (const Annotation &Each : Object.Annotations) {
+    if (Within && Each.Within &&
+        !Within->overlaps(Each.Within->Offset, Each.Within->Bytes))
+      continue;
+    Common.Annotations.push_back(&Each);
+    if (Each.Section && Each.Within.has_value() == Within.has_value() &&
+        !llvm::is_contained(Sections, *Each.Section))
+      Sections.push_back(*Each.Section);
+  }
+  if (Sections.size() == 1)
+    Known = {Sections[0].Begin - Common.Origin,
+             Sections[0].End - Common.Origin};
+  else if (Within && !Object.IsPointee)
+    Known = {0, Within->Bytes};
+  else if (!Within)
+    Known = Object.Declared;
+  IsWritten = llvm::any_of(Accesses, [](Access *Each) { return Each->Writes; });
+  chooseElement(
+      Object.holdsOffset()
+          ? Context.LongLongTy
+          : Context.getBaseElementType(Within ? Within->Type : Object.Type));
+  for (Access *Each : Accesses)
+    addOffset(*Each);
+}
+
+static int64_t modulo(int64_t Number, int64_t Size) {
+  return (Number % Size + Size) % Size;
+}
+
+/// Whether each access is of one field of an element of \p Size.
+bool Shaper::fitsElements(int64_t Size) const {
+  return Size > 0 && llvm::all_of(Accesses, [&](const Access *Each) {
+           Polynomial Bytes = Each->Address.Poly - Common.Origin;
+           return (Bytes - Bytes.constantTerm()).content() % Size == 0 &&
+                  modulo(Bytes.constantTerm(), Size) + Each->Bytes <= Size;
+         });
+}
+
+void Shaper::chooseElement(QualType Declared) {
+  const Access *Widest = *llvm::max_element(
+      Accesses, [](Access *A, Access *B) { return A->Bytes < B->Bytes; });
+  // A scattered update of a field needs an element that is no more than that.
+  bool Scatters = llvm::any_of(
+      Accesses, [](const Access *Each) { return Each->AtomicFlag; });
+  for (QualType Type : {Scatters ? Widest->Type : Declared, Widest->Type})
+    if (!Type->isIncompleteType() && !Type->isFunctionType() &&
+        fitsElements(bytesOf(Type))) {
+      Common.Element = Type;
+      Common.ElementBytes = bytesOf(Type);
+      Common.Alignment = Context.getTypeAlignInChars(Type).getQuantity();
+      return;
+    }
+  int64_t Size = 0;
+  for (const Access *Each : Accesses)
+    Size = std::gcd(std::gcd(Size, Each->Bytes),
+                    (Each->Address.Poly - Common.Origin).content());
+  Common.ElementBytes = Size;
+  Common.Alignment =
+      std::gcd(Size, Context.getTypeAlignInChars(Widest->Type).getQuantity());
+}
+
+void Shaper::addOffset(const Access &Made) {
+  int64_t Size = Common.ElementBytes;
+  Offset Flat{
+      Made.Address.Poly - Common.Origin, Made.Address.Rows,
+      Made.Where.intersect(Made.Address.InBounds.value_or(Names.all()))};
+  Flat.Bytes = Flat.Bytes - modulo(Flat.Bytes.constantTerm(), Size);
+  if (Made.Bytes > Size) {
+    Polynomial Part = Polynomial::symbol(Names.data());
+    Flat.Bytes = Flat.Bytes + Size * Part;
+    Flat.Where = Flat.Where.intersect(Names.atLeast(Part, 0))
+                     .intersect(Names.below(Part, Made.Bytes / Size));
+  }
+  Offsets.push_back(std::move(Flat));
+}
+
+/// An extent to go by when nothing else bounds a subscript.
+std::optional<Extent> Shaper::fallbackExtent(const Access &Made) {
+  const Base &Object = *Common.Object;
+  if (Known)
+    return Known;
+  if (!HasData || !Object.IsPointee)
+    return std::nullopt;
+  Expr Address =
+      Names.formula(Polynomial::symbol(*Object.Address) + Common.Origin);
+  auto Elements = [&](bool After) {
+    Symbol Bytes =
+        Names.parameter("mapped " + Address.str() + " " + std::to_string(After),
+                        {.From = HostValue::Source::Mapped,
+                         .Spelling = "the mapped bytes of " + Common.Spelling,
+                         .Left = Address,
+                         .Right = After});
+    return Names.computed(
+        floorDiv(Expr::variable(Names[Bytes].Name), Common.ElementBytes));
+  };
+  Polynomial Before = Elements(false);
+  Polynomial After = Elements(true);
+  Names.exclude(Made.Where.intersect(Names.below(After, 1)),
+                "no data directive gives the extent of '" + Common.Spelling +
+                    "'; name it in a 'map' clause");
+  return Extent{Before * -Common.ElementBytes, After * Common.ElementBytes};
+}
+
+/// \p Flat with an affine offset: if need be, data between its bounds.
+Offset Shaper::flattened(Offset Flat) {
+  Flat.Rows.clear();
+  if (Names.isAffine(Flat.Bytes))
+    return Flat;
+  auto Range =
+      Names.bounds(Flat.Bytes.quotient(Common.ElementBytes), Flat.Where);
+  Polynomial Index = Polynomial::symbol(Names.data());
+  if (Range)
+    Flat.Where =
+        Flat.Where.intersect(Names.atLeast(Index, Names.computed(Range->first)))
+            .intersect(Names.atLeast(Names.computed(Range->second), Index));
+  Flat.Bytes = Index * Common.ElementBytes;
+  return Flat;
+}
+
+/// Where the outermost subscript is inside \p Bounds, if that is the same as
+/// the whole offset being there.
+std::optional<isl::set> Shaper::clamp(const Extent &Bounds, const Offset &Flat,
+                                      ArrayRef<Polynomial> Subscripts,
+                                      ArrayRef<Polynomial> Strides) {
+  std::optional<Polynomial> Begin = Bounds.Begin.exactQuotient(Strides[0]);
+  std::optional<Polynomial> End = Bounds.End.exactQuotient(Strides[0]);
+  if (Strides.size() == 1) {
+    Expr Size = Common.ElementBytes;
+    if (!Begin)
+      Begin = Names.computed(floorDiv(Names.formula(Bounds.Begin), Size));
+    if (!End)
+      End = Names.computed(ceilDiv(Names.formula(Bounds.End), Size));
+  }
+  if (!Begin || !End)
+    return std::nullopt;
+  for (size_t Inner = 1; Inner < Strides.size(); ++Inner) {
+    std::optional<isl::set> Outside =
+        outsideRow(Names, Subscripts[Inner], Strides, Inner);
+    if (!Outside || !Names.never(Outside->intersect(Flat.Where)))
+      return std::nullopt;
+  }
+  return Names.atLeast(Subscripts[0], *Begin)
+      .intersect(Names.below(Subscripts[0], *End));
+}
+
+/// The array of some accesses, unless one does not suit \p Strides.
+std::optional<Shape> Shaper::shaped(ArrayRef<size_t> Which,
+                                    const std::vector<Polynomial> &Strides) {
+  Shape Result = Common;
+  Result.Strides = Strides;
+  Result.Readable = Known.has_value();
+  for (size_t Index : Which) {
+    Access &Made = *Accesses[Index];
+    Offset Flat =
+        Strides.size() > 1 ? Offsets[Index] : flattened(Offsets[Index]);
+    auto Subscripts = Strides.empty() ? std::vector<Polynomial>()
+                                      : subscriptsOf(Names, Flat, Strides);
+    if (!Subscripts)
+      return std::nullopt;
+    std::vector<isl::pw_aff> Functions;
+    for (const Polynomial &Each : *Subscripts)
+      Functions.push_back(Names.function(Each));
+    bool IsView = Names.isData(Flat.Bytes) || Made.ComputesOffset;
+    isl::set Where = Flat.Where;
+    if (!Strides.empty() && Known && (IsView || Names.isData(Where))) {
+      std::optional<isl::set> Inside =
+          clamp(*Known, Flat, *Subscripts, Strides);
+      Where = Inside && (IsView || Known == Common.Object->Declared)
+                  ? Where.intersect(*Inside)
+                  : Where;
+      Result.Readable &= Where.get() != Flat.Where.get();
+    }
+    isl::set Elements = Names.forSomeData(image(Where, Functions));
+    std::optional<Extent> Guessed;
+    if (IsView && !isBounded(Elements)) {
+      if (!Known && Common.Origin == 0 && Made.ComputesOffset)
+        Guessed = Common.Object->Promised;
+      std::optional<Extent> Bounds = Guessed ? Guessed : fallbackExtent(Made);
+      if (!Bounds)
+        throw Refusal{Made.At,
+                      "the subscript of " + quoted(Made.Source, Context) +
+                          " depends on data, and the extent of '" +
+                          Common.Spelling + "' is not known; add 'map(" +
+                          (IsWritten ? "tofrom: " : "to: ") + Common.Spelling +
+                          "[0:length])' to the pragma"};
+      std::optional<isl::set> Inside =
+          clamp(*Bounds, Flat, *Subscripts, Strides);
+      if (!Inside)
+        return std::nullopt;
+      Elements = Names.forSomeData(image(Where.intersect(*Inside), Functions));
+    }
+    Result.Accesses.push_back(
+        {&Made, Elements, IsView,
+         IsView ? 0
+                : modulo(Made.Address.Poly.constantTerm() - Common.Origin,
+                         Common.ElementBytes),
+         Guessed});
+  }
+  return Result;
+}
+
+/// Whether rows with \p Strides would fail the test that they are distinct.
+bool Shaper::mustOverlap(ArrayRef<Polynomial> Strides) {
+  bool AreNested =
+      llvm::all_of(llvm::seq<size_t>(1, Strides.size()), [&](size_t Inner) {
+        return Strides[Inner - 1].exactQuotient(Strides[Inner]).has_value();
+      });
+  if (!AreNested)
+    return llvm::none_of(Offsets, [&](const Offset &Each) {
+      return findStrides(Names, Each, Common.ElementBytes).size() >=
+             Strides.size();
+    });
+  // A constant row that is overrun for certain leaves the offset affine.
+  return Strides[0].constant() &&
+         llvm::any_of(Offsets, [&](const Offset &Each) {
+           auto Subscripts = subscriptsOf(Names, Each, Strides);
+           return Subscripts && !Names.isData(Each.Where) &&
+                  !Names.isData(Each.Bytes) &&
+                  llvm::any_of(llvm::seq<size_t>(1, Strides.size()),
+                               [&](size_t Inner) {
+                                 return Names.isInevitable(
+                                     *outsideRow(Names, (*Subscripts)[Inner],
+                                                 Strides, Inner),
+                                     Each.Where);
+                               });
+         });
+}
+
+/// Assumes that each stride is past all that the inner subscripts span.
+void Shaper::assumeDistinct(const Shape &Array) {
+  const std::vector<Polynomial> &Strides = Array.Strides;
+  if (Strides.size() < 2)
+    return;
+  std::optional<isl::set> Union;
+  for (const Subscripted &Each : Array.Accesses) {
+    isl::set Own = Names.forSomeInstance(Each.Elements);
+    Union = Union ? Union->unite(Own).coalesce() : Own;
+  }
+  isl::set Touched = whereAny(*Union);
+  std::string Name = "'" + Array.Spelling + "'";
+  if (!IsWritten) {
+    for (const Polynomial &Stride : Strides)
+      Names.require(less(0, Names.formula(Stride)), Touched,
+                    "a stride of " + Name + " is not positive");
+    return;
+  }
+  Expr Span = Array.ElementBytes;
+  bool IsProven = true;
+  for (size_t Inner = Strides.size(); Inner-- > 1;) {
+    isl::set Values = coordinate(*Union, Inner).coalesce();
+    Symbol Subscript = Names.data();
+    std::optional<isl::set> Outside =
+        outsideRow(Names, Polynomial::symbol(Subscript), Strides, Inner);
+    IsProven &= Outside && Names.never(Outside->intersect(
+                               asSymbol(Values, Names[Subscript].Name)));
+    if (IsProven) {
+      Span = Names.formula(Strides[Inner - 1]);
+      continue;
+    }
+    Span = Span + (toExpr(greatest(Values)) - toExpr(least(Values))) *
+                      Names.formula(Strides[Inner]);
+    Names.require(lessEqual(Span, Names.formula(Strides[Inner - 1])), Touched,
+                  "a subscript runs from one row of " + Name +
+                      " into the next");
+  }
+}
+
+/// Assumes that \p Made is within the private sections of its array.
+void Shaper::assumeConfined(const Access &Made) {
+  ArrayRef<Block> Sections = Common.Object->Confined;
+  if (Sections.empty() || Names.isData(Made.Address.Poly))
+    return;
+  std::string Failure =
+      "'" + Common.Spelling + "' is used outside its private section";
+  if (Sections.size() == 1) {
+    for (const Polynomial &Margin : Sections[0].margins(Made))
+      Names.commit({{Margin, Made.Where, Failure}}, Made.Where);
+    return;
+  }
+  isl::set Uncovered = Made.Where;
+  for (const Block &Each : Sections)
+    Uncovered =
+        Uncovered.intersect(Each.outside(Made, Names).value_or(Names.none()));
+  Names.exclude(Uncovered, Failure);
+}
+
+std::vector<Shape> Shaper::run() {
+  for (const Access *Each : Accesses)
+    assumeConfined(*Each);
+  std::vector<size_t> All(Accesses.size());
+  std::iota(All.begin(), All.end(), 0);
+  if (llvm::all_of(Offsets, [](const Offset &Each) { return Each.Bytes == 0; }))
+    return {*shaped(All, {})};
+
+  int64_t Size = Common.ElementBytes;
+  std::vector<std::pair<std::vector<Polynomial>, std::vector<size_t>>> Groups =
+      {{findStrides(Names, Offsets, Size), All}};
+  if (!IsWritten && Groups[0].first.size() > 2) {
+    std::map<std::vector<Polynomial>, std::vector<size_t>> Own;
+    for (size_t Index : All)
+      Own[findStrides(Names, Offsets[Index], Size)].push_back(Index);
+    if (!Own.contains(Groups[0].first))
+      Groups.assign(Own.begin(), Own.end());
+  }
+  std::vector<Shape> Result;
+  for (const auto &[Strides, Which] : Groups) {
+    std::optional<Shape> Array = IsWritten && mustOverlap(Strides)
+                                     ? std::nullopt
+                                     : shaped(Which, Strides);
+    Result.push_back(Array ? *Array : shaped(Which, {Size}).value());
+    assumeDistinct(Result.back());
+  }
+  return Result;
+}
+
+/// The accesses to each member, if all are to members that do not overlap.
+static std::map<int64_t, std::vector<Access *>>
+byMember(ArrayRef<Access *> Accesses) {
+  std::map<int64_t, std::vector<Access *>> Members;
+  for (Access *Each : Accesses) {
+    if (!Each->Address.Within)
+      return {};
+    Members[Each->Address.Within->Offset].push_back(Each);
+  }
+  int64_t End = std::numeric_limits<int64_t>::min();
+  for (const auto &[Begin, Own] : Members) {
+    int64_t Bytes = Own[0]->Address.Within->Bytes;
+    if (Begin < End || llvm::any_of(
+                           Own,
+                           [&](const Access *Each) {
+                             return Each->Address.Within->Bytes != Bytes;
+                           }))
+      return {};
+    End = Begin + Bytes;
+  }
+  return Members;
+}
+
+std::vector<Shape> findShapes(Model &Found, const clang::ASTContext &Context,
+                              bool HasData) {
+  llvm::MapVector<Base *, std::vector<Access *>> ByBase;
+  for (ModelStatement &Each : Found.Statements)
+    for (Access &Made : Each.Contents.Accesses)
+      if (Made.Bytes > 0)
+        ByBase[&Made.object()].push_back(&Made);
+  std::vector<Shape> Result;
+  for (const auto &[Object, Accesses] : ByBase) {
+    auto Add = [&](const std::optional<Member> &Within,
+                   ArrayRef<Access *> Own) {
+      llvm::append_range(
+          Result,
+          Shaper(Found.Names, Context, HasData, *Object, Within, Own).run());
+    };
+    auto Members = byMember(Accesses);
+    if (Members.empty())
+      Add(std::nullopt, Accesses);
+    for (const auto &[Begin, Own] : Members)
+      Add(Own[0]->Address.Within, Own);
+    if (Result.size() > limit::Arrays)
+      throw tooMany({}, limit::Arrays, "arrays and scalars");
+  }
+  return Result;
+}
+
+} // namespace accel::extract

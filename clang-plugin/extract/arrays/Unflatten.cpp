@@ -1,0 +1,242 @@
+// Gives rows to a loop that runs flat over an array that has them.
+
+#include "extract/arrays/Unflatten.h"
+
+#include "extract/outline/Operands.h"
+
+namespace accel::extract {
+
+namespace {
+/// Splits one loop, if that is needed and possible.
+class Splitter {
+public:
+  Splitter(Model &Found, unsigned Index);
+
+  /// The length of the rows that the loop's accesses run through.
+  std::optional<Polynomial> rowLength() const;
+  bool isSeparable() const;
+  void split(const Polynomial &Length, const AstBuilder &Build,
+             clang::DeclContext *Owner);
+
+private:
+  std::optional<Polynomial> rowLength(const Access &Flat) const;
+  bool depends(Symbol Which) const;
+  bool isSeparable(const isl::set &Set) const;
+
+  Model &Found;
+  Symbols &Names;
+  unsigned Index;
+  const ModelLoop Original;
+  std::vector<ModelStatement *> Inside;
+};
+} // namespace
+
+Splitter::Splitter(Model &Found, unsigned Index)
+    : Found(Found), Names(Found.Names), Index(Index),
+      Original(Found.Loops[Index]) {
+  for (ModelStatement &Each : Found.Statements)
+    if (llvm::is_contained(Each.Loops, Index))
+      Inside.push_back(&Each);
+}
+
+static bool shareSymbol(const Polynomial &A, const Polynomial &B) {
+  for (const auto &[Product, Coefficient] : A.terms())
+    for (Symbol Factor : Product)
+      if (B.coefficientOf(Factor) != 0)
+        return true;
+  return false;
+}
+
+std::optional<Polynomial> Splitter::rowLength(const Access &Flat) const {
+  Polynomial Step = Flat.Address.Poly.coefficientOf(Original.Dimension);
+  const Polynomial &Trips = *Original.Trips;
+  std::optional<Polynomial> Shortest;
+  bool IsWritten = false;
+  bool SpansOneRow = false;
+  auto Consider = [&](const Polynomial &Stride, bool IsTyped) {
+    std::optional<Polynomial> Length = Stride.exactQuotient(Step);
+    if (Length && *Length != 0 && *Length != 1 &&
+        Length->leadingTerm().second > 0 && (IsTyped || !Length->constant()) &&
+        (!Shortest || Shortest->exactQuotient(*Length)))
+      Shortest = Length;
+  };
+  for (const ModelStatement &Each : Found.Statements)
+    for (const Access &Other : Each.Contents.Accesses) {
+      if (&Other.object() != &Flat.object() ||
+          (Other.Address.Within && Flat.Address.Within &&
+           !Other.Address.Within->overlaps(Flat.Address.Within->Offset, 1)))
+        continue;
+      IsWritten |= Other.Writes;
+      const Polynomial &Offset = Other.Address.Poly;
+      for (const Row &Typed : Other.Address.Rows)
+        Consider(Typed.Stride, true);
+      std::vector<Symbol> Varying = Names.variables(Offset);
+      for (Symbol Which : Varying)
+        Consider(Offset.coefficientOf(Which), false);
+      for (unsigned Around : Each.Loops)
+        if (const ModelLoop &Own = Found.Loops[Around];
+            Varying.size() > 1 && Offset.coefficientOf(Own.Dimension) == Step)
+          SpansOneRow |= !Own.Trips || *Own.Trips == Trips ||
+                         shareSymbol(*Own.Trips, Trips);
+    }
+  if (!IsWritten || !Shortest || Trips == *Shortest)
+    return std::nullopt;
+  // What a type or another subscript already divides into rows is not flat.
+  Polynomial Stride = Step * *Shortest;
+  if (llvm::any_of(Flat.Address.Rows,
+                   [&](const Row &Each) {
+                     return Each.Stride == Stride && Each.Index != 0;
+                   }) ||
+      llvm::any_of(Names.variables(Flat.Address.Poly), [&](Symbol Which) {
+        return Flat.Address.Poly.coefficientOf(Which) == Stride;
+      }))
+    return std::nullopt;
+  bool IsUnrelated = !SpansOneRow && !shareSymbol(Trips, *Shortest) &&
+                     !Trips.constant() && Flat.Address.Rows.empty();
+  return IsUnrelated || Trips.exactQuotient(*Shortest) ? Shortest
+                                                       : std::nullopt;
+}
+
+std::optional<Polynomial> Splitter::rowLength() const {
+  if (Original.Trips)
+    for (const ModelStatement *Each : Inside)
+      for (const Access &Made : Each->Contents.Accesses)
+        if (std::optional<Polynomial> Length =
+                Made.Address.Poly.coefficientOf(Original.Dimension) != 0
+                    ? rowLength(Made)
+                    : std::nullopt)
+          return Length;
+  return std::nullopt;
+}
+
+/// Whether a symbol other than the dimension is made of it, or bounded by it.
+bool Splitter::depends(Symbol Which) const {
+  const Symbols::Entry &Known = Names[Which];
+  std::vector<std::string> Parts = Known.Name.empty()
+                                       ? symbolsIn(Known.Function)
+                                   : Known.Range ? symbolsIn(*Known.Range)
+                                                 : std::vector<std::string>();
+  return llvm::any_of(Parts, [&](const std::string &Name) {
+    Symbol Part = Names.named(Name);
+    return Part != Which && (Part == Original.Dimension || depends(Part));
+  });
+}
+
+/// Whether only the loop's own bounds constrain its dimension in \p Set.
+bool Splitter::isSeparable(const isl::set &Set) const {
+  Polynomial Counter = Polynomial::symbol(Original.Dimension);
+  return eliminate(Set, Names[Original.Dimension].Name)
+             .intersect(Names.atLeast(Counter, 0))
+             .intersect(Names.below(Counter, *Original.Trips))
+             .is_equal(Set) &&
+         llvm::none_of(symbolsIn(Set), [&](const std::string &Name) {
+           return depends(Names.named(Name));
+         });
+}
+
+bool Splitter::isSeparable() const {
+  auto Depends = [&](Symbol Which) { return depends(Which); };
+  return llvm::all_of(Inside, [&](const ModelStatement *Each) {
+    return Each->Loops.size() < limit::LoopDepth && isSeparable(Each->Domain) &&
+           llvm::none_of(llvm::make_first_range(Each->Contents.Operands),
+                         Depends) &&
+           llvm::all_of(
+               Each->Contents.Accesses,
+               [&](const Access &Made) {
+                 const std::optional<isl::set> &InBounds =
+                     Made.Address.InBounds;
+                 return !Made.Position && isSeparable(Made.Where) &&
+                        (!InBounds ||
+                         isSeparable(InBounds->intersect(Made.Where))) &&
+                        llvm::none_of(Names.variables(Made.Address.Poly),
+                                      Depends);
+               });
+  });
+}
+
+void Splitter::split(const Polynomial &Length, const AstBuilder &Build,
+                     clang::DeclContext *Owner) {
+  ModelLoop Outer = Original;
+  ModelLoop Inner = Original;
+  Outer.Dimension = Names.dimension();
+  Inner.Dimension = Names.dimension();
+  Outer.Trips = Original.Trips->exactQuotient(Length);
+  Inner.Trips = Length;
+  Polynomial Line = Polynomial::symbol(Outer.Dimension);
+  Polynomial Column = Polynomial::symbol(Inner.Dimension);
+  isl::set Range = Names.atLeast(Line, 0)
+                       .intersect(Names.atLeast(Column, 0))
+                       .intersect(Names.below(Column, Length));
+  if (Outer.Trips) {
+    Range = Range.intersect(Names.below(Line, *Outer.Trips));
+  } else {
+    // The last row may be short.
+    Expr Total = Names.formula(*Original.Trips);
+    Expr Size = max(Names.formula(Length), 1);
+    Polynomial Whole = Names.computed(floorDiv(Total, Size));
+    Range = Range.intersect(
+        Names.below(Line, Whole)
+            .unite(Names.atLeast(Whole, Line)
+                       .intersect(
+                           Names.below(Column, Names.computed(Total % Size)))));
+  }
+  Polynomial Counter = Length * Line + Column;
+  const std::string Name = Names[Original.Dimension].Name;
+  auto Rebound = [&](const isl::set &Set) {
+    return eliminate(Set, Name)
+        .gist(Names.atLeast(*Original.Trips, 1))
+        .intersect(Range);
+  };
+  auto Substitute = [&](Polynomial &Poly) {
+    Poly = Poly + Poly.coefficientOf(Original.Dimension) *
+                      (Counter - Polynomial::symbol(Original.Dimension));
+  };
+  Found.Loops[Index] = Outer;
+  Found.Loops.push_back(Inner);
+
+  std::set<Base *> Deeper;
+  for (ModelStatement *Each : Inside) {
+    Names.exclude(Each->Domain.intersect(Names.below(Length, 1)),
+                  "the length of a row is not positive");
+    Each->Domain = Rebound(Each->Domain);
+    auto Position = llvm::find(Each->Loops, Index);
+    auto Level = static_cast<unsigned>(Position - Each->Loops.begin());
+    Each->Loops.insert(Position + 1, Found.Loops.size() - 1);
+    Code &Contents = Each->Contents;
+    for (Access &Made : Contents.Accesses) {
+      Made.Where = Rebound(Made.Where);
+      if (std::optional<isl::set> &InBounds = Made.Address.InBounds)
+        InBounds = eliminate(*InBounds, Name);
+      Substitute(Made.Address.Poly);
+      for (Row &Typed : Made.Address.Rows)
+        Substitute(Typed.Index);
+      if (Made.Reduction && Made.Reduction->Depth > Level)
+        ++Made.Reduction->Depth;
+      if (Made.object().FreshDepth > Level)
+        Deeper.insert(&Made.object());
+    }
+    if (auto Operand = Contents.Operands.extract(Original.Dimension)) {
+      Contents.Variables.push_back(Operand.mapped());
+      Contents.Body = Build.block(
+          {Build.assign(Build.reference(Operand.mapped()),
+                        polynomialCode(Build, Owner, Contents, Counter)),
+           Contents.Body});
+    }
+  }
+  for (Base *Each : Deeper)
+    ++Each->FreshDepth;
+}
+
+void unflattenLoops(Model &Found, const AstBuilder &Build,
+                    clang::DeclContext *Owner) {
+  for (unsigned Index = 0; Index < Found.Loops.size();) {
+    Splitter Loop(Found, Index);
+    std::optional<Polynomial> Length = Loop.rowLength();
+    if (Length && Loop.isSeparable())
+      Loop.split(*Length, Build, Owner);
+    else
+      ++Index;
+  }
+}
+
+} // namespace accel::extract

@@ -1,0 +1,17 @@
+// Whether a local variable may be read after a region.
+
+#ifndef ACCEL_CLANG_PLUGIN_EXTRACT_AST_LIVENESS_H
+#define ACCEL_CLANG_PLUGIN_EXTRACT_AST_LIVENESS_H
+
+#include "clang/AST/Decl.h"
+#include "clang/AST/Stmt.h"
+
+namespace accel::extract {
+
+/// Only the name of \p Variable may reach it. \p Region is inside \p Body.
+bool isLiveAfter(const clang::VarDecl *Variable, clang::Stmt *Region,
+                 clang::Stmt *Body);
+
+} // namespace accel::extract
+
+#endif

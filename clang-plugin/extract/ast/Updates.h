@@ -1,0 +1,35 @@
+// Recognises the statements that accumulate: `x += e`, `if (e > x) x = e`.
+
+#ifndef ACCEL_CLANG_PLUGIN_EXTRACT_AST_UPDATES_H
+#define ACCEL_CLANG_PLUGIN_EXTRACT_AST_UPDATES_H
+
+#include "accel/mapper/Region.h"
+
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Expr.h"
+
+#include <optional>
+
+namespace accel::extract {
+
+struct UpdateForm {
+  Operator Op = Operator::Add;
+  /// Each occurrence of the accumulator; the first is the one assigned.
+  llvm::SmallVector<clang::Expr *, 3> Targets;
+  /// Whether the compiler's options allow its operations to be reordered.
+  bool Reassociates = false;
+  /// The lvalue that records where a minimum or a maximum was found.
+  clang::Expr *Position = nullptr;
+  /// The lvalues whose product it adds, if it does no more than that.
+  clang::Expr *Left = nullptr;
+  clang::Expr *Right = nullptr;
+};
+
+/// \p Node is an `if`, or an expression whose value is not used. Whether the
+/// other operands read the accumulator is left to the caller.
+std::optional<UpdateForm> matchUpdate(clang::Stmt *Node,
+                                      const clang::ASTContext &Context);
+
+} // namespace accel::extract
+
+#endif

@@ -1,0 +1,452 @@
+// Turns what the walk has found into a Region.
+
+#include "extract/outline/Assemble.h"
+
+#include "Marker.h"
+#include "extract/arrays/Shapes.h"
+#include "extract/arrays/Unflatten.h"
+#include "extract/outline/Operands.h"
+#include "extract/outline/Parameters.h"
+#include "extract/outline/Prune.h"
+
+#include <isl/map.h>
+
+using llvm::ArrayRef;
+
+namespace accel::extract {
+
+namespace {
+/// The accesses of one statement that share a reference.
+struct Group {
+  unsigned Array = 0;
+  std::vector<const Subscripted *> Members;
+
+  const Access &first() const { return *Members.front()->Made; }
+  bool has(llvm::function_ref<bool(const Access &)> Matches) const {
+    return llvm::any_of(
+        Members, [&](const Subscripted *Each) { return Matches(*Each->Made); });
+  }
+};
+
+class Assembler {
+public:
+  Assembler(Model &Found, clang::FunctionDecl &Parent, const AstBuilder &Build,
+            Functions &Compiled)
+      : Found(Found), Names(Found.Names), Context(Build.context()),
+        Parent(Parent), Build(Build), Compiled(Compiled) {}
+
+  Region run(const RegionDirective &Directive);
+
+private:
+  Polynomial addressOf(Base &Object) {
+    return Polynomial::symbol(
+        extract::addressOf(Object, Names, Build, &Parent));
+  }
+  std::string nameOf(const Polynomial &Poly) {
+    return Names.formula(Names.computed(Names.formula(Poly))).name();
+  }
+  void addArray(const Shape &From);
+  void addFinalValue(const LastValue &Last);
+  void assumeOutside(Base &Variable, const Shape &Array, const isl::set &When);
+  void assumeUnreached(Base &Variable);
+  void coverLoads(Base &Variable);
+  std::vector<Group> groupsOf(const Code &Contents) const;
+  Reference referenceOf(const Group &Merged, const Statement &In,
+                        ArrayRef<std::string> Dimensions);
+  void testGuess(const Subscripted &View, Code &Contents);
+  void addStatement(ModelStatement &From);
+
+  Model &Found;
+  Symbols &Names;
+  clang::ASTContext &Context;
+  clang::FunctionDecl &Parent;
+  const AstBuilder &Build;
+  Functions &Compiled;
+  Region Result;
+  std::vector<Shape> Shapes;
+  llvm::DenseMap<const Access *, std::pair<unsigned, const Subscripted *>>
+      Homes;
+  /// The region's index for each of the model's loops that has statements.
+  std::map<unsigned, unsigned> LoopIndices;
+  llvm::DenseSet<const Base *> Written;
+  std::vector<Base *> Unreached;
+};
+} // namespace
+
+void Assembler::addArray(const Shape &From) {
+  Base &Object = *From.Object;
+  Array New{.Name = Names.uniqueName(From.Spelling),
+            .Spelling = From.Spelling,
+            .Type = From.Element.isNull() ? ScalarType::Opaque
+                                          : scalarTypeOf(From.Element, Context),
+            .ElementBytes = From.ElementBytes,
+            .Alignment = From.Alignment,
+            .FreshDepth = Object.FreshDepth,
+            .LiveOut = Object.LiveOut,
+            .Readable = From.Readable};
+  for (const Polynomial &Stride : From.Strides)
+    New.Strides.push_back(Names.formula(Stride));
+  if (Object.Is == Base::Kind::Host)
+    New.Base = nameOf(addressOf(Object) + From.Origin);
+  bool Reads = false;
+  bool Writes = false;
+  for (const Subscripted &Each : From.Accesses) {
+    Homes[Each.Made] = {Result.Arrays.size(), &Each};
+    Reads |= Each.Made->Reads;
+    Writes |= Each.Made->Writes;
+  }
+  if (Writes)
+    Written.insert(&Object);
+  for (const Annotation *Said : From.Annotations) {
+    if (Said->Requested)
+      New.Requested = Said->Requested;
+    New.SkipUpload |= !Reads && (Said->Mapped == MapKind::From ||
+                                 Said->Mapped == MapKind::Alloc);
+    if (Writes && Said->Mapped == MapKind::To)
+      Found.Warnings.push_back(
+          {Said->At, "the region writes '" + From.Spelling +
+                         "', so it is copied back; map it 'tofrom'"});
+  }
+  Result.Arrays.push_back(std::move(New));
+}
+
+/// { [subscripts] : the region may use that element }
+static isl::set elementsOf(const Shape &Array, const Symbols &Names) {
+  isl::set Elements = Array.Accesses[0].Elements;
+  for (const Subscripted &Each : Array.Accesses)
+    Elements = Names.forSomeInstance(Elements.unite(Each.Elements));
+  return Elements;
+}
+
+static std::string reached(const Base &Variable) {
+  return "a pointer reaches '" + Variable.Spelling + "'";
+}
+
+/// Assumes that, in \p When, \p Variable is not in what is used of \p Array.
+void Assembler::assumeOutside(Base &Variable, const Shape &Array,
+                              const isl::set &When) {
+  if (Array.Object->Is != Base::Kind::Host || !Array.Object->Escapes)
+    return;
+  isl::set Elements = elementsOf(Array, Names);
+  isl::set Matters = whereAny(Elements).intersect(When);
+  if (Matters.is_empty())
+    return;
+  Expr Low = Names.formula(addressOf(*Array.Object) + Array.Origin);
+  Expr High = Low + Array.ElementBytes;
+  for (auto [Position, Stride] : llvm::enumerate(Array.Strides)) {
+    isl::set Values = coordinate(Elements, Position);
+    Low = Low + toExpr(least(Values)) * Names.formula(Stride);
+    High = High + toExpr(greatest(Values)) * Names.formula(Stride);
+  }
+  Expr Begin = Names.formula(addressOf(Variable));
+  Expr End = Begin + Names.formula(Variable.Declared->End);
+  Names.require(lessEqual(High, Begin) || lessEqual(End, Low), Matters,
+                reached(Variable));
+}
+
+/// Assumes that no pointer reaches \p Variable, which is in no array and so in
+/// no test of overlap.
+void Assembler::assumeUnreached(Base &Variable) {
+  Expr Begin = Names.formula(addressOf(Variable));
+  Expr End = Begin + Names.formula(Variable.Declared->End);
+  auto AssumeApart = [&](const Expr &Address, const Expr &Bytes) {
+    Names.require(lessEqual(Address + Bytes, Begin) || lessEqual(End, Address),
+                  Names.all(), reached(Variable));
+  };
+  for (Base *Other : Unreached)
+    AssumeApart(Names.formula(addressOf(*Other)),
+                Names.formula(Other->Declared->End));
+  for (const Shape &Each : Shapes)
+    assumeOutside(Variable, Each, Names.all());
+  for (Symbol Which = 0; Which < Names.size(); ++Which)
+    if (const std::optional<HostValue> &Host = Names[Which].Host;
+        Host && Host->Aliased && !(Host->Left == Begin))
+      AssumeApart(Host->Left,
+                  Context.getTypeSizeInChars(Host->Type).getQuantity());
+}
+
+/// The load of a tracked \p Variable that the region writes would always fail
+/// its test. Its own array's test of overlap stands in for that, in the runs
+/// that use the array.
+void Assembler::coverLoads(Base &Variable) {
+  bool IsLoaded = false;
+  for (Symbol Which = 0; Which < Names.size(); ++Which)
+    if (std::optional<HostValue> &Host = Names[Which].Host;
+        Host && Host->Aliased &&
+        Host->Left == Names.formula(addressOf(Variable)))
+      IsLoaded = Host->IsCovered = true;
+  auto Own = llvm::find_if(
+      Shapes, [&](const Shape &Each) { return Each.Object == &Variable; });
+  if (!IsLoaded || Own == Shapes.end())
+    return;
+  isl::set Unused = Names.all().subtract(whereAny(elementsOf(*Own, Names)));
+  for (const Shape &Each : Shapes)
+    if (Written.contains(Each.Object))
+      assumeOutside(Variable, Each, Unused);
+}
+
+void Assembler::addFinalValue(const LastValue &Last) {
+  Base &Variable = *Last.Variable;
+  Written.insert(&Variable);
+  if (Variable.Escapes) {
+    assumeUnreached(Variable);
+    Unreached.push_back(&Variable);
+  }
+  Result.FinalValues.push_back(
+      {nameOf(addressOf(Variable)),
+       Context.getTypeSizeInChars(Variable.Type).getQuantity(),
+       onParameters(Last.Value)});
+}
+
+std::vector<Group> Assembler::groupsOf(const Code &Contents) const {
+  std::vector<Group> Groups;
+  for (const Access &Made : Contents.Accesses) {
+    auto [Array, Own] = Homes.lookup(&Made);
+    if (!Own || Own->Elements.is_empty())
+      continue;
+    auto Same = llvm::find_if(Groups, [&](const Group &Old) {
+      const Access &Other = Old.first();
+      if (Old.Array != Array || Old.Members[0]->IsView != Own->IsView)
+        return false;
+      return Own->IsView
+                 ? Other.Reduction.has_value() == Made.Reduction.has_value()
+                 : Other.Address.Poly == Made.Address.Poly &&
+                       Other.Bytes == Made.Bytes;
+    });
+    if (Same == Groups.end())
+      Groups.push_back({Array, {Own}});
+    else
+      Same->Members.push_back(Own);
+  }
+  return Groups;
+}
+
+Reference Assembler::referenceOf(const Group &Merged, const Statement &In,
+                                 ArrayRef<std::string> Dimensions) {
+  const Subscripted &First = *Merged.Members.front();
+  const Array &Of = Result.Arrays[Merged.Array];
+  Reference New{.Array = Merged.Array,
+                .IsView = First.IsView,
+                .Reads = Merged.has([](auto &Each) { return Each.Reads; }),
+                .Writes = Merged.has([](auto &Each) { return Each.Writes; }),
+                .Offset = First.Field,
+                .Bytes = First.IsView ? Of.ElementBytes : First.Made->Bytes,
+                .Type = scalarTypeOf(First.Made->Type, Context),
+                .Reduction = First.Made->Reduction};
+  isl::set Elements = isl::set::empty(First.Elements.space());
+  isl::set Possible = Names.none();
+  isl::set Certain = Names.none();
+  for (const Subscripted *Each : Merged.Members) {
+    const Access &Made = *Each->Made;
+    Elements = Elements.unite(Each->Elements);
+    Possible = Possible.unite(Made.Where);
+    if (Made.Writes == New.Writes)
+      Certain = Certain.unite(Made.Where);
+    if (scalarTypeOf(Made.Type, Context) != New.Type || Made.Bytes != New.Bytes)
+      New.Type = ScalarType::Opaque;
+    if (!Made.Reduction || !New.Reduction ||
+        Made.Reduction->Op != New.Reduction->Op ||
+        Made.Reduction->Depth != New.Reduction->Depth ||
+        Made.Reduction->Reorderable != New.Reduction->Reorderable ||
+        Made.Position != First.Made->Position ||
+        (New.IsView && !Made.AtomicFlag))
+      New.Reduction.reset();
+  }
+  if (!New.Reads || !New.Writes || New.Type == ScalarType::Opaque)
+    New.Reduction.reset();
+  New.Must =
+      !New.IsView && Names.never(Names.forSomeData(Possible).subtract(Certain));
+  New.Access = isl::manage(isl_map_set_tuple_name(
+      lift(Elements.coalesce(), Dimensions, In.Name).release(), isl_dim_out,
+      Of.Name.c_str()));
+  return New;
+}
+
+/// Resolves each update's position, and drops the updates whose accumulator the
+/// same instance may also use in another way.
+static void checkUpdates(Statement &In, ArrayRef<Group> Groups) {
+  for (auto [Own, Merged] : llvm::zip(In.References, Groups)) {
+    if (!Own.Reduction)
+      continue;
+    if (const clang::VarDecl *Position = Merged.first().Position) {
+      const Group *Recorded = llvm::find_if(Groups, [&](const Group &Each) {
+        return Each.Members.size() == 1 && Each.first().Pointer == Position;
+      });
+      if (Recorded == Groups.end() || In.References.size() < 2) {
+        Own.Reduction.reset();
+        continue;
+      }
+      Own.Reduction->Position = Recorded - Groups.begin();
+    }
+    for (const Reference &Other : In.References)
+      if (Own.Reduction && &Other != &Own && Other.Array == Own.Array &&
+          Other.Offset < Own.Offset + Own.Bytes &&
+          Own.Offset < Other.Offset + Other.Bytes &&
+          !(Other.Reduction && Other.Reduction->Op == Own.Reduction->Op) &&
+          !Other.Access.is_disjoint(Own.Access))
+        Own.Reduction.reset();
+  }
+}
+
+static std::optional<Product>
+factorsOf(const Code &Contents, const Statement &In, ArrayRef<Group> Groups) {
+  if (!Contents.Factors)
+    return std::nullopt;
+  llvm::SmallVector<unsigned, 3> Indices;
+  for (const clang::Expr *Source : *Contents.Factors)
+    for (auto [Index, Merged] : llvm::enumerate(Groups))
+      if (Merged.has(
+              [&](const Access &Each) { return Each.Source == Source; }) &&
+          !In.References[Index].IsView &&
+          In.References[Index].Writes == Indices.empty())
+        Indices.push_back(Index);
+  if (Indices.size() != 3 || !In.References[Indices[0]].Reduction ||
+      llvm::count_if(In.References, std::mem_fn(&Reference::Writes)) != 1)
+    return std::nullopt;
+  return Product{Indices[0], Indices[1], Indices[2]};
+}
+
+/// Has the statement abandon the run if \p View leaves its guessed extent.
+void Assembler::testGuess(const Subscripted &View, Code &Contents) {
+  clang::QualType Word = Build.int64Type();
+  auto Bound = [&](const Polynomial &Offset) {
+    return polynomialCode(Build, &Parent, Contents, Offset);
+  };
+  clang::BinaryOperator &Sum = *View.Made->Sum;
+  Sum.setRHS(Build.call(
+      Build.externalFunction(marker::WithinFunction, Word, {Word, Word, Word}),
+      {Sum.getRHS(), Bound(View.Guessed->Begin),
+       Bound(View.Guessed->End - View.Made->Bytes)}));
+  Result.Speculates = true;
+}
+
+void Assembler::addStatement(ModelStatement &From) {
+  Code &Contents = From.Contents;
+  Statement New{
+      .Name = Names.uniqueName("S" + std::to_string(Result.Statements.size())),
+      .Where = locationOf(From.At, Context),
+      .Cost = std::max<int64_t>(Contents.Cost, 1),
+      .HasLoop = Contents.HasLoop};
+  std::vector<std::string> Dimensions;
+  for (unsigned Index : From.Loops) {
+    auto [Entry, IsNew] = LoopIndices.try_emplace(Index, Result.Loops.size());
+    if (IsNew)
+      Result.Loops.push_back(Found.Loops[Index].Described);
+    New.Loops.push_back(Entry->second);
+    Dimensions.push_back(Names[Found.Loops[Index].Dimension].Name);
+  }
+  New.Domain = lift(From.Domain, Dimensions, New.Name).domain().coalesce();
+
+  std::vector<Group> Groups = groupsOf(Contents);
+  std::vector<Binding> Bindings;
+  for (auto [Index, Merged] : llvm::enumerate(Groups)) {
+    New.References.push_back(referenceOf(Merged, New, Dimensions));
+    for (const Subscripted *Each : Merged.Members) {
+      const Access &Made = *Each->Made;
+      if (Each->Guessed)
+        testGuess(*Each, Contents);
+      Polynomial Shift = (Made.ComputesOffset ? 0 : Made.Address.Poly) -
+                         Shapes[Merged.Array].Origin;
+      Bindings.push_back({Made.Pointer, static_cast<unsigned>(Index),
+                          Each->IsView && Shift != 0
+                              ? polynomialCode(Build, &Parent, Contents, Shift)
+                              : nullptr});
+    }
+  }
+  checkUpdates(New, Groups);
+  New.Factors = factorsOf(Contents, New, Groups);
+  for (const auto &[Which, Variable] : Contents.Operands) {
+    // An operand is passed even where the statement does not use it.
+    isl::pw_aff Operand = Names[Which].Function;
+    Operand =
+        Operand.union_add(Names.function(0).subtract_domain(Operand.domain()));
+    New.Operands.push_back(
+        lift(Operand.gist(From.Domain), Dimensions, New.Name));
+  }
+
+  std::vector<clang::VarDecl *> Atomic;
+  for (auto [Own, Merged] : llvm::zip(New.References, Groups))
+    if (Own.IsView && Own.Reduction && Own.Reduction->Reorderable)
+      for (const Subscripted *Each : Merged.Members)
+        Atomic.push_back(Each->Made->AtomicFlag);
+  New.Function = Compiled.addStatement(Contents, Bindings, Groups.size(), {});
+  if (!Atomic.empty())
+    New.AtomicFunction =
+        Compiled.addStatement(Contents, Bindings, Groups.size(), Atomic);
+  Result.Statements.push_back(std::move(New));
+}
+
+/// A subscript with several pieces is a function only where the assumptions
+/// hold: elsewhere the pieces may overlap.
+static void restrictToAssumptions(Region &Result) {
+  for (Statement &Each : Result.Statements)
+    for (Reference &Own : Each.References) {
+      auto IsFunction = [&] {
+        return Own.IsView || Own.Access.is_single_valued();
+      };
+      if (IsFunction())
+        continue;
+      for (const Assumption &Given : Result.Assumptions)
+        if (Given.Holds)
+          Own.Access = Own.Access.intersect_params(*Given.Holds).coalesce();
+      if (!IsFunction())
+        throw Refusal{{},
+                      "a subscript of '" + Result.Arrays[Own.Array].Spelling +
+                          "' is too complex; simplify it"};
+    }
+}
+
+Region Assembler::run(const RegionDirective &Directive) {
+  std::vector<LastValue> LastValues = prune(Found);
+  if (Found.Statements.size() > limit::Statements)
+    throw tooMany({}, limit::Statements, "statements");
+  if (Found.FirstOpaqueLoop &&
+      llvm::all_of(Found.Statements, [](const ModelStatement &Each) {
+        return Each.Loops.empty();
+      }))
+    throw *Found.FirstOpaqueLoop;
+
+  unflattenLoops(Found, Build, &Parent);
+  for (const ModelStatement &Each : Found.Statements)
+    for (const Access &Made : Each.Contents.Accesses)
+      Made.object().FreshDepth =
+          std::min<unsigned>(Made.object().FreshDepth, Each.Loops.size());
+  Shapes = findShapes(Found, Context, Directive.MayBeInData);
+  for (const Shape &Each : Shapes)
+    addArray(Each);
+  for (clang::VarDecl *Table : Found.Tables)
+    Compiled.addTable(Table);
+  for (ModelStatement &Each : Found.Statements)
+    addStatement(Each);
+  for (const LastValue &Each : LastValues)
+    addFinalValue(Each);
+
+  for (Base &Each : Found.Bases) {
+    Compiled.addCopy(Each, Written.contains(&Each));
+    if (Each.IsTracked && Each.Address && Written.contains(&Each))
+      coverLoads(Each);
+  }
+  if (Found.IfClause)
+    Result.Assumptions.push_back(
+        {.Test = Expr::variable(Names[*Found.IfClause].Name),
+         .Failure = "the 'if' clause is false",
+         .IsIfClause = true});
+  for (const Assumption &Each : Names.assumptions()) {
+    if (Each.Test.is(0) || (Each.Holds && Each.Holds->is_empty()))
+      throw Refusal{{}, Each.Failure};
+    Result.Assumptions.push_back(Each);
+  }
+  restrictToAssumptions(Result);
+  Result.TileSizes = Directive.Own.TileSizes;
+  Result.ThreadCounts = Directive.Own.ThreadCounts;
+  addParameters(Result, Names, Context, Compiled);
+  return std::move(Result);
+}
+
+Region assemble(Model &Found, const RegionDirective &Directive,
+                clang::FunctionDecl &Parent, const AstBuilder &Build,
+                Functions &Compiled) {
+  return Assembler(Found, Parent, Build, Compiled).run(Directive);
+}
+
+} // namespace accel::extract

@@ -1,0 +1,153 @@
+// Lists the parameters that a region uses, and says when each may be loaded.
+
+#include "extract/outline/Parameters.h"
+
+#include "llvm/ADT/Sequence.h"
+
+namespace accel::extract {
+
+static std::set<std::string> namesIn(const Region &Result) {
+  std::set<std::string> Used;
+  auto Add = [&](const auto &Object) {
+    for (std::string &Name : parameterNames(Object.space()))
+      Used.insert(std::move(Name));
+  };
+  for (const Assumption &Each : Result.Assumptions) {
+    Each.Test.collectVariables(Used);
+    if (Each.Holds)
+      Add(*Each.Holds);
+  }
+  for (const Array &Each : Result.Arrays) {
+    if (!Each.isLocal())
+      Used.insert(Each.Base);
+    for (const Expr &Stride : Each.Strides)
+      Stride.collectVariables(Used);
+  }
+  for (const Statement &Each : Result.Statements) {
+    Add(Each.Domain);
+    llvm::for_each(Each.Operands, Add);
+    for (const Reference &Own : Each.References)
+      Add(Own.Access);
+  }
+  for (const FinalValue &Each : Result.FinalValues) {
+    Used.insert(Each.Address);
+    Add(Each.Value);
+  }
+  return Used;
+}
+
+/// The parameters that \p Reached and the address of \p Load are computed from.
+static std::set<std::string> inputsOf(Symbol Load, const isl::set &Reached,
+                                      Symbols &Names) {
+  std::set<std::string> Inputs = {Names[Load].Name};
+  for (std::string &Name : symbolsIn(Reached))
+    Inputs.insert(std::move(Name));
+  for (Symbol Which = Load + 1; Which-- > 0;)
+    if (const std::optional<HostValue> &Host = Names[Which].Host;
+        Host && Inputs.contains(Names[Which].Name)) {
+      Host->Left.collectVariables(Inputs);
+      Host->Right.collectVariables(Inputs);
+    }
+  return Inputs;
+}
+
+/// Where the region may get to a load, and where it is certain to.
+static std::pair<isl::set, isl::set> placesOf(Symbol Which, Symbols &Names) {
+  isl::set Possible = Names.none();
+  isl::set Certain = Names.none();
+  for (const isl::set &Place : Names[Which].Host->LoadedIn) {
+    isl::set Reached = Names.forSomeInstance(Place);
+    if (!Names.isData(Place))
+      Certain = Certain.unite(Reached).coalesce();
+    for (const std::string &Name : symbolsIn(Reached))
+      if (Names.named(Name) >= Which)
+        Reached = eliminate(Reached, Name);
+    Possible = Possible.unite(Reached).coalesce();
+  }
+  return {Possible, Certain};
+}
+
+/// Whether, in all of \p Reached, an earlier load is of a member of the same
+/// struct, which therefore exists.
+static bool followsSibling(Symbol Load, const isl::set &Reached,
+                           Symbols &Names) {
+  std::optional<Symbol> Holder = Names[Load].Host->Holder;
+  return Holder && llvm::any_of(llvm::seq(Load), [&](Symbol Each) {
+           const std::optional<HostValue> &Host = Names[Each].Host;
+           return Host && Host->Aliased && Host->Holder == Holder &&
+                  Reached.is_subset(placesOf(Each, Names).second);
+         });
+}
+
+/// Lets a load be made only if the region gets to it.
+static void guard(Parameter &Load, Symbol Which, Symbols &Names) {
+  auto [Possible, Certain] = placesOf(Which, Names);
+  std::set<std::string> Inputs = inputsOf(Which, Possible, Names);
+  // The region may overwrite, by another name, what seems to lead here.
+  bool MayBeMisled = llvm::any_of(llvm::seq(Which), [&](Symbol Each) {
+    const std::optional<HostValue> &Host = Names[Each].Host;
+    return Host && Host->Aliased && Inputs.contains(Names[Each].Name);
+  });
+  Load.Speculative = !Possible.is_subset(Certain) ||
+                     (MayBeMisled && !followsSibling(Which, Possible, Names));
+
+  // The load comes before the tests, without which its place and its address
+  // may be wrong: `k < n` seems to hold for a `size_t` k of -1.
+  constexpr unsigned MaxPieces = 16;
+  for (const Assumption &Each : Names.assumptions()) {
+    if (!Each.Holds)
+      continue;
+    std::vector<std::string> Tested = parameterNames(Each.Holds->space());
+    if (llvm::any_of(Tested,
+                     [&](auto &Name) { return Names.named(Name) >= Which; }) ||
+        llvm::none_of(Tested,
+                      [&](auto &Name) { return Inputs.contains(Name); }))
+      continue;
+    isl::set Narrowed = Possible.intersect_params(*Each.Holds).coalesce();
+    if (Narrowed.n_basic_set() <= MaxPieces)
+      Possible = Narrowed;
+    else
+      Load.Speculative = true;
+  }
+  if (!Names.all().is_subset(Possible))
+    Load.Guard = onParameters(Possible);
+}
+
+void addParameters(Region &Result, Symbols &Names,
+                   const clang::ASTContext &Context, Functions &Compiled) {
+  // A parameter depends only on earlier ones. A load that the region's control
+  // has relied on is tested not to be written, even if nothing else uses it.
+  std::set<std::string> Used = namesIn(Result);
+  for (Symbol Which = Names.size(); Which-- > 0;) {
+    const std::string &Name = Names[Which].Name;
+    const std::optional<HostValue> &Host = Names[Which].Host;
+    bool IsTested = Host && Host->Aliased && !Host->IsCovered;
+    if (!Used.contains(Name) && !IsTested)
+      continue;
+    if (!Host)
+      throw Refusal{{},
+                    "a value is used outside the loop that defines it; "
+                    "initialise each variable where it is declared"};
+    Parameter New{.Name = Name, .Spelling = Host->Spelling};
+    if (!Host->LoadedIn.empty())
+      guard(New, Which, Names);
+    if (IsTested || New.Speculative) {
+      New.LoadAddress = Host->Left.name();
+      New.LoadBytes = Context.getTypeSizeInChars(Host->Type).getQuantity();
+    }
+    Host->Left.collectVariables(Used);
+    Host->Right.collectVariables(Used);
+    if (New.Guard)
+      for (std::string &Earlier : symbolsIn(*New.Guard))
+        Used.insert(std::move(Earlier));
+    Result.Parameters.push_back(std::move(New));
+  }
+  if (Result.Parameters.size() > limit::Parameters)
+    throw tooMany({}, limit::Parameters, "sizes, bounds and addresses");
+  std::ranges::reverse(Result.Parameters);
+  for (Parameter &Each : Result.Parameters)
+    Each.Function =
+        Compiled.addParameter(Each.Name, *Names[Names.named(Each.Name)].Host);
+}
+
+} // namespace accel::extract

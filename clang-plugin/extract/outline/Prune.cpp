@@ -1,0 +1,95 @@
+// Removes the statements that only keep counters and index temporaries.
+
+#include "extract/outline/Prune.h"
+
+#include "llvm/ADT/MapVector.h"
+
+namespace accel::extract {
+
+static void hideCoveredReads(std::vector<Access> &Accesses) {
+  for (auto [Index, Read] : llvm::enumerate(Accesses)) {
+    std::optional<isl::set> Covered;
+    for (const Access &Write : llvm::ArrayRef(Accesses).take_front(Index))
+      if (Read.Reads && Write.Writes && !Write.Reads && !Write.ComputesOffset &&
+          &Write.object() == &Read.object() &&
+          Write.Address.Poly == Read.Address.Poly && Write.Bytes == Read.Bytes)
+        Covered = Covered ? Covered->unite(Write.Where) : Write.Where;
+    if (Covered && Read.Where.is_subset(*Covered))
+      Read.Reads = false;
+  }
+}
+
+/// The value that the last to run of \p Writers stores.
+static isl::pw_aff lastStored(Model &Found,
+                              llvm::ArrayRef<const ModelStatement *> Writers) {
+  Symbols &Names = Found.Names;
+  size_t Deepest = 0;
+  for (const ModelStatement *Each : Writers)
+    Deepest = std::max(Deepest, Each->Loops.size());
+  // { [position, dimension, position, ..., value] }
+  std::optional<isl::set> Timed;
+  for (const ModelStatement *Each : Writers) {
+    std::vector<isl::pw_aff> Time;
+    for (unsigned Index : Each->Loops) {
+      Time.push_back(Names.function(Found.Loops[Index].Order));
+      Time.push_back(Names[Found.Loops[Index].Dimension].Function);
+    }
+    Time.push_back(Names.function(Each->Order));
+    Time.resize(2 * Deepest + 1, Names.function(0));
+    const Access &Write = Each->Contents.Accesses.front();
+    Time.push_back(Names.function(*Write.Stored));
+    isl::set Own = Names.forSomeInstance(image(Write.Where, Time));
+    Timed = Timed ? Timed->unite(Own) : Own;
+  }
+  return least(coordinate(Timed->lexmax(), 2 * Deepest + 1));
+}
+
+static bool isDefinition(const Symbols &Names, const ModelStatement &Each) {
+  const std::vector<Access> &All = Each.Contents.Accesses;
+  return All.size() == 1 && All[0].Stored && Names.isAffine(*All[0].Stored) &&
+         !Names.isData(All[0].Where);
+}
+
+static llvm::DenseSet<const Base *> basesRead(const Model &Found) {
+  llvm::DenseSet<const Base *> Read;
+  for (const ModelStatement &Each : Found.Statements)
+    for (const Access &Made : Each.Contents.Accesses)
+      if (Made.Reads)
+        Read.insert(&Made.object());
+  return Read;
+}
+
+std::vector<LastValue> prune(Model &Found) {
+  for (ModelStatement &Each : Found.Statements)
+    hideCoveredReads(Each.Contents.Accesses);
+  llvm::DenseSet<const Base *> Read;
+  auto IsDead = [&](const ModelStatement &Each) {
+    return llvm::none_of(Each.Contents.Accesses, [&](const Access &Made) {
+      return Made.Writes &&
+             (Made.object().LiveOut || Read.contains(&Made.object()));
+    });
+  };
+  do
+    Read = basesRead(Found);
+  while (std::erase_if(Found.Statements, IsDead) > 0);
+
+  llvm::MapVector<Base *, std::vector<const ModelStatement *>> Writers;
+  for (const ModelStatement &Each : Found.Statements)
+    for (const Access &Made : Each.Contents.Accesses)
+      if (Made.object().IsTracked && !Read.contains(&Made.object()))
+        Writers[&Made.object()].push_back(&Each);
+  Writers.remove_if([&](const auto &Entry) {
+    return !llvm::all_of(Entry.second, [&](const ModelStatement *Each) {
+      return isDefinition(Found.Names, *Each);
+    });
+  });
+  std::vector<LastValue> Result;
+  for (const auto &[Variable, Own] : Writers)
+    Result.push_back({Variable, lastStored(Found, Own)});
+  std::erase_if(Found.Statements, [&](const ModelStatement &Each) {
+    return Writers.contains(&Each.Contents.Accesses.front().object());
+  });
+  return Result;
+}
+
+} // namespace accel::extract

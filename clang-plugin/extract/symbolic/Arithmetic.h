@@ -1,0 +1,122 @@
+// C's integer arithmetic on symbolic values.
+
+#ifndef ACCEL_CLANG_PLUGIN_EXTRACT_SYMBOLIC_ARITHMETIC_H
+#define ACCEL_CLANG_PLUGIN_EXTRACT_SYMBOLIC_ARITHMETIC_H
+
+#include "extract/Model.h"
+
+#include "clang/AST/ASTContext.h"
+
+namespace accel::extract {
+
+/// A result that cannot be expressed is a new symbol: a parameter if the
+/// operands are invariant, and otherwise data with what bounds are known.
+class Arithmetic {
+public:
+  /// Results are valid in \p Where, which may change between calls.
+  Arithmetic(clang::ASTContext &Context, Symbols &Names, const isl::set &Where)
+      : Context(Context), Names(Names), Where(Where) {}
+
+  Value constant(const llvm::APSInt &Number) const;
+  Value unknown(clang::QualType Type);
+  /// Data in [Low, High].
+  Value between(const Polynomial &Low, const Polynomial &High);
+  Value parameter(const std::string &Key, const HostValue &Host);
+  Condition unknownCondition();
+
+  /// Resolves wrap-around, so that the result is its polynomial.
+  Value unwrapped(Value Operand, clang::QualType Type);
+  Value convert(Value Operand, clang::QualType From, clang::QualType To);
+  /// An arithmetic or bitwise operator. Both operands have \p Type, except
+  /// that a shift's count is unwrapped.
+  Value binary(clang::BinaryOperatorKind Opcode, const Value &Left,
+               const Value &Right, clang::QualType Type);
+  Condition compare(clang::BinaryOperatorKind Opcode, Value Left, Value Right,
+                    clang::QualType Type);
+  Condition isTrue(const Value &Operand, clang::QualType Type);
+  Value select(const Condition &Test, const Value &Then, const Value &Else,
+               clang::QualType Type);
+  /// Replaces a condition on data that is of no use as a bound.
+  Condition simplified(Condition Test);
+
+  /// Whether \p Margin is never negative.
+  bool isProven(const Polynomial &Margin);
+  /// Whether `x += 1` can wrap, rather than being undefined.
+  bool stepMayWrap(clang::QualType Type) const;
+  /// What must not be negative for a counter to reach \p Next without wrapping.
+  std::vector<Polynomial> stepMargins(const Polynomial &Next,
+                                      clang::QualType Type) const;
+
+  /// What is being computed, for the message of a failed assumption.
+  const clang::Expr *Subject = nullptr;
+  /// Set while a loop's condition is evaluated, when nothing bounds its
+  /// dimension yet.
+  bool InLoopCondition = false;
+
+private:
+  /// A type up to this wide gives a subscript a useful range.
+  static constexpr unsigned NarrowBits = 16;
+  /// More pieces than this make a value, or a condition on data, unknown.
+  static constexpr unsigned MaxPieces = 12;
+  /// A multiplier this large suggests a hash, which is meant to wrap.
+  static constexpr unsigned HashBits = 20;
+
+  static bool isSigned(clang::QualType Type) {
+    return Type->isSignedIntegerOrEnumerationType();
+  }
+
+  // Arithmetic.cpp
+  bool wraps(clang::QualType Type) const;
+  std::pair<Polynomial, Polynomial> rangeOf(clang::QualType Type) const;
+  Need need(const Polynomial &Margin, const std::string &Failure) const;
+  Value fromFunction(const isl::pw_aff &Function, clang::QualType Type);
+  bool mayOverflow(const Polynomial &Poly) const;
+  void assumeNonNegative(Value &Result, const Polynomial &Margin,
+                         const std::string &Failure);
+
+  // Operators.cpp
+  std::optional<Value> multiply(const Value &Left, const Value &Right,
+                                clang::QualType Type);
+  std::optional<Value> divide(const Value &Left, int64_t Divisor,
+                              bool RoundDown, clang::QualType Type);
+  std::optional<Value> remainder(const Value &Left, const Value &Right,
+                                 clang::QualType Type);
+  std::optional<Value> quotient(const Polynomial &Dividend,
+                                const Polynomial &Divisor);
+  std::optional<Value> merge(clang::BinaryOperatorKind Opcode,
+                             const Value &Left, const Value &Right,
+                             clang::QualType Type);
+  Polynomial recombined(Polynomial Sum) const;
+  bool isSeeded(const Polynomial &Dividend, const Polynomial &Divisor) const;
+  std::optional<Value> periodic(const Polynomial &Index,
+                                const Polynomial &Period);
+  std::optional<Value> mask(const Value &Left, const Value &Right,
+                            clang::QualType Type);
+  std::optional<Value> tryBinary(clang::BinaryOperatorKind Opcode, Value &Left,
+                                 Value &Right, clang::QualType Type);
+  Value enclosed(const Polynomial &Left, const Polynomial &Right,
+                 clang::QualType Type);
+
+  // Conditions.cpp
+  std::optional<Condition> rangeTest(clang::BinaryOperatorKind Opcode,
+                                     const Value &Index, const Value &Limit,
+                                     clang::QualType Type);
+  std::optional<Condition> strideTest(clang::BinaryOperatorKind Opcode,
+                                      const Polynomial &Margin);
+
+  clang::ASTContext &Context;
+  Symbols &Names;
+  const isl::set &Where;
+  /// The data symbols that stand for `Dividend / Divisor` and `%`.
+  struct Division {
+    Polynomial Dividend;
+    Polynomial Divisor;
+    Symbol Result = 0;
+  };
+  std::vector<Division> Quotients;
+  std::vector<Division> Remainders;
+};
+
+} // namespace accel::extract
+
+#endif

@@ -1,0 +1,335 @@
+// The arithmetic and bitwise operators on symbolic values.
+
+#include "extract/symbolic/Arithmetic.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
+
+namespace accel::extract {
+
+using clang::BinaryOperatorKind;
+using clang::QualType;
+
+/// A product of two values that vary, bounded by the products of their bounds.
+Value Arithmetic::enclosed(const Polynomial &Left, const Polynomial &Right,
+                           QualType Type) {
+  if (InLoopCondition || Names.isData(Left) || Names.isData(Right) ||
+      !Left.fitsIn(HashBits) || !Right.fitsIn(HashBits))
+    return unknown(Type);
+  auto A = Names.bounds(Left, Where);
+  auto B = Names.bounds(Right, Where);
+  if (!A || !B)
+    return unknown(Type);
+  Expr Low = A->first * B->first;
+  Expr High = Low;
+  for (const Expr &Corner :
+       {A->first * B->second, A->second * B->first, A->second * B->second}) {
+    Low = min(Low, Corner);
+    High = max(High, Corner);
+  }
+  Value Result = between(Names.computed(Low), Names.computed(High));
+  Result.Wraps = wraps(Type);
+  return Result;
+}
+
+std::optional<Value> Arithmetic::multiply(const Value &Left, const Value &Right,
+                                          QualType Type) {
+  constexpr size_t MaxDegree = 16;
+  if (!Left.Poly.fitsIn(28) || !Right.Poly.fitsIn(28) ||
+      Left.Poly.degree() + Right.Poly.degree() > MaxDegree ||
+      Left.Poly.terms().size() * Right.Poly.terms().size() > 64)
+    return std::nullopt;
+  if (Names.varies(Left.Poly) && Names.varies(Right.Poly))
+    return enclosed(Left.Poly, Right.Poly, Type);
+  return Value{.Poly = Left.Poly * Right.Poly, .Wraps = wraps(Type)};
+}
+
+/// \p Left is unwrapped, and \p Divisor is not 0.
+std::optional<Value> Arithmetic::divide(const Value &Left, int64_t Divisor,
+                                        bool RoundDown, QualType Type) {
+  if (std::optional<Polynomial> Whole = Left.Poly.exactQuotient(Divisor))
+    return Value{.Poly = *Whole};
+  if (!Names.isAffine(Left.Poly))
+    return std::nullopt;
+  int64_t Size = std::abs(Divisor);
+  unsigned Bits = Context.getIntWidth(Type);
+  if (Names.isData(Left.Poly) && Divisor > 0 && !isSigned(Type) &&
+      !isProven(Size * Polynomial(255) - Left.Poly) &&
+      llvm::maxUIntN(Bits) / Size <= llvm::maxUIntN(NarrowBits))
+    return between(0, static_cast<int64_t>(llvm::maxUIntN(Bits) / Size));
+  isl::pw_aff Dividend = Names.function(Left.Poly);
+  isl::pw_aff Result = RoundDown || isProven(Left.Poly)
+                           ? Dividend.scale_down(Size).floor()
+                           : Dividend.tdiv_q(Names.function(Size));
+  return fromFunction(Divisor < 0 ? Result.neg() : Result, Type);
+}
+
+/// Data that bounds the quotient of what varies by a parameter.
+std::optional<Value> Arithmetic::quotient(const Polynomial &Dividend,
+                                          const Polynomial &Divisor) {
+  if (InLoopCondition || Names.varies(Divisor) || !Names.varies(Dividend) ||
+      (Names.isData(Dividend) && !isProven(Dividend)))
+    return std::nullopt;
+  auto Range = Names.bounds(Dividend, Where);
+  if (!Range)
+    return std::nullopt;
+  Value Result = between(
+      0,
+      Names.computed(floorDiv(Range->second, max(Names.formula(Divisor), 1))));
+  Quotients.push_back({Dividend, Divisor, Names.variables(Result.Poly)[0]});
+  assumeNonNegative(Result, Dividend, "has a negative dividend");
+  assumeNonNegative(Result, Divisor - 1, "has a divisor below 1");
+  return Result;
+}
+
+/// \p Sum with `k` for each `k / w * w + k % w`.
+Polynomial Arithmetic::recombined(Polynomial Sum) const {
+  for (const Division &Rest : llvm::reverse(Remainders)) {
+    Polynomial Scale = Sum.coefficientOf(Rest.Result);
+    for (const Division &Whole : Quotients)
+      if (Scale != 0 && Whole.Dividend == Rest.Dividend &&
+          Whole.Divisor == Rest.Divisor &&
+          Sum.coefficientOf(Whole.Result) == Scale * Rest.Divisor)
+        Sum = Sum + Scale * (Rest.Dividend - Polynomial::symbol(Rest.Result) -
+                             Rest.Divisor * Polynomial::symbol(Whole.Result));
+  }
+  return Sum;
+}
+
+/// Data that bounds `Left | Right` or `Left ^ Right`, as in a butterfly.
+std::optional<Value> Arithmetic::merge(BinaryOperatorKind Opcode,
+                                       const Value &Left, const Value &Right,
+                                       QualType Type) {
+  if (Names.varies(Left.Poly) == Names.varies(Right.Poly))
+    return std::nullopt;
+  if (Names.varies(Right.Poly))
+    return merge(Opcode, Right, Left, Type);
+  if (Left.Wraps || !Names.isAffine(Left.Poly) ||
+      !Right.Poly.fitsIn(NarrowBits) || !isProven(Left.Poly))
+    return std::nullopt;
+  Value Bits = unwrapped(Right, Type);
+  if (Names.varies(Bits.Poly))
+    return std::nullopt;
+  Value Result =
+      between(Opcode == clang::BO_Or ? Left.Poly : 0, Left.Poly + Bits.Poly);
+  Result.Pending = Bits.Pending;
+  assumeNonNegative(Result, Bits.Poly, "has a negative mask");
+  return Result;
+}
+
+/// `Index % Period` as a few shifted copies of Index, if that stays within a
+/// few periods for all but the smallest ones.
+std::optional<Value> Arithmetic::periodic(const Polynomial &Index,
+                                          const Polynomial &Period) {
+  constexpr int64_t Periods = 3;
+  constexpr int64_t SmallPeriod = 16;
+  if (InLoopCondition || !Names.isAffine(Index))
+    return std::nullopt;
+  Polynomial Margins[] = {Index + Period - 1, Periods * Period - 1 - Index};
+  isl::set Usual = Where.intersect(Names.atLeast(Period, SmallPeriod));
+  Value Result;
+  for (const Polynomial &Margin : Margins) {
+    if (!Names.never(Usual.intersect(Names.below(Margin, 0))))
+      return std::nullopt;
+    assumeNonNegative(Result, Margin, "wraps more than twice");
+  }
+  if (Names.never(Usual))
+    return std::nullopt;
+  isl::pw_aff Pieces =
+      Names.function(Index).intersect_domain(Names.below(Index, Period));
+  for (int64_t Lap = 1; Lap < Periods; ++Lap) {
+    Polynomial Shifted = Index - Lap * Period;
+    Pieces = Pieces.union_add(Names.function(Shifted).intersect_domain(
+        Names.atLeast(Shifted, 0).intersect(Names.below(Shifted, Period))));
+  }
+  isl::set Valid = Where.intersect(Names.atLeast(Period, 1));
+  Result.Poly = fromFunction(Pieces.intersect_domain(Valid).gist(Valid),
+                             Context.LongLongTy)
+                    .Poly;
+  return Result;
+}
+
+/// Both operands are unwrapped.
+std::optional<Value> Arithmetic::remainder(const Value &Left,
+                                           const Value &Right, QualType Type) {
+  const Polynomial &Index = Left.Poly;
+  if (std::optional<int64_t> Constant = Right.Poly.constant()) {
+    if (*Constant == 0)
+      return std::nullopt;
+    int64_t Size = std::abs(*Constant);
+    bool NonNegative = !isSigned(Type) || isProven(Index);
+    if (!Names.isAffine(Index) || Names.isData(Index)) {
+      if (!Names.varies(Index))
+        return std::nullopt;
+      return between(NonNegative ? 0 : 1 - Size, Size - 1);
+    }
+    isl::pw_aff Dividend = Names.function(Index);
+    return fromFunction(NonNegative ? Dividend.mod(Size)
+                                    : Dividend.tdiv_r(Names.function(Size)),
+                        Type);
+  }
+  if (Names.varies(Right.Poly) || !Names.varies(Index))
+    return std::nullopt;
+
+  std::optional<Value> Result = periodic(Index, Right.Poly);
+  if (!Result) {
+    bool NonNegative = !isSigned(Type) || isProven(Index);
+    bool Assume = !NonNegative && !Names.isData(Index);
+    Result = between(NonNegative || Assume ? Polynomial(0) : 1 - Right.Poly,
+                     Right.Poly - 1);
+    Remainders.push_back({Index, Right.Poly, Names.variables(Result->Poly)[0]});
+    if (Assume)
+      Result->Pending.push_back(need(Index, "has a negative dividend"));
+  }
+  assumeNonNegative(*Result, Right.Poly - 1, "has a divisor below 1");
+  return Result;
+}
+
+/// `Left & Right`, where Right is the mask.
+std::optional<Value> Arithmetic::mask(const Value &Left, const Value &Right,
+                                      QualType Type) {
+  if (Names.varies(Right.Poly))
+    return std::nullopt;
+  std::optional<int64_t> Bits = Right.Poly.constant();
+  if (Bits && Right.Wraps)
+    Bits = llvm::SignExtend64(*Bits, Context.getIntWidth(Type));
+  bool IsAffine = Names.isAffine(Left.Poly) && !Names.isData(Left.Poly) &&
+                  Left.Poly.fitsIn(HashBits);
+  if (Bits && IsAffine) {
+    isl::pw_aff Function = Names.function(Left.Poly);
+    if (*Bits >= 0 && llvm::isPowerOf2_64(*Bits + 1))
+      return fromFunction(Function.mod(*Bits + 1), Type);
+    if (*Bits < 0 && llvm::isPowerOf2_64(-*Bits)) {
+      Value Result =
+          fromFunction(Function.scale_down(-*Bits).floor().scale(-*Bits), Type);
+      Result.Wraps = Left.Wraps;
+      return Result;
+    }
+  }
+  if (!Names.varies(Left.Poly) || (Bits && *Bits < 0))
+    return std::nullopt;
+  Value Limit = unwrapped(Right, Type);
+  if (Names.varies(Limit.Poly))
+    return std::nullopt;
+  Value Result = between(0, Limit.Poly);
+  Result.Pending = Limit.Pending;
+  assumeNonNegative(Result, Limit.Poly, "has a negative mask");
+  return Result;
+}
+
+/// Whether \p Dividend is less like an index than like a hash, with a
+/// parameter that has nothing to do with the loops or with \p Divisor.
+bool Arithmetic::isSeeded(const Polynomial &Dividend,
+                          const Polynomial &Divisor) const {
+  std::vector<std::string> Bounds = symbolsIn(Where);
+  for (const auto &[Product, Coefficient] : Dividend.terms())
+    for (Symbol Factor : Product)
+      if (Names[Factor].Host && Divisor.coefficientOf(Factor) == 0 &&
+          !llvm::is_contained(Bounds, Names[Factor].Name))
+        return true;
+  return false;
+}
+
+/// May unwrap the operands.
+std::optional<Value> Arithmetic::tryBinary(BinaryOperatorKind Opcode,
+                                           Value &Left, Value &Right,
+                                           QualType Type) {
+  if (!Left.Poly.fitsIn(58) || !Right.Poly.fitsIn(58))
+    return std::nullopt;
+  std::optional<int64_t> Count = Right.Poly.constant();
+  // What a shift multiplies or divides by.
+  auto Power = [&]() -> std::optional<Value> {
+    if (Count && *Count >= 0 && *Count < 58)
+      return Value{int64_t{1} << *Count};
+    if (Count || Names.varies(Right.Poly) || !Names.varies(Left.Poly))
+      return std::nullopt;
+    return binary(clang::BO_Shl, {.Poly = 1}, Right, Context.LongLongTy);
+  };
+  switch (Opcode) {
+  case clang::BO_Add:
+    return Value{.Poly = recombined(Left.Poly + Right.Poly),
+                 .Wraps = wraps(Type) || Left.Wraps || Right.Wraps};
+  case clang::BO_Sub:
+    return Value{.Poly = Left.Poly - Right.Poly,
+                 .Wraps = wraps(Type) || Left.Wraps || Right.Wraps};
+  case clang::BO_Mul:
+  case clang::BO_Shl: {
+    std::optional<Value> Factor = Opcode == clang::BO_Mul ? Right : Power();
+    std::optional<Value> Product =
+        Factor ? multiply(Left, *Factor, Type) : std::nullopt;
+    // Clang defines a left shift that overflows.
+    if (Product)
+      Product->Wraps |= Left.Wraps || Right.Wraps || Opcode == clang::BO_Shl;
+    return Product;
+  }
+  case clang::BO_Shr: {
+    std::optional<Value> Divisor = Power();
+    if (!Divisor)
+      return std::nullopt;
+    Left = unwrapped(Left, Type);
+    return Count ? divide(Left, Divisor->Poly.constantTerm(),
+                          /*RoundDown=*/true, Type)
+                 : quotient(Left.Poly, Divisor->Poly);
+  }
+  case clang::BO_Div:
+  case clang::BO_Rem:
+    if (!Count && !Names.varies(Left.Poly))
+      return std::nullopt;
+    Left = unwrapped(Left, Type);
+    Right = unwrapped(Right, Type);
+    if (Opcode == clang::BO_Rem) {
+      // An unsigned remainder has its bounds whatever the dividend is.
+      if (!isSigned(Type) && Names.varies(Left.Poly) &&
+          llvm::any_of(Left.Pending, [&](const Need &Each) {
+            return isSeeded(Each.Margin, Right.Poly);
+          }))
+        Left = unknown(Type);
+      return remainder(Left, Right, Type);
+    }
+    if (Count = Right.Poly.constant(); Count && *Count != 0)
+      return divide(Left, *Count, !isSigned(Type), Type);
+    return Count ? std::nullopt : quotient(Left.Poly, Right.Poly);
+  case clang::BO_And:
+    if (Names.varies(Right.Poly) || Left.Poly.constant())
+      std::swap(Left, Right);
+    // A masked value has its bounds whatever was masked.
+    if (Names.isData(Left.Poly) || !Names.isAffine(Left.Poly))
+      Left.Pending.clear();
+    return mask(Left, Right, Type);
+  case clang::BO_Or:
+  case clang::BO_Xor:
+    return merge(Opcode, Left, Right, Type);
+  default:
+    return std::nullopt;
+  }
+}
+
+Value Arithmetic::binary(BinaryOperatorKind Opcode, const Value &Left,
+                         const Value &Right, QualType Type) {
+  Value A = Left;
+  Value B = Right;
+  std::optional<Value> Result = tryBinary(Opcode, A, B, Type);
+  if (!Result) {
+    if (Names.varies(Left.Poly) || Names.varies(Right.Poly))
+      return unknown(Type);
+    A = Left;
+    B = Right;
+    Expr First = Names.formula(A.Poly);
+    Expr Second = Names.formula(B.Poly);
+    std::string Sign = clang::BinaryOperator::getOpcodeStr(Opcode).str();
+    Result = parameter("(" + First.str() + ")" + Sign + "(" + Second.str() +
+                           ")" + Type.getCanonicalType().getAsString(),
+                       {.From = HostValue::Source::Operation,
+                        .Spelling = Names.spelling(First) + " " + Sign + " " +
+                                    Names.spelling(Second),
+                        .Type = Type,
+                        .Opcode = Opcode,
+                        .Left = First,
+                        .Right = Second});
+  }
+  addNeeds(Result->Pending, A.Pending);
+  addNeeds(Result->Pending, B.Pending);
+  return *Result;
+}
+
+} // namespace accel::extract

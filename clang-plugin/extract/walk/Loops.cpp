@@ -1,0 +1,479 @@
+// Loops: their counters and domains if they are affine, and otherwise a copy.
+
+#include "extract/walk/Inductions.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace clang;
+
+namespace accel::extract {
+
+/// The iterations that a loop of unknown length is taken to have.
+constexpr int64_t UnknownTrips = 16;
+constexpr int64_t HeaviestWeight = 1 << 20;
+
+/// Walks an affine loop's body and increment.
+void Walker::iterate(const LoopParts &Parts, const Uses &Used) {
+  isl::set Domain = Where;
+  Values Before = State;
+  size_t Statements = Found.Statements.size();
+  try {
+    walk(Parts.Body);
+  } catch (const DataContinue &) {
+    Found.Statements.resize(Statements);
+    Where = Domain;
+    State = Before;
+    perform([&] {
+      return new (Context) DoStmt(walkAll(Parts.Body),
+                                  Build.integer(0, Context.IntTy), At, At, At);
+    });
+  }
+  if (Where.get() != Domain.get()) {
+    Where = Domain;
+    State = std::move(Before);
+    forget(Used);
+  }
+  walk(Parts.Inc);
+}
+
+/// Walks an affine loop's iteration. Returns the variables that it turns out
+/// to advance by a fixed amount, as an inner loop's `k++` does.
+std::vector<Walker::Induction> Walker::loopBody(const LoopParts &Parts,
+                                                const Uses &Used,
+                                                const Values &Before,
+                                                const Polynomial &Trips) {
+  Values AtStart = State;
+  size_t Statements = Found.Statements.size();
+  iterate(Parts, Used);
+  std::vector<Induction> Running;
+  bool Helps = false;
+  for (const auto &[Declaration, Changes] : Used.Changed) {
+    Base *Variable = changedVariable(Used, Changes[0]);
+    if (!Variable || Variable->Stepped || mayBeAliased(*Variable))
+      continue;
+    Value &First = AtStart[Variable->Number];
+    const Value &Last = State[Variable->Number];
+    Induction New{Variable, valueOf(*Variable, Before), Last.Poly - First.Poly};
+    if (!Names.isData(First.Poly) || Names.varies(New.Step) ||
+        !Last.Pending.empty() || Last.Object != New.Start.Object ||
+        !New.Start.Poly.fitsIn(58) || !New.Step.fitsIn(40))
+      continue;
+    New.Start.Wraps |= Last.Wraps || mayWrap(Math, Variable->Type, Changes);
+    New.IsStored = true;
+    First = New.after(Trips);
+    Helps |= !Names.isData(First.Poly);
+    Running.push_back(std::move(New));
+  }
+  if (Helps) {
+    Found.Statements.resize(Statements);
+    State = std::move(AtStart);
+    iterate(Parts, Used);
+  }
+  return Running;
+}
+
+/// Gives the variables that outlive a loop their values after \p Trips.
+void Walker::leaveLoop(const LoopParts &Parts, ArrayRef<Induction> Inductions,
+                       llvm::function_ref<Polynomial()> Trips) {
+  Uses Header = Uses::in(Parts.Init);
+  std::optional<Polynomial> Total;
+  for (const Induction &Each : Inductions) {
+    Base &Variable = *Each.Variable;
+    if (Header.Declared.contains(Variable.Declaration))
+      continue;
+    if (!Total)
+      Total = Trips();
+    Value Final =
+        Each.after(*Total + (Each.StepsInCondition && Parts.testsFirst()));
+    Final.Wraps |= Each.StepsInCondition;
+    State[Variable.Number] = Final;
+    if (Each.IsStored)
+      continue;
+    if (Names.isData(Final.Poly))
+      refuse("the end of this loop depends on data; declare '" +
+             Variable.Spelling + "' in the loop");
+    // A loop that never runs must not write what another thread can see.
+    llvm::SaveAndRestore Restore(Where);
+    if (Variable.Escapes && !Each.IsCounter)
+      Where = Where.intersect(Names.atLeast(*Total, 1));
+    if (!Where.is_empty())
+      perform([&] {
+        return store(whole(Variable),
+                     {codeOf(Final.Poly, Variable.Type), Final, true})
+            .Code;
+      });
+  }
+}
+
+/// A loop's condition has been evaluated in \p Started, which runs on past the
+/// loop's end. So a load that it makes in only a part of that, as the second
+/// half of `i != n && i < g->m` does, is certain only in \p FirstTest.
+static void doubtLaterLoads(Symbols &Names, const std::string &Dimension,
+                            const isl::set &Started, const isl::set &FirstTest,
+                            Arithmetic &Math) {
+  for (Symbol Which = 0; Which < Names.size(); ++Which) {
+    if (!Names[Which].Host)
+      continue;
+    std::vector<isl::set> &Places = Names[Which].Host->LoadedIn;
+    for (size_t Index : llvm::seq(Places.size()))
+      if (isl::set Place = Places[Index];
+          Place.get() != Started.get() &&
+          llvm::is_contained(parameterNames(Place.space()), Dimension)) {
+        Places[Index] = Place.intersect(FirstTest);
+        Places.push_back(Place.intersect(Math.unknownCondition().True));
+      }
+  }
+}
+
+/// Adds the loop to the model, or says why that cannot be done.
+std::optional<Refusal> Walker::affineLoop(const LoopParts &Parts) {
+  Exits Leaving = Exits::of(Parts.Body);
+  if (Leaving.Break)
+    return Refusal{Leaving.Break->getBeginLoc(),
+                   "this 'break' makes each iteration depend on those before "
+                   "it; put the test in the loop's condition, or map a loop "
+                   "around this one"};
+  const char *Remedy = "; put the pragma on a loop inside it that counts "
+                       "between bounds that the region does not change";
+  if (!Parts.Cond)
+    return Refusal{At, std::string("this loop has no counter") + Remedy};
+  Refusal NotAffine{Parts.Cond->getExprLoc(),
+                    "the length of this loop cannot be told from " +
+                        quote(Parts.Cond) + " before it runs" + Remedy};
+  auto *Range = dyn_cast<CXXForRangeStmt>(Parts.Whole);
+  if (Range)
+    NotAffine = {
+        Range->getRangeInit()->getExprLoc(),
+        "the length of " + quote(Range->getRangeInit()) +
+            " cannot be told before the loop runs; loop over an index"};
+  walkAll(Parts.Init);
+  Uses Used = Uses::in({Parts.Cond, Parts.Inc, Parts.Body});
+  Values Before = State;
+  std::vector<Induction> Inductions = findInductions(Parts, Used);
+  if (Inductions.empty() || !Inductions[0].IsCounter) {
+    Uses Stepping = Uses::in(Parts.Inc);
+    for (const auto &[Variable, Changes] : Stepping.Changed)
+      if (Used.Exposed.contains(Variable))
+        NotAffine.Reason = "the counter '" + Variable->getNameAsString() +
+                           "' may be changed through a pointer or a reference; "
+                           "pass a copy of it";
+      else if (Variable->getType()->isRealFloatingType() &&
+               mentions(Parts.Cond, Variable))
+        NotAffine.Reason =
+            "the counter '" + nameOf(Variable) +
+            "' is not an integer; count with one, and compute '" +
+            nameOf(Variable) + "' from it";
+    return NotAffine;
+  }
+
+  // A `do` loop's test is read before its body, so it may use only the steps.
+  for (const auto &[Variable, Changes] : Used.Changed)
+    if (!Parts.testsFirst() && mentions(Parts.Cond, Variable) &&
+        llvm::none_of(Inductions, [&](const Induction &Each) {
+          return Each.Variable->Declaration == Variable;
+        }))
+      return NotAffine;
+
+  // A counter with a step of one is the dimension, or its negation.
+  Symbol Dimension = Names.dimension();
+  const std::string Name = Names[Dimension].Name;
+  const Induction &Counter = Inductions[0];
+  bool IsUnit = (Counter.Step == 1 || Counter.Step == -1) &&
+                Names.isAffine(Counter.Start.Poly);
+  Polynomial First = IsUnit ? Counter.Step * Counter.Start.Poly : 0;
+  Polynomial Trips = Polynomial::symbol(Dimension) - First;
+  Needs Assumed;
+  for (Induction &Each : Inductions) {
+    addNeeds(Assumed, std::exchange(Each.Start.Pending, {}));
+    State[Each.Variable->Number] = Each.after(Trips);
+    Each.Variable->Stepped = Each.after(Trips + 1).Poly;
+  }
+  auto Release = [&] {
+    for (const Induction &Each : Inductions)
+      Each.Variable->Stepped.reset();
+  };
+
+  isl::set Entry = Where;
+  isl::set Started = Entry.intersect(Names.atLeast(Trips, 0));
+  Where = Started;
+  Mark Start = mark();
+  // A `do` loop's test sees the steps of its body, and not the other way round.
+  Values AtStart = State;
+  for (const Induction &Each : Inductions)
+    if (!Parts.testsFirst() && !Each.StepsInCondition)
+      State[Each.Variable->Number] = Each.after(Trips + 1);
+  Condition Known;
+  tryOut([&] {
+    llvm::SaveAndRestore Enter(Math.InLoopCondition, true);
+    Known = test(Parts.Cond).Known;
+  });
+  doubtLaterLoads(Names, Name, Started, Names.below(Trips, 1), Math);
+  if (!Parts.testsFirst())
+    State = std::move(AtStart);
+  addNeeds(Known.Pending, std::exchange(Deferred, {}));
+  if (!isPureSince(Start) || Names.isData(Known.True)) {
+    Release();
+    return NotAffine;
+  }
+
+  // The loop ends where its condition is first false.
+  isl::set Failing = valuesOf(Started.subtract(Known.True), Name);
+  isl::set Ends = whereAny(Failing);
+  isl::set Domain = Started.intersect(Known.True);
+  isl::set Past = asSymbol(upwardsOf(Failing, 0), Name);
+  if (!Domain.is_disjoint(Past))
+    Domain = Domain.subtract(Past);
+  auto Tested = [&] {
+    return Started.intersect(Ends).subtract(
+        asSymbol(upwardsOf(Failing, 1), Name));
+  };
+  if (!Parts.testsFirst())
+    Domain = Tested();
+  isl::set Endless = Entry.subtract(Ends);
+  bool IsHopeless = false;
+  if (!Endless.is_empty()) {
+    Domain = Domain.intersect(Ends);
+    IsHopeless = Names.never(Domain);
+  }
+  Domain = Domain.coalesce();
+  std::string Spelling =
+      Range ? nameOf(Range->getLoopVariable()) : Counter.Variable->Spelling;
+  Needs InRange;
+  for (const Induction &Each : Inductions)
+    if (Each.IsCounter && Each.MayWrap)
+      for (const Polynomial &Margin :
+           Math.stepMargins(*Each.Variable->Stepped, Each.Variable->Type)) {
+        isl::set Matters = Each.StepsAfterTest && !Parts.testsFirst()
+                               ? Domain.subtract(Past)
+                               : Domain;
+        InRange.push_back({Margin, Matters,
+                           "'" + Each.Variable->Spelling + "' wraps around"});
+        IsHopeless |= Names.isAffine(Margin) &&
+                      Names.isInevitable(Names.below(Margin, 0), Matters);
+      }
+  if (IsHopeless) {
+    Release();
+    return Refusal{Parts.Cond->getExprLoc(),
+                   "this loop ends only when '" + Spelling +
+                       "' wraps around; give it a signed counter"};
+  }
+  Names.commit(Assumed, Entry);
+  Names.exclude(Endless, "'" + Spelling + "' steps past the end of its loop");
+  Names.commit(InRange, Domain);
+  if (!Known.Pending.empty())
+    Names.commit(Known.Pending, Tested());
+
+  if (Nest.size() == limit::LoopDepth)
+    throw tooMany(At, limit::LoopDepth, "loops inside each other");
+  auto Clauses = Directive.Loops.find(Parts.Whole);
+  bool HasClauses = Clauses != Directive.Loops.end();
+  // The region's clause is about a helper's loop only if it has no other.
+  bool Independent = (HasClauses && Clauses->second.Independent) ||
+                     (Directive.Own.Independent && Nest.empty() &&
+                      (Active == &Outermost || !holds(Directive.Body, isLoop)));
+  Found.Loops.push_back({{Spelling, locationOf(At, Context), Independent},
+                         Dimension,
+                         NextOrder++});
+  if (First == 0 && !Domain.is_empty())
+    if (isl::pw_aff Last = greatest(valuesOf(Domain, Name));
+        pieceCount(Last) == 1)
+      if (Polynomial Bound = Names.piecewise(Last.gist(Last.domain()));
+          !Names.varies(Bound))
+        Found.Loops.back().Trips = Names.expanded(Bound + 1);
+  std::vector<Induction> Running;
+  {
+    llvm::SaveAndRestore KeepLicences(Licences);
+    llvm::SaveAndRestore KeepPrivates(Privatized);
+    llvm::SaveAndRestore KeepNest(Nest);
+    Where = Entry;
+    if (HasClauses)
+      applyClauses(Clauses->second, Nest.size(), Nest.size() + 1);
+    Nest.push_back(Found.Loops.size() - 1);
+    Where = Domain;
+    Running = loopBody(Parts, Used, Before, Trips);
+  }
+
+  Where = Entry;
+  State = std::move(Before);
+  forget(Used, &Parts);
+  Release();
+  llvm::append_range(Inductions, Running);
+  leaveLoop(Parts, Inductions, [&] {
+    return Names.piecewise(least(Failing).gist(Entry)) - First +
+           !Parts.testsFirst();
+  });
+  return std::nullopt;
+}
+
+Stmt *Walker::copyLoop(const LoopParts &Parts) {
+  Stmt *Init = walkAll(Parts.Init);
+  Uses Used = Uses::in({Parts.Cond, Parts.Inc, Parts.Body});
+  isl::set Entry = Where;
+  Values Before = State;
+  forget(Used, &Parts);
+  Current->HasLoop = true;
+  llvm::SaveAndRestore Repeat(Weight,
+                              std::min(Weight * UnknownTrips, HeaviestWeight));
+  clang::Expr *Cond = nullptr;
+  if (Parts.Cond && Parts.testsFirst()) {
+    Test Tested = test(Parts.Cond);
+    Cond = Tested.Code;
+    Where = Where.intersect(settle(Tested.Known)).coalesce();
+  }
+  isl::set Inside = Where;
+  Values AtStart = State;
+  Stmt *Body = walkAll(Parts.Body);
+  if (Where.get() != Inside.get()) {
+    Where = sometimes(Inside);
+    State = std::move(AtStart);
+    forget(Uses::in(Parts.Body));
+  }
+  clang::Expr *Inc =
+      Parts.Inc && !Where.is_empty() ? discard(Parts.Inc) : nullptr;
+  Stmt *Copy = nullptr;
+  if (Parts.testsFirst())
+    Copy = new (Context)
+        ForStmt(Context, nullptr, Cond, nullptr, Inc, Body, At, At, At);
+  else
+    Copy = new (Context) DoStmt(Body, test(Parts.Cond).Code, At, At, At);
+
+  State = std::move(Before);
+  Where = Entry;
+  forget(Used, &Parts);
+  if (Exits::of(Parts.Body).Return) {
+    Active->ReturnsAreExact = false;
+    Where = sometimes(Entry);
+  }
+  return Build.block({Init, Copy});
+}
+
+static void continueFor(const LabelDecl *Label, Stmt *Node,
+                        ASTContext &Context) {
+  for (Stmt *&Child : Node->children())
+    if (auto *Goto = dyn_cast_if_present<GotoStmt>(Child);
+        Goto && Goto->getLabel() == Label)
+      Child = new (Context) ContinueStmt(Goto->getGotoLoc());
+    else if (Child && !isLoop(Child))
+      continueFor(Label, Child, Context);
+}
+
+/// Turns each `goto` to the end of a loop's \p Body into `continue`. They mean
+/// the same, so this is done in the original code, where every analysis sees
+/// it.
+static void replaceGotos(Stmt *Body, ASTContext &Context) {
+  auto *Block = dyn_cast<CompoundStmt>(Body);
+  if (!Block)
+    return;
+  for (Stmt *Last : llvm::reverse(Block->body())) {
+    auto *Continue = dyn_cast<ContinueStmt>(unmarked(Last));
+    if (Continue ? Continue->hasLabelTarget() : !isa<NullStmt>(unmarked(Last)))
+      return;
+    while (auto *Labelled = dyn_cast<LabelStmt>(Last)) {
+      continueFor(Labelled->getDecl(), Body, Context);
+      Last = Labelled->getSubStmt();
+    }
+  }
+}
+
+/// The bounds of `std::views::iota(first, end)`, if \p Range is that, and they
+/// are of one integer type that arithmetic is done in.
+static ArrayRef<clang::Expr *> iotaBounds(clang::Expr *Range,
+                                          const ASTContext &Context) {
+  auto *Call = dyn_cast<CXXOperatorCallExpr>(bare(Range->IgnoreImplicit()));
+  const VarDecl *Object =
+      Call && Call->getNumArgs() == 3 ? variableOf(Call->getArg(0)) : nullptr;
+  if (!Object ||
+      Object->getQualifiedNameAsString() != "std::ranges::views::iota")
+    return {};
+  QualType Type = Call->getArg(1)->getType();
+  if (!isInteger(Type) || Context.isPromotableIntegerType(Type) ||
+      !Context.hasSameUnqualifiedType(Type, Call->getArg(2)->getType()))
+    return {};
+  return {Call->getArgs() + 1, 2};
+}
+
+Walker::LoopParts Walker::rangeParts(CXXForRangeStmt *Range) {
+  replaceGotos(Range->getBody(), Context);
+  Stmt *Body = Build.block({Range->getLoopVarStmt(), Range->getBody()});
+  ArrayRef<clang::Expr *> Bounds = iotaBounds(Range->getRangeInit(), Context);
+  if (Bounds.empty())
+    return {Range,
+            {Range->getInit(), Range->getRangeStmt(), Range->getBeginStmt(),
+             Range->getEndStmt()},
+            Range->getCond(),
+            Range->getInc(),
+            Body};
+
+  LoopParts Parts{Range, {Range->getInit()}};
+  auto Declare = [&](QualType Type, clang::Expr *Initial) {
+    VarDecl *New =
+        Build.variable(&Parent, nameOf(Range->getLoopVariable()), Type);
+    New->setInit(Initial);
+    Parts.Init.push_back(Build.declare(New));
+    return Build.reference(New);
+  };
+  // iota takes references, and reads them once both are bound.
+  QualType Type = Bounds[0]->getType().getUnqualifiedType();
+  QualType Reference = Context.getLValueReferenceType(Type.withConst());
+  clang::Expr *First = Declare(Reference, Bounds[0]);
+  clang::Expr *End = Declare(Type, Build.rvalue(Bounds[1]));
+  clang::Expr *Counter = Declare(Type, Build.rvalue(First));
+  const Decl *Iterator = Range->getBeginStmt()->getSingleDecl();
+  holds(Range->getLoopVariable()->getInit(), [&](Stmt *Part) {
+    auto *Call = dyn_cast<CXXOperatorCallExpr>(Part);
+    bool IsElement = Call && variableOf(Call->getArg(0)) == Iterator;
+    if (IsElement)
+      Counters[Call] = Counter;
+    return IsElement;
+  });
+  Parts.Cond = Build.binary(BO_NE, Counter, End);
+  Parts.Inc = Build.assign(
+      Counter, Build.binary(BO_Add, Counter, Build.integer(1, Type)));
+  Parts.Body = Body;
+  return Parts;
+}
+
+Stmt *Walker::loop(Stmt *Node) {
+  LoopParts Parts;
+  bool DeclaresInCondition = false;
+  if (auto *For = dyn_cast<ForStmt>(Node)) {
+    Parts = {
+        Node, {For->getInit()}, For->getCond(), For->getInc(), For->getBody()};
+    DeclaresInCondition = For->getConditionVariable();
+  } else if (auto *While = dyn_cast<WhileStmt>(Node)) {
+    Parts = {Node, {}, While->getCond(), nullptr, While->getBody()};
+    DeclaresInCondition = While->getConditionVariable();
+  } else if (auto *Range = dyn_cast<CXXForRangeStmt>(Node)) {
+    Parts = rangeParts(Range);
+  } else {
+    auto *Do = cast<DoStmt>(Node);
+    Parts = {Node, {}, Do->getCond(), nullptr, Do->getBody()};
+  }
+  replaceGotos(Parts.Body, Context);
+  if (!Parts.testsFirst()) {
+    Exits Leaving = Exits::of(Parts.Body);
+    if (bool Repeats = true;
+        !Leaving.Break && !Leaving.Continue &&
+        !Parts.Cond->HasSideEffects(Context) &&
+        Parts.Cond->EvaluateAsBooleanCondition(Repeats, Context) && !Repeats)
+      return walk(Parts.Body);
+  }
+  if (DeclaresInCondition)
+    refuse("this loop declares a variable in its condition; declare it before");
+  if (!Current) {
+    isl::set Entry = Where;
+    Values Before = State;
+    size_t Statements = Found.Statements.size();
+    std::optional<Refusal> Obstacle = affineLoop(Parts);
+    if (!Obstacle)
+      return nullptr;
+    if (!Found.FirstOpaqueLoop)
+      Found.FirstOpaqueLoop = Obstacle;
+    Found.Statements.resize(Statements);
+    Where = Entry;
+    State = std::move(Before);
+  }
+  return perform([&] { return copyLoop(Parts); });
+}
+
+} // namespace accel::extract

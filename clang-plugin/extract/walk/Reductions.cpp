@@ -1,0 +1,236 @@
+// Marks the accesses of an update, and lets a scattered one be made atomic.
+
+#include "Marker.h"
+#include "extract/walk/Walker.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace clang;
+
+namespace accel::extract {
+
+/// What an update leaves unchanged, for an accumulator of \p Type.
+static clang::Expr *identityOf(Operator Op, QualType Type,
+                               const AstBuilder &Build) {
+  ASTContext &Context = Build.context();
+  bool IsMax = Op == Operator::Max;
+  if (Op == Operator::Multiply || Op == Operator::LogicalAnd)
+    return Build.integer(1, Type);
+  if (Type->isRealFloatingType()) {
+    const llvm::fltSemantics &Format = Context.getFloatTypeSemantics(Type);
+    if (Op == Operator::MinNumber || Op == Operator::MaxNumber)
+      return FloatingLiteral::Create(Context, llvm::APFloat::getQNaN(Format),
+                                     /*isexact=*/true, Type, {});
+    return FloatingLiteral::Create(Context,
+                                   Op == Operator::Min || IsMax
+                                       ? llvm::APFloat::getInf(Format, IsMax)
+                                       : llvm::APFloat::getZero(Format, true),
+                                   /*isexact=*/true, Type, {});
+  }
+  if (Op != Operator::Min && !IsMax)
+    return Build.integer(Op == Operator::BitAnd ? -1 : 0, Type);
+  auto Extreme = IsMax ? llvm::APSInt::getMinValue : llvm::APSInt::getMaxValue;
+  return Build.integer(Extreme(Context.getIntWidth(Type),
+                               !Type->isSignedIntegerOrEnumerationType())
+                           .extOrTrunc(64)
+                           .getSExtValue(),
+                       Type);
+}
+
+/// If \p Made is of the accumulator at hand, lets a flag point it elsewhere.
+clang::Expr *Walker::redirect(Access &Made, clang::Expr *Pointer) {
+  if (!Updating || !llvm::is_contained(Updating->Form.Targets, Made.Source))
+    return Pointer;
+  Redirection &Atomic = Updating->Atomic;
+  QualType Type = Build.pointerTo(Made.Type);
+  if (!Atomic.Flag)
+    Atomic = {addVariable("atomic", Context.BoolTy),
+              addVariable("partial", Made.Type), addVariable("target", Type)};
+  Made.AtomicFlag = Atomic.Flag;
+  return Build.sequence(
+      Build.assign(Build.reference(Atomic.Target), Pointer),
+      Build.choice(Build.reference(Atomic.Flag),
+                   Build.addressOf(Build.reference(Atomic.Partial)),
+                   Build.reference(Atomic.Target)));
+}
+
+/// Source code for a complex sum that may be reordered, as two real ones.
+Stmt *Walker::byParts(clang::Expr *Node) {
+  auto *Sum = dyn_cast<CompoundAssignOperator>(Node);
+  if (!Sum ||
+      (Sum->getOpcode() != BO_AddAssign && Sum->getOpcode() != BO_SubAssign))
+    return nullptr;
+  QualType Type = Sum->getType().getUnqualifiedType();
+  bool MayReorder =
+      !Licences.empty() ||
+      Sum->getFPFeaturesInEffect(Context.getLangOpts()).getAllowFPReassociate();
+  if (!MayReorder || !Type->isComplexType() ||
+      Sum->getLHS()->HasSideEffects(Context) ||
+      !Context.hasSameUnqualifiedType(Type, Sum->getRHS()->getType()))
+    return nullptr;
+  QualType Real = Type->castAs<ComplexType>()->getElementType();
+  VarDecl *Addend = Build.variable(&Parent, "addend", Type, Sum->getRHS());
+  SmallVector<Stmt *> Parts = {Build.declare(Addend)};
+  for (UnaryOperatorKind Which : {UO_Real, UO_Imag}) {
+    auto Part = [&](clang::Expr *Whole) {
+      return UnaryOperator::Create(Context, Whole, Which, Real, VK_LValue,
+                                   OK_Ordinary, At, false, {});
+    };
+    Parts.push_back(CompoundAssignOperator::Create(
+        Context, Part(Sum->getLHS()),
+        Build.rvalue(Part(Build.reference(Addend))), Sum->getOpcode(), Real,
+        VK_PRValue, OK_Ordinary, At, Sum->getFPFeatures(), Real, Real));
+  }
+  return Build.block(Parts);
+}
+
+/// The outermost clause that lets an update be reordered, if any. The update
+/// must stay within the clause's section. Where data decides that, through the
+/// subscript or a condition, the clause is believed.
+const Walker::Licence *Walker::licenceFor(const Access &Assigned, Operator Op) {
+  const Operator InClause = Op == Operator::MinNumber   ? Operator::Min
+                            : Op == Operator::MaxNumber ? Operator::Max
+                                                        : Op;
+  const Value &Address = Assigned.Address;
+  const Licence *Likely = nullptr;
+  Needs Assumed;
+  const std::string Failure = "'" + Address.Object->Spelling +
+                              "' is updated outside its reduction's section";
+  // Several sections may hold the update between them, as in `s[0], s[1]`.
+  SmallVector<const Licence *> Joint;
+  isl::set Uncovered = Assigned.Where;
+  for (const Licence &Each : Licences) {
+    if (Each.Op != InClause || Each.Address.Object != Address.Object ||
+        (Each.Address.Within &&
+         !(Address.Within &&
+           Each.Address.Within->overlaps(Address.Within->Offset, 1))))
+      continue;
+    if (!Each.Section || Assigned.ComputesOffset)
+      return &Each;
+    Needs Unproven;
+    bool Leaves = false;
+    for (const Polynomial &Margin : Each.Section->margins(Assigned)) {
+      const bool IsUpToData =
+          Names.isData(Assigned.Where) && Names.varies(Margin);
+      if (Names.isAffine(Margin)) {
+        isl::set Outside = Names.below(Margin, 0);
+        if (Names.never(Outside.intersect(Assigned.Where)) ||
+            (IsUpToData && !Names.never(Assigned.Where.subtract(Outside))))
+          continue;
+        Leaves |= Names.isInevitable(Outside, Assigned.Where);
+      } else if (IsUpToData) {
+        continue;
+      }
+      Unproven.push_back({Margin, Assigned.Where, Failure});
+    }
+    if (Unproven.empty())
+      return &Each;
+    if (auto Outside = Each.Section->outside(Assigned, Names)) {
+      Joint.push_back(&Each);
+      Uncovered = Uncovered.intersect(*Outside);
+    }
+    if (!Leaves && !Likely) {
+      Likely = &Each;
+      Assumed = std::move(Unproven);
+    }
+  }
+  if (Joint.size() > 1 && !Names.isInevitable(Uncovered, Assigned.Where)) {
+    Names.exclude(Uncovered, Failure);
+    return Joint.back();
+  }
+  Names.commit(Assumed, Assigned.Where);
+  return Likely;
+}
+
+/// Marks those of \p All, the accesses of one update, that accumulate.
+void Walker::describeUpdate(const UpdateForm &Form,
+                            MutableArrayRef<Access> All) {
+  auto Find = [&](const clang::Expr *Source) {
+    return llvm::find_if(All, [&](const Access &Each) {
+      return Each.Source == Source && Each.Writes;
+    });
+  };
+  Access *Assigned = Find(Form.Targets[0]);
+  // A value that symbols determine is stored without the old one being read.
+  if (Assigned == All.end() || llvm::none_of(All, [&](const Access &Each) {
+        return Each.Reads && llvm::is_contained(Form.Targets, Each.Source);
+      }))
+    return;
+  // Copies change which operands `&&` and `||` skip, so those need the clause.
+  const bool IsFree = Form.Op != Operator::LogicalAnd &&
+                      Form.Op != Operator::LogicalOr &&
+                      (isInteger(Assigned->Type) || Form.Reassociates);
+  Update Described{Form.Op, IsFree};
+  if (const Licence *Given = IsFree ? nullptr : licenceFor(*Assigned, Form.Op))
+    Described = {Form.Op, true, Given->Depth};
+
+  VarDecl *Position = nullptr;
+  if (Form.Position) {
+    // With ties broken by position, no order of comparisons can show.
+    Access *Recorded = Find(Form.Position);
+    if (Recorded == All.end() || !Recorded->Stored || Nest.empty() ||
+        Assigned->ComputesOffset || Current->HasLoop)
+      return;
+    Symbol Innermost = Found.Loops[Nest.back()].Dimension;
+    Polynomial Step = Recorded->Stored->coefficientOf(Innermost);
+    if (Step.constant().value_or(0) <= 0 || Recorded->Bytes < 4 ||
+        llvm::any_of(
+            Names.variables(*Recorded->Stored),
+            [&](Symbol Each) { return Names[Each].Name.empty(); }))
+      return;
+    // The position grows only if its type holds it.
+    Value Held = Math.unwrapped({.Poly = *Recorded->Stored, .Wraps = true},
+                                Recorded->Type);
+    if (!(Held.Poly == *Recorded->Stored))
+      return;
+    Names.commit(Held.Pending, Names.forSomeData(Recorded->Where));
+    Described = {Form.Op, true, static_cast<unsigned>(Nest.size()) - 1};
+    Position = Recorded->Pointer;
+  }
+  for (Access &Each : All)
+    if (llvm::is_contained(Form.Targets, Each.Source)) {
+      Each.Reduction = Described;
+      Each.Position = Position;
+    }
+}
+
+/// Copies \p Node, whose value is not used, and notes if it is an update.
+Stmt *Walker::update(Stmt *Node, llvm::function_ref<Stmt *()> Copy) {
+  std::optional<UpdateForm> Form = matchUpdate(Node, Context);
+  if (!Form)
+    return Copy();
+  ActiveUpdate Own{*Form};
+  llvm::SaveAndRestore Enter(Updating, &Own);
+  bool IsWhole = Node == Performed && Predicates.empty();
+  Mark Start = mark();
+  size_t First = Current->Accesses.size();
+  Stmt *Body = Copy();
+
+  // What is evaluated twice, or only sometimes, must do nothing else.
+  auto Others = llvm::count_if(
+      llvm::drop_begin(Written, Start.Writes), [&](const Base *Each) {
+        return Each->Is != Base::Kind::Inner || Each->Number < Start.Bases;
+      });
+  if (Form->Targets.size() == 1 || Others == (Form->Position ? 2 : 1))
+    describeUpdate(*Form, MutableArrayRef(Current->Accesses).drop_front(First));
+  if (IsWhole && Form->Left && Form->Right)
+    Current->Factors = {Form->Targets[0], Form->Left, Form->Right};
+
+  const Redirection &Atomic = Own.Atomic;
+  if (!Atomic.Flag)
+    return Body;
+  QualType Type = Atomic.Partial->getType();
+  FunctionDecl *Combine = Build.externalFunction(
+      marker::AtomicPrefix + std::to_string(llvm::to_underlying(Form->Op)) +
+          "_" +
+          std::to_string(llvm::to_underlying(scalarTypeOf(Type, Context))),
+      Context.VoidTy, {Atomic.Target->getType(), Type});
+  clang::Expr *Partial = Build.reference(Atomic.Partial);
+  return Build.block(
+      {Build.assign(Partial, identityOf(Form->Op, Type, Build)), Body,
+       Build.ifElse(
+           Build.reference(Atomic.Flag),
+           Build.call(Combine, {Build.reference(Atomic.Target), Partial}))});
+}
+
+} // namespace accel::extract

@@ -1,0 +1,203 @@
+// What the clauses of a region or a loop say about its bases.
+
+#include "extract/walk/Walker.h"
+
+using namespace clang;
+
+namespace accel::extract {
+
+static std::optional<Polynomial> subscriptIn(ArrayRef<Row> Rows,
+                                             const Polynomial &Stride) {
+  const Row *Found = llvm::find_if(
+      Rows, [&](const Row &Each) { return Each.Stride == Stride; });
+  return Found == Rows.end() ? std::nullopt : std::optional(Found->Index);
+}
+
+/// Whether \p Lvalue is `a[i]` or `a[i].m`, for an array and not a pointer.
+static bool subscriptsArray(const clang::Expr *Lvalue) {
+  if (const auto *Part = dyn_cast_if_present<MemberExpr>(Lvalue))
+    return !Part->isArrow() && subscriptsArray(Part->getBase()->IgnoreParens());
+  const auto *Element = dyn_cast_if_present<ArraySubscriptExpr>(Lvalue);
+  return Element &&
+         Element->getBase()->IgnoreParenImpCasts()->getType()->isArrayType();
+}
+
+std::vector<Polynomial> Block::margins(const Access &Made) const {
+  const Value &Address = Made.Address;
+  std::vector<Polynomial> Margins;
+  Polynomial Rest = Address.Poly - Origin;
+  for (const Range &Each : Ranges) {
+    const auto &[Stride, Start, Length] = Each;
+    std::optional<Polynomial> Own = subscriptIn(Address.Rows, Stride);
+    // Through a flat pointer, only the span of the rows can be told.
+    if (!Own || !subscriptsArray(Made.Source) || &Each == &Ranges.back()) {
+      Margins.push_back(Rest - Start * Stride);
+      Margins.push_back((Start + Length) * Stride - Rest - Made.Bytes);
+      break;
+    }
+    Polynomial Index = *Own - subscriptIn(Rows, Stride).value_or(0);
+    Margins.push_back(Index - Start);
+    Margins.push_back(Start + Length - 1 - Index);
+    Rest = Rest - Index * Stride;
+  }
+  return Margins;
+}
+
+std::optional<isl::set> Block::outside(const Access &Made,
+                                       Symbols &Names) const {
+  isl::set Outside = Names.none();
+  for (const Polynomial &Margin : margins(Made)) {
+    if (!Names.isAffine(Margin))
+      return std::nullopt;
+    Outside = Outside.unite(Names.below(Margin, 0));
+  }
+  return Outside;
+}
+
+/// An integer of a clause, unless it depends on data.
+std::optional<Polynomial> Walker::exactValue(clang::Expr *Node) {
+  Term Given = count(Node);
+  Value Known = bytesOf(Node->getType()) < 8
+                    ? Math.unwrapped(Given.Known, Node->getType())
+                    : Given.Known;
+  if (!Given.IsPure || Names.isData(Known.Poly))
+    return std::nullopt;
+  require(Known.Pending);
+  return Known.Poly;
+}
+
+/// One that does not vary. Only the region's own clauses stand where the host
+/// can evaluate them as they are written.
+Polynomial Walker::clauseValue(clang::Expr *Node, bool IsOnEntry) {
+  if (std::optional<Polynomial> Known = exactValue(Node);
+      Known && !Names.varies(*Known))
+    return *Known;
+  if (!IsOnEntry)
+    refuse(quote(Node) + " changes while the region runs; name a section "
+                         "that does not");
+  return Polynomial::symbol(
+      Names.parameter("@" + std::to_string(Node->getID(Context)),
+                      {.From = HostValue::Source::Frame,
+                       .Spelling = spelled(Node, Context),
+                       .Code = Node}));
+}
+
+/// The address of a clause's item and, if it has ranges, the rows it spans.
+std::pair<Value, std::optional<Extent>>
+Walker::resolve(const Section &Item, bool MeansPointee, bool IsOnEntry) {
+  Value Address;
+  std::optional<Extent> Span;
+  tryOut([&] {
+    QualType Type = Item.Base->getType();
+    bool Follows = isAddress(Type) && (MeansPointee || !Item.Ranges.empty());
+    Address = (Follows ? value(Item.Base) : place(Item.Base).Address).Known;
+    if (Item.Ranges.empty() || Names.varies(Address.Poly))
+      return;
+    Polynomial Size =
+        sizeOf(Follows ? pointeeOf(Type)
+                       : Context.getAsArrayType(Type)->getElementType());
+    Polynomial Begin =
+        Address.Poly + Size * clauseValue(Item.Ranges[0].Start, IsOnEntry);
+    Span = {Begin,
+            Begin + Size * clauseValue(Item.Ranges[0].Length, IsOnEntry)};
+  });
+  return {Address, Span};
+}
+
+/// What \p Item, which is at \p Address, names, as far as data has no say in
+/// it. Nothing for a whole variable.
+std::optional<Block> Walker::blockOf(const Section &Item, const Value &Address,
+                                     bool IsOnEntry) {
+  QualType Type = Item.Base->getType();
+  if (Names.isData(Address.Poly))
+    return std::nullopt;
+  Block Named{Address.Poly, Address.Rows};
+  if (Item.Ranges.empty()) {
+    const VarDecl *Variable = variableOf(Item.Base);
+    if (Variable && !Variable->getType()->isReferenceType())
+      return std::nullopt;
+    bool IsMember = Address.Within && isa<MemberExpr>(bare(Item.Base));
+    Named.Ranges = {{IsMember ? Address.Within->Bytes : sizeOf(Type), 0, 1}};
+    return Named;
+  }
+  auto Evaluate = [&](clang::Expr *Node) {
+    std::optional<Polynomial> Known;
+    // A call may be one that cannot be followed, which is no reason to refuse.
+    if ((!Named.Ranges.empty() || Names.varies(Address.Poly)) &&
+        holds(Node, llvm::IsaPred<CallExpr>))
+      return Known;
+    tryOut([&] {
+      Known = IsOnEntry ? clauseValue(Node, IsOnEntry) : exactValue(Node);
+    });
+    return Known;
+  };
+  // Ranges at the end that are whole rows say nothing.
+  size_t Needed = 0;
+  for (const Section::Range &Each : Item.Ranges) {
+    std::optional<Polynomial> Start = Evaluate(Each.Start);
+    std::optional<Polynomial> Length = Evaluate(Each.Length);
+    if (!Start || !Length)
+      break;
+    Type = isAddress(Type) ? pointeeOf(Type)
+                           : Context.getAsArrayType(Type)->getElementType();
+    Polynomial Stride = sizeOf(Type);
+    if (!Named.Ranges.empty() && Stride == Named.Ranges.back().Stride)
+      continue;
+    if (Named.Ranges.empty() || *Start != 0 ||
+        *Length * Stride != Named.Ranges.back().Stride)
+      Needed = Named.Ranges.size() + 1;
+    Named.Ranges.push_back({Stride, *Start, *Length});
+  }
+  Named.Ranges.resize(Needed);
+  return Needed == 0 ? std::nullopt : std::optional(Named);
+}
+
+/// \p Depth loops are around the clauses. What they make private is fresh in
+/// each iteration of \p FreshDepth loops.
+void Walker::applyClauses(const Clauses &Given, unsigned Depth,
+                          unsigned FreshDepth) {
+  bool IsOnEntry = &Given == &Directive.Own;
+  auto Annotate = [&](const Section &Item, Annotation Said) {
+    auto [Address, Span] = resolve(Item, /*MeansPointee=*/true, IsOnEntry);
+    Said.Within = Address.Within;
+    Said.Section = Span;
+    Said.At = Item.Where;
+    Address.Object->Annotations.push_back(std::move(Said));
+    return Address;
+  };
+  for (const Clauses::Map &Each : Given.Maps)
+    Annotate(Each.Item, {.Mapped = Each.Kind});
+  for (const Clauses::Place &Each : Given.Places)
+    Annotate(Each.Item, {.Requested = Each.Space});
+  for (const Clauses::Reduction &Each : Given.Reductions) {
+    Value Address = Annotate(Each.Item, {});
+    Licences.push_back(
+        {Address, Each.Op, Depth, blockOf(Each.Item, Address, IsOnEntry)});
+  }
+
+  llvm::DenseSet<const Base *> Listed;
+  for (const Section &Item : Given.Privates) {
+    auto [Address, Span] = resolve(Item, /*MeansPointee=*/false, IsOnEntry);
+    if (Address.Object->Is == Base::Kind::Table)
+      continue;
+    bool IsFirst = Listed.insert(Address.Object).second;
+    if (IsFirst) {
+      Base New = *Address.Object;
+      New.Is = Base::Kind::Local;
+      New.FreshDepth = FreshDepth;
+      New.Escapes = New.LiveOut = false;
+      New.Copy = nullptr;
+      Privatized[Address.Object] = &addBase(std::move(New));
+    }
+    std::optional<Block> Named = blockOf(Item, Address, IsOnEntry);
+    Base &Private = *Privatized[Address.Object];
+    if (!Named)
+      Private.Confined.clear();
+    else if (IsFirst || !Private.Confined.empty())
+      Private.Confined.push_back(*Named);
+    if (Span)
+      Private.Annotations.push_back({Address.Within, Span});
+  }
+}
+
+} // namespace accel::extract
