@@ -1,7 +1,8 @@
 file(GLOB common_sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB_RECURSE frontend_sources CONFIGURE_DEPENDS
   directives/*.cpp extract/*.cpp)
-file(GLOB emit_sources CONFIGURE_DEPENDS emit/*.cpp coherence/*.cpp)
+file(GLOB emit_sources CONFIGURE_DEPENDS emit/*.cpp coherence/*.cpp
+  reader/*.cpp)
 # All that the accel-widen tool links.
 file(GLOB widening_sources CONFIGURE_DEPENDS emit/widen/*.cpp
   emit/Frame.cpp emit/InlineMath.cpp emit/Math.cpp emit/MathLibrary.cpp

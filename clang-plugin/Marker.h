@@ -13,6 +13,10 @@
 //   }
 //
 // and the pass replaces that call with the region's entry code.
+//
+// The pass can also read a loop from the original code itself, so that carries
+// notes for it. Where the whole may have to be left to the host, each outermost
+// loop inside is moreover a region of its own, which the pass keeps only then.
 
 #ifndef ACCEL_CLANG_PLUGIN_MARKER_H
 #define ACCEL_CLANG_PLUGIN_MARKER_H
@@ -22,6 +26,9 @@ namespace accel::marker {
 /// `int (const char *, const char *, void *, void **, ...)`, with C linkage.
 inline constexpr const char *RegionFunction = "__accel_region";
 
+/// The cleanup of its state.
+inline constexpr const char *LeaveFunction = "accel_region_leave";
+
 enum Argument : unsigned char {
   RegionText,    ///< From printRegion.
   OptionsText,   ///< From Options::str.
@@ -29,6 +36,17 @@ enum Argument : unsigned char {
   State,         ///< For accel_region_enter.
   FirstFunction, ///< FunctionIndex 0.
 };
+
+/// `void (int64_t Independent, const int *If, ...)`, with C linkage. It starts
+/// the body of a loop that is a whole region. `If` may be null. For each item
+/// of a clause there follow its address, its bytes, its Operator or
+/// PrivateItem, and its ScalarType.
+inline constexpr const char *LoopFunction = "__accel_loop";
+inline constexpr int PrivateItem = -1;
+
+/// With a name after it, this annotates each local variable that such a loop
+/// names. So the IR shows where the variable is declared.
+inline constexpr const char *VariablePrefix = "accel.variable:";
 
 /// A statement's AtomicFunction updates through undefined functions
 /// `void __accel_atomic_OP_TYPE(TYPE *, TYPE)`, with C linkage, which the pass

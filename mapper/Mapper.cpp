@@ -205,6 +205,14 @@ plan::Program Pipeline::programFor(const Target &Machine) {
   return Built;
 }
 
+static bool isSerial(const Nest &Tree, unsigned Statement) {
+  return std::ranges::count(Tree.Statements, Statement) == 0 ||
+         (Tree.Type <= Nest::Kind::Sequential &&
+          std::ranges::all_of(Tree.Children, [&](const Nest &Child) {
+            return isSerial(Child, Statement);
+          }));
+}
+
 void Pipeline::run(std::span<const Target> Targets) {
   analyze();
   for (const Target &Machine : Targets)
@@ -212,6 +220,7 @@ void Pipeline::run(std::span<const Target> Targets) {
 
   const Nest &Any = Schedules.empty() ? scheduleFor(ScheduleStyle::Cpu)
                                       : Schedules.rbegin()->second;
+  Result.IsSerial = isSerial(Any, heaviestStatement(Model, Any));
   Result.OnEntry = attempt("outputs are copied to a GPU as well as from it",
                            [&](bool Thorough) {
                              plan::Entry OnEntry = planEntry(Model, Any);

@@ -18,6 +18,7 @@ add_library(accel-runtime-objects OBJECT
   Data.cpp
   Device.cpp
   Diagnostics.cpp
+  Domains.cpp
   EmuDevice.cpp
   FaultHandlers.cpp
   Faults.cpp
@@ -25,6 +26,8 @@ add_library(accel-runtime-objects OBJECT
   Footprint.cpp
   HostAccess.cpp
   HostCode.cpp
+  Inspection.cpp
+  LinearFacts.cpp
   Loads.cpp
   Locks.cpp
   Machine.cpp
@@ -39,11 +42,13 @@ add_library(accel-runtime-objects OBJECT
   Readable.cpp
   Region.cpp
   RegionState.cpp
+  Residence.cpp
   Run.cpp
   Settings.cpp
   Signals.cpp
   Startup.cpp
   ThreadExit.cpp
+  Trace.cpp
   Verify.cpp
   WorkerPool.cpp)
 target_include_directories(accel-runtime-objects

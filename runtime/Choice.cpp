@@ -15,6 +15,7 @@
 #include "Footprint.h"
 #include "Locks.h"
 #include "MappingTable.h"
+#include "Residence.h"
 #include "Startup.h"
 
 #include <algorithm>
@@ -165,6 +166,11 @@ static Traffic trafficOf(const accel_request &Request) {
                                 Mapped->bytesToSend(Array.Written.hull()));
       continue;
     }
+    if (mayReside(Array)) {
+      Bytes.IsMapped = true;
+      Bytes.ForGpuOnce += float(Array.LiveIn.size() + Array.Written.size());
+      continue;
+    }
     size_t Back = Array.is(ACCEL_ARRAY_LIVE_OUT) ? Array.Written.size() : 0;
     Bytes.ForGpuEachRun +=
         float(Array.LiveIn.size() + (Array.WritesAll ? 1 : 2) * Back);
@@ -200,6 +206,13 @@ static Choice chooseWithoutClock(const accel_request &Request, Choice OnHost) {
   return {Target::Cuda, "estimated to be faster"};
 }
 
+bool needsBoxesToChoose(const accel_request &Request,
+                        const RegionState &State) {
+  return AnyOnDevice ||
+         (State.HasCudaProgram && cudaStatus() != CudaStatus::Unusable &&
+          guessOnGpu(Request) < float(Request.work) * OriginalRateGuess);
+}
+
 Choice choose(const accel_request &Request, RegionState &State) {
   bool MayUseGpu = State.HasCudaProgram && cudaStatus() != CudaStatus::Unusable;
   if (usesCudaMemory(Request, State) && MayUseGpu)
@@ -208,7 +221,7 @@ Choice choose(const accel_request &Request, RegionState &State) {
   History &Past =
       State.Histories[std::bit_width(uint64_t(Request.work) >> 1) / 2];
   auto [OnHost, HostTime] = bestOnHost(Request, State, Past);
-  if (!MayUseGpu || State.Failed)
+  if (!MayUseGpu || State.Failed || !knowsBoxes(Request))
     return OnHost;
   if (!State.MayTimeGpu ||
       (!State.MayTimeOriginal && OnHost.Where == Target::Host))

@@ -20,6 +20,10 @@ struct Choice {
   void learn(int64_t Nanoseconds) const;
 };
 
+/// Whether an inspection is worth making before `choose`, which would otherwise
+/// not know what data a run moves.
+bool needsBoxesToChoose(const accel_request &Request, const RegionState &State);
+
 Choice choose(const accel_request &Request, RegionState &State);
 
 } // namespace accel::runtime

@@ -29,7 +29,7 @@ inline Address addressInCuda(const accel_request &Request, RegionState &State,
 inline bool usesCudaMemory(const accel_request &Request, RegionState &State) {
   for (int64_t I = 0; I < Request.region->array_count; ++I)
     if (!(Request.region->arrays[I].flags & ACCEL_ARRAY_HOST_ONLY) &&
-        addressInCuda(Request, State, I, /*KnowsBoxes=*/true))
+        addressInCuda(Request, State, I, knowsBoxes(Request)))
       return true;
   return false;
 }

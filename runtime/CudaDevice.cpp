@@ -129,6 +129,7 @@ public:
   bool owns(Address Where) override {
     return holds(Where) || isCudaMemory(Where);
   }
+  bool reachesHost() const override { return Properties.ReachesPageableMemory; }
   bool wasReset() override { return Context.wasReset(); }
 
   Range allocationAt(Address Where) override {

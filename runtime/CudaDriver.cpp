@@ -151,6 +151,7 @@ CudaProperties::CudaProperties(int Ordinal) {
   Capability = 10 * Get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                Get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
   Multiprocessors = Get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+  ReachesPageableMemory = Get(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS);
   cuda().cuDeviceTotalMem_v2(&MemoryBytes, Handle);
   std::array<char, 256> Text = {};
   cuda().cuDeviceGetName(Text.data(), Text.size() - 1, Handle);

@@ -98,6 +98,7 @@ struct CudaProperties {
   int Capability = 0;
   int Multiprocessors = 0;
   size_t MemoryBytes = 0;
+  bool ReachesPageableMemory = false;
 
   explicit CudaProperties(int Ordinal);
 };

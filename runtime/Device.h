@@ -64,6 +64,8 @@ public:
   virtual void *stream() const = 0;
   /// Whether this is an address in the device's memory, whoever allocated it.
   virtual bool owns(Address Where) = 0;
+  /// Whether its kernels can use any address of the process.
+  virtual bool reachesHost() const { return false; }
   /// The allocation that holds such an address.
   virtual Range allocationAt(Address Where) { return bufferAt(Where); }
   /// If so, all that it held is gone, every call throws, and deviceFor gives

@@ -59,7 +59,8 @@ inline bool speculates(const accel_request &Request) {
 
 /// If not, only the bases of its arrays are valid.
 inline bool knowsBoxes(const accel_request &Request) {
-  return !Request.region->refusal && !Request.failed_test;
+  return !Request.region->refusal && !Request.failed_test &&
+         (!Request.inspection || Request.inspection->owners);
 }
 
 /// The request must have passed its tests.

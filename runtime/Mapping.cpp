@@ -105,6 +105,34 @@ void Mapping::trimToSections(const RangeSet &Ended) {
   settle(Ended - Extent);
 }
 
+void Mapping::copyOnDevice(std::span<const std::shared_ptr<Mapping>> Others) {
+  Device *Home = Others.empty() ? nullptr : Others.front()->home();
+  if (!Home || Home->Retired ||
+      !std::ranges::all_of(Others, [&](const auto &Other) {
+        return Other->home() == Home && !Other->Borrowers && !Other->WasPinned;
+      }))
+    return;
+  try {
+    Buffer = DeviceBuffer(*Home, Span.End - (Span.Begin & -16));
+    for (const auto &Other : Others)
+      if (Range Run = Other->Valid.hull(); !Run.empty())
+        Home->copy(Run.Begin + shift(), Run.Begin + Other->shift(), Run.size());
+  } catch (const DeviceError &Error) {
+    Buffer = {};
+    // The detour needs less room.
+    if (Error.Affects != DeviceError::Scope::Run)
+      throw;
+    return;
+  }
+  for (const auto &Other : Others) {
+    Other->Unchanged.check(Other->Span);
+    Valid |= Other->Valid;
+    Newer |= Other->Newer;
+    Unchanged.add(Other->Unchanged.bytes());
+    Other->abandonDevice();
+  }
+}
+
 void Mapping::absorb(Mapping &Other, Cargo &Into, const accel_site &Site) {
   if (Other.Pins)
     fatal(Site, format("this section reaches outside the mapping of '%s', "

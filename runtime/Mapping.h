@@ -7,6 +7,7 @@
 #include "Fingerprints.h"
 #include "RangeSet.h"
 
+#include <span>
 #include <string>
 #include <thread>
 #include <utility>
@@ -49,6 +50,9 @@ public:
   const RangeSet *sectionAt(Address Byte);
   /// Takes Memory out of every section, with nothing copied back.
   void forget(Range Memory);
+  /// Takes over the contents of mappings within its span that are all on one
+  /// device, without a detour through the host. It may do nothing.
+  void copyOnDevice(std::span<const std::shared_ptr<Mapping>> Others);
   /// Takes over the sections of a mapping that lies within this one's span,
   /// and unloads it.
   void absorb(Mapping &Other, Cargo &Into, const accel_site &Site);

@@ -98,6 +98,7 @@ void mapSection(const Box &Section, const char *Name, size_t ElementBytes,
     Span = {std::min(Span.Begin, Met.front()->span().Begin),
             std::max(Span.End, Met.back()->span().End)};
   auto Fresh = std::make_shared<Mapping>(Span, Name, ElementBytes);
+  Fresh->copyOnDevice(Met);
   Cargo Load;
   Device *Home = nullptr;
   for (const auto &Old : Met) {
@@ -107,6 +108,8 @@ void mapSection(const Box &Section, const char *Name, size_t ElementBytes,
   }
   Fresh->enter(RangeSet(Section));
   table().ByEnd.emplace(Span.End, Fresh);
+  if (Fresh->home())
+    noteOnDevice(*Fresh, true);
   noteDeviceUse();
   if (Load.Bytes.empty())
     return;

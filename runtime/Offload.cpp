@@ -11,6 +11,7 @@
 #include "Profile.h"
 #include "Readable.h"
 #include "RegionState.h"
+#include "Residence.h"
 #include "Run.h"
 
 #include <map>
@@ -131,12 +132,16 @@ public:
   }
 
   void run(Verifier *Check) {
+    for (const Binding &Array : Bindings)
+      if (!mappingOf(Array.Touched) && mayReside(Array) && !Array.isIn(Home))
+        reside(Array, Site);
     // Nothing is copied until there is room for everything.
     for (Binding &Array : Bindings) {
       bind(Array);
       Bases.push_back(pointerTo(Array.Base + Array.Shift));
     }
-    if (std::ranges::any_of(Bindings, &Binding::IsDeviceMemory))
+    if (worksInPlace() ||
+        std::ranges::any_of(Bindings, &Binding::IsDeviceMemory))
       Home.awaitUser();
     for (Binding &Array : Bindings)
       fill(Array);
@@ -166,6 +171,8 @@ public:
   void abandon() {
     if (!IsUnderWay)
       return;
+    if (worksInPlace())
+      Home.synchronize();
     for (const Binding &Array : Bindings) {
       if (Array.Written.empty())
         continue;
@@ -181,6 +188,9 @@ public:
   }
 
 private:
+  /// Whether kernels follow the host's own pointers, to memory that has no box.
+  bool worksInPlace() const { return !knowsBoxes(Run.Request); }
+
   void bind(Binding &Array) {
     if (Array.is(ACCEL_ARRAY_HOST_ONLY) || Array.Touched.empty())
       return;
@@ -283,7 +293,8 @@ private:
   /// Downloads the results, and changes no host byte that a second try would
   /// read or might leave unwritten. It waits only if the host needs something.
   void collect() {
-    if (std::ranges::none_of(Bindings, [](const Binding &Array) {
+    if (!worksInPlace() &&
+        std::ranges::none_of(Bindings, [](const Binding &Array) {
           return Array.IsDeviceMemory || !Array.Results.empty();
         }))
       return;
@@ -323,6 +334,8 @@ private:
   /// Gives up what the failed run may have written in place, or ends the
   /// program if a second try would need it.
   void disown(const DeviceError &Error) {
+    if (worksInPlace())
+      reportLoss(Site, Bindings.back().Info->name, Error);
     for (const Binding &Array : Bindings) {
       if (Array.Written.empty() || !(Array.Resident || Array.IsDeviceMemory))
         continue;
@@ -350,8 +363,15 @@ bool offload(const accel_request &Request, const accel_program &Program,
              Device &Target, Verifier *Check) {
   auto Lock = lockDevices();
   std::optional<Offload> Run(std::in_place, Request, Program, Target);
+  std::optional<HostAccess> InPlace;
+  if (!knowsBoxes(Request))
+    InPlace.emplace(Request, HostAccess::By::Kernels);
   Finally Cleanup([&] {
-    orFatal(Request.region->site, [&] { Run->abandon(); });
+    orFatal(Request.region->site, [&] {
+      Run->abandon();
+      if (InPlace)
+        InPlace->finish();
+    });
     Run.reset();
   });
   if (!Run->isPossible())

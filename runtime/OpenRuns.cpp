@@ -25,6 +25,12 @@ void OpenRun::close() {
   *Link = Outer;
 }
 
+void OpenRun::end() {
+  DeferSignals Deferred;
+  close();
+  dispose();
+}
+
 OpenRun *OpenRun::find(void **State) {
   OpenRun *Run = Innermost;
   while (Run && (Run != *State || Run->State != State))

@@ -16,6 +16,8 @@ public:
 
   void close();
 
+  /// Closes a run whose code has come to its end, and destroys it.
+  virtual void end();
   /// The open run that State stands for, or null.
   static OpenRun *find(void **State);
 

@@ -8,6 +8,7 @@
 #include "Faults.h"
 #include "FloatMode.h"
 #include "HostAccess.h"
+#include "Inspection.h"
 #include "Offload.h"
 #include "OpenRuns.h"
 #include "Profile.h"
@@ -16,6 +17,8 @@
 #include "Startup.h"
 #include "Verify.h"
 
+#include "Locks.h"
+#include "Residence.h"
 #include <memory>
 #include <optional>
 #include <string>
@@ -23,6 +26,34 @@
 using namespace accel::runtime;
 
 static constexpr const char *HostWasNamed = "ACCEL_DEVICE=host";
+
+/// About a tenth of a second's.
+static constexpr int64_t NotableWork = 500'000'000;
+
+/// Whether a run that falls back counts toward the warning that all of them do.
+static bool mayWarnOfFallback(const accel_request &Request) {
+  constexpr int64_t LargeRun = 1'000'000;
+  if (Request.work < LargeRun)
+    return false;
+  const RegionState &State = RegionState::of(*Request.region);
+  return !State.HasRunKernels && State.WorkGivenUp < NotableWork;
+}
+
+/// Whether kernels on Home can use a surveyed loop's arrays where they are.
+static bool canReach(Device &Home, const accel_request &Request) {
+  auto Arrays = std::span(Request.arrays, Request.region->array_count)
+                    .subspan(Request.inspection->survey->first_array);
+  auto Lock = lockDevices();
+  auto IsOwn = [&](const accel_array &Array) {
+    return Home.owns(addressOf(Array.base));
+  };
+  // An array without a base is reached through a pointer in one of the others.
+  return Home.reachesHost() ||
+         (std::ranges::any_of(Arrays, IsOwn) &&
+          std::ranges::all_of(Arrays, [&](const accel_array &Array) {
+            return !Array.base || IsOwn(Array);
+          }));
+}
 
 /// Whether every run has more to do than to run.
 static bool isObserved() {
@@ -46,14 +77,17 @@ public:
 
   /// Returns whether the region is done. Chosen is what `auto` says, if it has
   /// been asked.
-  bool enter(const accel_request &Request, Selection Wanted,
+  bool enter(const accel_request &Given, Selection Wanted,
              const std::optional<Choice> &Chosen) {
     if (Chosen)
       Plan = *Chosen;
     if (isProfiling())
       Before = threadCounts();
-    if (isProfiling() || Plan.Record)
+    if (isProfiling() || Plan.Record || Given.inspection)
       Start = now();
+    if (Given.inspection)
+      Inspected = std::make_unique<Inspection>(Given);
+    const accel_request &Request = Inspected ? Inspected->request() : Given;
 
     if (Region.refusal)
       Reason = Region.refusal;
@@ -62,9 +96,16 @@ public:
     else if (Wanted.Kind == Target::Host)
       Reason = HostWasNamed;
     else if (Request.failed_test)
-      giveUp(Request.failed_test);
+      fail(Request, Request.failed_test);
+    else if (Inspected && !Chosen && Wanted.Kind == Target::Auto)
+      inspectAndDispatch(Request, Wanted);
     else
       dispatch(Request, Wanted);
+    if (StepsDown)
+      return false;
+    if (RanOn != Target::Host)
+      RegionState::of(Region).HasRunKernels.store(true,
+                                                  std::memory_order_relaxed);
 
     if (settings().Log)
       note(site(), format(*Reason ? "ran on %s: %s" : "ran on %s",
@@ -73,20 +114,39 @@ public:
       Check.reset();
     else if (!Check)
       return true;
+    if (Inspected)
+      Inspected->prepareForOriginal();
     mirrorInPlace(Request);
     Original.emplace(Request, HostAccess::By::OriginalCode);
     return false;
   }
 
+  /// For original code that runs beside kernels, and is no run of its own.
+  void enterHostCode(const accel_request &Request) {
+    IsRun = false;
+    mirrorInPlace(Request);
+    Original.emplace(Request, HostAccess::By::OriginalCode);
+  }
+
   void leave() {
     finishAccess();
-    if (Plan.Record && Plan.Where == RanOn && !Check)
+    if (Plan.Record && (Plan.Where == RanOn || HasFailed) && !Check)
       Plan.learn(now() - Start);
-    if (isProfiling())
+    if (isProfiling() && IsRun)
       recordRegion(site(), RanOn, Start, Before, Reason);
     if (Check)
       Check->compare(nameOf(RanOn));
   }
+
+  void end() override {
+    DeferSignals Deferred(!isPlain());
+    close();
+    Finally Cleanup([&] { dispose(); });
+    orFatal(site(), [&] { leave(); });
+  }
+
+  /// Whether the caller is to try other kernels, and nothing has happened.
+  bool stepsDown() const { return StepsDown; }
 
   void dispose() override {
     orFatal(site(), [&] { finishAccess(); });
@@ -94,7 +154,9 @@ public:
   }
 
   /// Whether the rest of the run takes no lock and frees nothing.
-  bool isPlain() const { return !Mirrored && !Explanation && !isObserved(); }
+  bool isPlain() const {
+    return !Mirrored && !Explanation && !Inspected && !isObserved();
+  }
 
 private:
   void finishAccess() {
@@ -102,6 +164,10 @@ private:
       Original->finish();
     if (Mirrored)
       Mirrored->finish();
+  }
+
+  bool mayVerify() const {
+    return settings().Verify && (!Inspected || Inspected->isComparable());
   }
 
   /// Before anything but a GPU uses the arrays.
@@ -130,6 +196,33 @@ private:
     explain(std::move(Cause));
   }
 
+  /// After a test on entry has failed.
+  void fail(const accel_request &Request, std::string Cause) {
+    if (Region.flags & ACCEL_REGION_HAS_NEXT_RUNG) {
+      StepsDown = true;
+      return;
+    }
+    giveUp(std::move(Cause));
+    if (mayWarnOfFallback(Request) &&
+        (RegionState::of(Region).WorkGivenUp +=
+         std::min(Request.work, NotableWork)) >= NotableWork)
+      warn(site(), format("this region keeps running as the original code: %s",
+                          Reason));
+    // It has cost the time of the kernels' side, and gained nothing.
+    if (Plan.Where == Target::Cpu)
+      HasFailed = true;
+  }
+
+  /// The model of a GPU needs the boxes.
+  void inspectAndDispatch(const accel_request &Request, Selection Wanted) {
+    if (!Inspected->failure().empty())
+      return fail(Request, Inspected->failure());
+    if (!usesCudaMemory(Request, RegionState::of(Region)))
+      Inspected->findBoxes();
+    Plan = choose(Request, RegionState::of(Region));
+    dispatch(Request, Wanted);
+  }
+
   void dispatch(const accel_request &Request, Selection Wanted) {
     Target Where = Wanted.Kind;
     if (Where == Target::Auto) {
@@ -141,8 +234,10 @@ private:
     }
     if (Where == Target::Host)
       return;
+    if (Inspected && !Inspected->failure().empty())
+      return fail(Request, Inspected->failure());
     if (auto Overlap = findOverlap(Request))
-      return giveUp(*Overlap);
+      return fail(Request, *Overlap);
     if (Where == Target::Cuda && isCudaAbandoned() && !Wanted.Recovers)
       return giveUp("CUDA does not survive fork");
     if (Where == Target::Cpu && !RegionState::of(Region).CpuProgram)
@@ -158,7 +253,11 @@ private:
       if (Where == Target::Cpu || !tryDevice(Request, Wanted, Where))
         tryCpu(Request, Wanted);
     } catch (const WrongGuess &) {
-      giveUp("a subscript is outside the size that its array is declared with");
+      if (Inspected)
+        explain("an iteration takes a rare path");
+      else
+        giveUp(
+            "a subscript is outside the size that its array is declared with");
     }
   }
 
@@ -202,9 +301,14 @@ private:
       Home = &deviceFor(Wanted);
       if (Wanted.Recovers && (Home->Retired || State.Failed))
         return Decline("the device has failed before");
+      if (Inspected &&
+          !(Inspected->isAssertedBeyondScan() && canReach(*Home, Request)) &&
+          !Inspected->findBoxes())
+        return Decline(
+            "the device cannot reach all the memory that it may touch");
       if (Where == Target::Emu)
         mirrorInPlace(Request);
-      if (settings().Verify)
+      if (mayVerify())
         Check = Verifier::create(Request, *Home);
       if (!offload(Request, *programFor(Region, Kind, Home->level()), *Home,
                    Check.get()))
@@ -223,6 +327,9 @@ private:
     const accel_program *Program = RegionState::of(Region).CpuProgram;
     if (!Program)
       return giveUp(Reason);
+    // Without boxes, all mapped data would have to come back.
+    if (Inspected && (AnyOnDevice || settings().Verify) && !TouchesCuda)
+      Inspected->findBoxes();
     mirror(Request);
     if (!tryInSeparateMemory(Request, *Program, Wanted) &&
         !runOnCpu(Request, *Program, Mirrored.get()))
@@ -233,7 +340,7 @@ private:
   /// So ACCEL_VERIFY puts the data directives to the test on a CPU too.
   bool tryInSeparateMemory(const accel_request &Request,
                            const accel_program &Program, Selection Wanted) {
-    if (settings().Verify && !Mirrored && !emuDevice().Retired) {
+    if (mayVerify() && !Mirrored && !emuDevice().Retired) {
       try {
         Check = Verifier::create(Request, emuDevice());
         if (offload(Request, Program, emuDevice(), Check.get()))
@@ -248,6 +355,8 @@ private:
 
   const accel_region &Region;
   bool TouchesCuda;
+  bool IsRun = true, StepsDown = false, HasFailed = false;
+  std::unique_ptr<Inspection> Inspected;
   Choice Plan;
   FloatMode Mode;
   Target RanOn = Target::Host;
@@ -291,7 +400,10 @@ static bool goesToOriginal(const accel_request &Request, Selection Wanted,
   if (Chosen)
     return Chosen->Where == Target::Host && !Chosen->Record;
   return Wanted.Kind == Target::Host || Request.region->refusal ||
-         Request.if_clause_false || (Request.failed_test && !settings().Strict);
+         Request.if_clause_false ||
+         (Request.failed_test && !settings().Strict &&
+          !mayWarnOfFallback(Request) &&
+          !(Request.region->flags & ACCEL_REGION_HAS_NEXT_RUNG));
 }
 
 /// Deferring signals takes two system calls. A run on the CPU or of the
@@ -317,11 +429,45 @@ static bool isPlainRun(const accel_request &Request, Selection Wanted,
       Run->dispose();
   });
   if (!Run->enter(Request, Wanted, Chosen)) {
-    Run->open(State);
+    if (!Run->stepsDown())
+      Run->open(State);
     return false;
   }
   Run->leave();
   return true;
+}
+
+[[gnu::noinline]] static void visitHostCode(const accel_request &Request,
+                                            void **State) {
+  const bool TouchesCuda = mayTouchCudaMemory(Request);
+  if (Request.region->flags & ACCEL_REGION_ANNOUNCES && !TouchesCuda)
+    return beginResidence(Request.region->site, State);
+  OpenRun::sweep();
+  DeferSignals Deferred;
+  auto *Run = new Visit(*Request.region, TouchesCuda);
+  Finally Cleanup([&] {
+    if (!*State)
+      Run->dispose();
+  });
+  Run->enterHostCode(Request);
+  Run->open(State);
+}
+
+/// Each request in a row that is too small has twice as many skipped.
+static void setPace(const accel_request &Request, bool GoesToOriginal) {
+  constexpr int64_t SmallWork = 20'000, MostSkips = 255;
+  std::atomic_ref Skips(Request.pace->skips), Last(Request.pace->last_skips);
+  const int64_t Count =
+      GoesToOriginal && Request.work < SmallWork
+          ? std::min(2 * Last.load(std::memory_order_relaxed) + 1, MostSkips)
+          : 0;
+  Skips.store(Count, std::memory_order_relaxed);
+  Last.store(Count, std::memory_order_relaxed);
+}
+
+void accel_region_yield(const accel_request *Request, void **State) {
+  Request->inspection->owners = nullptr;
+  orFatal(Request->region->site, [&] { visitHostCode(*Request, State); });
 }
 
 int accel_region_enter(const accel_request *Request, void **State) {
@@ -329,29 +475,28 @@ int accel_region_enter(const accel_request *Request, void **State) {
   checkVersion(Region.site);
   *State = nullptr;
   return orFatal(Region.site, [&] {
+    if (Region.flags & ACCEL_REGION_IS_HOST_CONTROL) {
+      visitHostCode(*Request, State);
+      return false;
+    }
     Selection Wanted = settings().Device.load(std::memory_order_relaxed);
     std::optional<Choice> Chosen;
     if (Wanted.Kind == Target::Auto && !Region.refusal &&
-        !Request->failed_test && !Request->if_clause_false)
+        !Request->failed_test && !Request->if_clause_false &&
+        !(Request->inspection &&
+          needsBoxesToChoose(*Request, RegionState::of(Region))))
       Chosen = choose(*Request, RegionState::of(Region));
     // `choose` has looked for the driver.
     bool TouchesCuda = (CudaWasSeen || !Chosen) && mayTouchCudaMemory(*Request);
-    if (TouchesCuda || isObserved() ||
-        !goesToOriginal(*Request, Wanted, Chosen))
+    const bool IsVisited = TouchesCuda || isObserved() ||
+                           !goesToOriginal(*Request, Wanted, Chosen);
+    if (Request->pace)
+      setPace(*Request, !IsVisited);
+    if (IsVisited)
       return visit(*Request, State, Wanted, Chosen, TouchesCuda);
     *State = &Unvisited;
     return false;
   });
-}
-
-[[gnu::noinline]] static void leaveOriginalCode(void **State) {
-  auto *Run = static_cast<Visit *>(OpenRun::find(State));
-  if (!Run)
-    return;
-  DeferSignals Deferred(!Run->isPlain());
-  Run->close();
-  Finally Cleanup([&] { Run->dispose(); });
-  orFatal(Run->site(), [&] { Run->leave(); });
 }
 
 void accel_region_leave(void **State) {
@@ -360,6 +505,6 @@ void accel_region_leave(void **State) {
       orFatal(NoSite, forgetCopies);
     return;
   }
-  if (*State)
-    leaveOriginalCode(State);
+  if (OpenRun *Run = *State ? OpenRun::find(State) : nullptr)
+    Run->end();
 }

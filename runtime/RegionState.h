@@ -4,6 +4,7 @@
 #define ACCEL_RUNTIME_REGIONSTATE_H
 
 #include "Device.h"
+#include "LinearFacts.h"
 
 #include <algorithm>
 #include <array>
@@ -55,6 +56,12 @@ struct RegionState {
   std::atomic<bool> WarnedOfCudaArray = false;
   /// For each array, roughly an address that was found not to be CUDA's.
   std::vector<std::atomic<Address>> HostAddresses;
+  /// Whether any run has used kernels, and until then the work of those that
+  /// have had to fall back.
+  std::atomic<bool> HasRunKernels = false;
+  std::atomic<int64_t> WorkGivenUp = 0;
+  /// Needs lockTables().
+  std::array<std::shared_ptr<const LinearFacts>, 4> RecentFacts;
   /// One for each power of four of work.
   std::array<History, 32> Histories;
 

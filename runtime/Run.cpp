@@ -2,6 +2,7 @@
 
 #include "Run.h"
 
+#include "Inspection.h"
 #include "Profile.h"
 #include "WorkerPool.h"
 
@@ -10,6 +11,8 @@ using namespace accel::runtime;
 void accel_run::execute(void *const *Arrays, int64_t WorkerCount) {
   Team Claim;
   Workers = &Claim;
+  if (Request.inspection)
+    shiftArrays(Request, Arrays);
   Program.host(this, Request.parameters, Arrays, WorkerCount);
   Workers = nullptr;
   if (Failure)

@@ -156,7 +156,8 @@ void Verifier::collect(const accel_array_info *Array, Device &From,
 
 void Verifier::compare(const char *DeviceName) const {
   for (const Output &Each : Outputs) {
-    if (!(Each.Info->flags & ACCEL_ARRAY_LIVE_OUT))
+    if (!(Each.Info->flags & ACCEL_ARRAY_LIVE_OUT) ||
+        Each.Info->flags & ACCEL_ARRAY_STAND_IN)
       continue;
     Numbers Type(*Each.Info, Each.Shape.runBytes(), isInexact(Region));
     Packed Expected = peek(Each.Shape);

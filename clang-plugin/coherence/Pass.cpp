@@ -309,13 +309,18 @@ static void privatizeSharedFunctions(Module &M) {
   }
 }
 
+static constexpr const char *RequiredMark = "accel.coherent";
+
+void requireCoherence(Module &M) { M.getOrInsertNamedMetadata(RequiredMark); }
+
 PreservedAnalyses CoherencePass::run(Module &M,
                                      ModuleAnalysisManager &Analyses) {
   auto IsDone = [](const Function &F) {
     return F.isDeclaration() || F.hasFnAttribute(CoherentAttribute) ||
            F.hasFnAttribute(Attribute::Naked) || isAllocator(F);
   };
-  if ((!M.getFunction("accel_data") && !M.getFunction("accel_scope_begin")) ||
+  if ((!M.getFunction("accel_data") && !M.getFunction("accel_scope_begin") &&
+       !M.getNamedMetadata(RequiredMark)) ||
       all_of(M, IsDone))
     return PreservedAnalyses::all();
 

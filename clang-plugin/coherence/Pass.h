@@ -18,6 +18,7 @@
 #define ACCEL_CLANG_PLUGIN_COHERENCE_PASS_H
 
 namespace llvm {
+class Module;
 class PassBuilder;
 } // namespace llvm
 
@@ -26,6 +27,9 @@ namespace accel {
 /// The attribute of a function that the pass leaves alone: one that it has
 /// seen, or that the emitter has made.
 inline constexpr const char *CoherentAttribute = "accel-coherent";
+
+/// Has the pass run on \p M, even if that has no data directive.
+void requireCoherence(llvm::Module &M);
 
 void registerCoherencePass(llvm::PassBuilder &Builder);
 

@@ -33,8 +33,9 @@ static const Stmt *targetOf(const Stmt *Jump) {
   return nullptr;
 }
 
-void checkJumps(const FunctionDecl &Parent, ArrayRef<Stmt *> Inside,
-                StringRef Directive, SourceLocation Where) {
+static void
+findForbidden(const FunctionDecl &Parent, ArrayRef<Stmt *> Inside,
+              llvm::function_ref<void(const Stmt *, StringRef)> Reject) {
   StatementSet Inner, All;
   for (const Stmt *Statement : Inside)
     collect(Statement, Inner);
@@ -42,11 +43,6 @@ void checkJumps(const FunctionDecl &Parent, ArrayRef<Stmt *> Inside,
     return;
   collect(Parent.getBody(), All);
 
-  DiagnosticsEngine &Engine = Parent.getASTContext().getDiagnostics();
-  auto Reject = [&](const Stmt *Jump, StringRef Message) {
-    reportError(Engine, Jump->getBeginLoc(), Message + Directive);
-    reportNote(Engine, Where, "the directive is here");
-  };
   for (const Stmt *Jump : All) {
     if (Inner.contains(Jump)) {
       if (isa<IndirectGotoStmt>(Jump))
@@ -60,6 +56,21 @@ void checkJumps(const FunctionDecl &Parent, ArrayRef<Stmt *> Inside,
       Reject(Jump, "cannot jump into the statement of ");
     }
   }
+}
+
+void checkJumps(const FunctionDecl &Parent, ArrayRef<Stmt *> Inside,
+                StringRef Directive, SourceLocation Where) {
+  DiagnosticsEngine &Engine = Parent.getASTContext().getDiagnostics();
+  findForbidden(Parent, Inside, [&](const Stmt *Jump, StringRef Message) {
+    reportError(Engine, Jump->getBeginLoc(), Message + Directive);
+    reportNote(Engine, Where, "the directive is here");
+  });
+}
+
+bool hasForbiddenJumps(const FunctionDecl &Parent, Stmt *Inside) {
+  bool Found = false;
+  findForbidden(Parent, Inside, [&](const Stmt *, StringRef) { Found = true; });
+  return Found;
 }
 
 } // namespace accel

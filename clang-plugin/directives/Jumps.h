@@ -17,6 +17,9 @@ void checkJumps(const clang::FunctionDecl &Parent,
                 llvm::ArrayRef<clang::Stmt *> Inside, llvm::StringRef Directive,
                 clang::SourceLocation Where);
 
+/// Whether checkJumps would report anything.
+bool hasForbiddenJumps(const clang::FunctionDecl &Parent, clang::Stmt *Inside);
+
 } // namespace accel
 
 #endif

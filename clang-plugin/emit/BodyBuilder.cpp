@@ -55,6 +55,16 @@ void BodyBuilder::when(Value *Condition, function_ref<void()> Then) {
   SetInsertPoint(After);
 }
 
+void BodyBuilder::returnIf(Value *Condition) {
+  BasicBlock *Taken = newBlock("return"), *After = newBlock("endif");
+  CreateCondBr(Condition, Taken, After);
+  Type *Result = getCurrentFunctionReturnType();
+  ReturnInst::Create(
+      Context, Result->isVoidTy() ? nullptr : Constant::getNullValue(Result),
+      Taken);
+  SetInsertPoint(After);
+}
+
 static MDNode *loopMetadata(LLVMContext &Context, plan::For::Hint How) {
   SmallVector<Metadata *> Properties = {nullptr};
   auto Add = [&](StringRef Name) {
@@ -95,6 +105,17 @@ Function *createFunction(Module &M, const Twine &Name, Type *Result,
       GlobalValue::InternalLinkage, 0, Name, &M);
   F->setDoesNotThrow();
   return F;
+}
+
+void discardFunctionsAfter(Function &Last) {
+  Module &M = *Last.getParent();
+  auto Added = make_range(std::next(Last.getIterator()), M.end());
+  for (Function &F : Added)
+    F.deleteBody();
+  for (Function &F : make_early_inc_range(Added)) {
+    F.replaceAllUsesWith(Constant::getNullValue(F.getType()));
+    F.eraseFromParent();
+  }
 }
 
 } // namespace accel

@@ -29,6 +29,8 @@ public:
                        llvm::ArrayRef<llvm::Value *> Arguments);
   /// Emits `if (Condition) Then()`.
   void when(llvm::Value *Condition, llvm::function_ref<void()> Then);
+  /// Returns nothing, or zero, if \p Condition holds.
+  void returnIf(llvm::Value *Condition);
   /// Emits `for (i = Begin; i < End; i += Step) Body(i)`.
   void loop(const llvm::Twine &Name, llvm::Value *Begin, llvm::Value *End,
             llvm::Value *Step, plan::For::Hint How,
@@ -39,6 +41,10 @@ public:
 llvm::Function *createFunction(llvm::Module &M, const llvm::Twine &Name,
                                llvm::Type *Result,
                                llvm::ArrayRef<llvm::Type *> Parameters);
+
+/// Removes the functions after \p Last, which may be incomplete, and the
+/// records that point to them.
+void discardFunctionsAfter(llvm::Function &Last);
 
 } // namespace accel
 

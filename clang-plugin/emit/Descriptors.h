@@ -15,6 +15,8 @@ class Descriptors {
 public:
   explicit Descriptors(llvm::Module &M) : M(M) {}
 
+  llvm::Constant *null();
+  llvm::Constant *number(int64_t Value);
   /// A C string; null if \p Text is empty.
   llvm::Constant *string(llvm::StringRef Text);
   /// Null if there are no words.
@@ -31,8 +33,6 @@ public:
                          llvm::StringRef Refusal, llvm::StringRef GpuRefusal);
 
 private:
-  llvm::Constant *null();
-  llvm::Constant *number(int64_t Value);
   llvm::Constant *nativeSymbol(const std::string &Name, llvm::Type *Type);
 
   llvm::Module &M;

@@ -82,18 +82,20 @@ void diagnose(const Region &Input, const CompiledRegion &Compiled,
   };
   for (const plan::Remark &Each : remarksOn(Input, Compiled))
     Say(Each.Severity, Each.Where, Each.Text);
-  // The front end has reported its own refusal.
-  if (!Input.Refusal.empty())
-    return;
 
   if (!Compiled.Refusal.empty()) {
-    std::string Text =
-        "this region runs as the original code: " + Compiled.Refusal;
-    if (Strict)
-      Context.diagnose(DiagnosticInfoUnsupported(Parent, Text,
-                                                 locate(Input.Where, Context)));
+    const Location &Where = Input.Obstacle.Line ? Input.Obstacle : Input.Where;
+    std::string Text = (Compiled.Flags & ACCEL_REGION_IS_HOST_CONTROL
+                            ? "only the loops inside this region have kernels: "
+                            : "this region runs as the original code: ") +
+                       Compiled.Refusal;
+    if (Compiled.IsExpected)
+      Say(Severity::Missed, Where, Text);
+    else if (Strict)
+      Context.diagnose(
+          DiagnosticInfoUnsupported(Parent, Text, locate(Where, Context)));
     else
-      Say(Severity::Warning, Input.Where, Text);
+      Say(Severity::Warning, Where, Text);
     return;
   }
   for (const auto &[Device, Reason] : {std::pair("GPU", Compiled.GpuRefusal),

@@ -18,13 +18,18 @@ static constexpr const char *OverflowFailure =
 namespace {
 class EntryBuilder {
 public:
-  EntryBuilder(Function &F, const Region &Input, const CompiledRegion &Compiled,
-               const Surroundings &Site)
-      : F(F), Input(Input), Compiled(Compiled), Entry(Compiled.Mapped.OnEntry),
-        Site(Site), Records(*F.getParent()), B(F), Exact(B), Estimates(B, 64),
-        Overflow(B.getFalse()), Unreadable(B.getFalse()) {}
+  EntryBuilder(BodyBuilder &B, const Region &Input,
+               const CompiledRegion &Compiled)
+      : F(*B.GetInsertBlock()->getParent()), Input(Input), Compiled(Compiled),
+        Entry(Compiled.Mapped.OnEntry), Records(*F.getParent()), B(B), Exact(B),
+        Estimates(B, 64), Overflow(B.getFalse()), Unreadable(B.getFalse()) {}
 
-  void build();
+  /// Either comes before `enter`. \p Functions take the frame, which is the
+  /// first argument of the function at hand.
+  void evaluateParameters(ArrayRef<Function *> Functions);
+  void takeParameters(const SurveyedRun &Run);
+
+  Entered enter(Value *State, Constant *Pace);
 
 private:
   /// A hoisted load that was made if Bytes is not 0.
@@ -37,11 +42,13 @@ private:
   Value *holds(const Expr &E, Value *Matters);
   Value *pointer(const std::string &Parameter);
   Value *spill(ArrayRef<Value *> Words, const Twine &Name);
-  Value *evaluateParameter(const Parameter &Each, const Expr &Guard);
-  Value *evaluateParameters();
+  Value *evaluateParameter(const Parameter &Each, const Expr &Guard,
+                           Function *Computes);
+  void bind(const Parameter &Each, Value *Given);
   void addBox(const plan::Box &Box, unsigned Rank);
   void addArray(const plan::Transfer &Transfer);
-  void addBase(StringRef Name, int64_t Flags, Value *Base, Value *Bytes);
+  void addBase(StringRef Name, int64_t Flags, Value *Base, Value *Bytes,
+               ScalarType Type = ScalarType::Opaque);
   Value *describeArrays();
   Value *describeRegion();
 
@@ -49,9 +56,9 @@ private:
   const Region &Input;
   const CompiledRegion &Compiled;
   const plan::Entry &Entry;
-  const Surroundings &Site;
+  const SurveyedRun *Surveyed = nullptr;
   Descriptors Records;
-  BodyBuilder B;
+  BodyBuilder &B;
   CheckedEmitter Exact;
   IndexEmitter Estimates;
   /// Whether anything that matters has overflowed so far.
@@ -60,6 +67,7 @@ private:
   Value *Unreadable;
   /// Whether that, or an overflow, left some parameters unevaluated.
   Value *Incomplete = nullptr;
+  std::vector<Value *> Parameters;
   std::vector<HoistedLoad> Loads;
   /// The words of the request's arrays.
   std::vector<Value *> Arrays;
@@ -92,8 +100,8 @@ Value *EntryBuilder::spill(ArrayRef<Value *> Words, const Twine &Name) {
   return B.spill(Words, Name);
 }
 
-Value *EntryBuilder::evaluateParameter(const Parameter &Each,
-                                       const Expr &Guard) {
+Value *EntryBuilder::evaluateParameter(const Parameter &Each, const Expr &Guard,
+                                       Function *Computes) {
   Value *Wanted = holds(Guard, B.getTrue());
   // A later function may repeat the load that has failed.
   Wanted = both(B, Wanted, B.CreateNot(either(B, Overflow, Unreadable)));
@@ -128,21 +136,29 @@ Value *EntryBuilder::evaluateParameter(const Parameter &Each,
     }
     Loads.push_back({Each, B.CreateSelect(Wanted, Bytes, B.getInt64(0))});
   }
-  return IfWanted([&] {
-    return B.CreateCall(Site.Functions[Each.Function], {F.getArg(0), Source});
-  });
+  return IfWanted(
+      [&] { return B.CreateCall(Computes, {F.getArg(0), Source}); });
 }
 
-Value *EntryBuilder::evaluateParameters() {
-  SmallVector<Value *> Values;
+void EntryBuilder::bind(const Parameter &Each, Value *Given) {
+  Parameters.push_back(Given);
+  Exact.bind(Each.Name, Given);
+  Estimates.bind(Each.Name, Given);
+}
+
+void EntryBuilder::evaluateParameters(ArrayRef<Function *> Functions) {
   for (auto [Each, Guard] : zip(Input.Parameters, Entry.Guards)) {
-    Values.push_back(evaluateParameter(Each, Guard));
-    Values.back()->setName(Each.Name);
-    Exact.bind(Each.Name, Values.back());
-    Estimates.bind(Each.Name, Values.back());
+    bind(Each, evaluateParameter(Each, Guard, Functions[Each.Function]));
+    Parameters.back()->setName(Each.Name);
   }
   Incomplete = either(B, Overflow, Unreadable);
-  return spill(Values, "parameters");
+}
+
+void EntryBuilder::takeParameters(const SurveyedRun &Run) {
+  Surveyed = &Run;
+  for (auto [Each, Given] : zip_equal(Input.Parameters, Run.Parameters))
+    bind(Each, Given);
+  Incomplete = Unreadable = Run.Unreadable;
 }
 
 void EntryBuilder::addBox(const plan::Box &Box, unsigned Rank) {
@@ -161,6 +177,7 @@ void EntryBuilder::addArray(const plan::Transfer &Transfer) {
   Records.addArray(Each.Spelling,
                    (Transfer.ByValue ? ACCEL_ARRAY_HOST_ONLY : 0) |
                        (Each.LiveOut ? ACCEL_ARRAY_LIVE_OUT : 0) |
+                       (Surveyed ? ACCEL_ARRAY_STAND_IN : 0) |
                        (Each.SkipUpload ? ACCEL_ARRAY_SKIP_UPLOAD : 0),
                    Each.rank(), Each.ElementBytes, Each.Type);
   Value *Touched = holds(Transfer.Touched.Present, B.getTrue());
@@ -177,8 +194,8 @@ void EntryBuilder::addArray(const plan::Transfer &Transfer) {
 
 /// Adds an array that has no subscripts, and whose \p Bytes are only read.
 void EntryBuilder::addBase(StringRef Name, int64_t Flags, Value *Base,
-                           Value *Bytes) {
-  Records.addArray(Name, Flags, 0, 1, ScalarType::Opaque);
+                           Value *Bytes, ScalarType Type) {
+  Records.addArray(Name, Flags, 0, std::max<int64_t>(bytesOf(Type), 1), Type);
   Value *Zero = B.getInt64(0);
   append_range(Arrays,
                ArrayRef<Value *>{Base, Zero, Zero, Bytes, Zero, Zero, Bytes,
@@ -196,6 +213,9 @@ Value *EntryBuilder::describeArrays() {
     for (const plan::Transfer &Transfer : Entry.Transfers)
       addArray(Transfer);
   }
+  if (Surveyed)
+    for (const auto &[Name, Type, Base] : Surveyed->Arrays)
+      addBase(Name, ACCEL_ARRAY_LIVE_OUT, Base, B.getInt64(0), Type);
   for (const HoistedLoad &Load : Loads)
     addBase(Load.Of.Spelling, ACCEL_ARRAY_HOST_ONLY,
             pointer(Load.Of.LoadAddress), Load.Bytes);
@@ -223,15 +243,15 @@ Value *EntryBuilder::describeRegion() {
              : B.CreateSelect(Incomplete, Describe(true), Usual);
 }
 
-void EntryBuilder::build() {
-  Value *Parameters = evaluateParameters();
+Entered EntryBuilder::enter(Value *State, Constant *Pace) {
   Value *Boxes = describeArrays();
   struct FinalStore {
     const plan::FinalStore &Of;
     Value *When, *Contents;
   };
   std::vector<FinalStore> Stores;
-  Value *Failure = Records.string(""), *IfClauseFalse = B.getFalse();
+  Value *Failure = Records.string(""),
+        *IfClauseFalse = Surveyed ? Surveyed->IfClauseFalse : B.getFalse();
   Value *Zero = B.getInt64(0), *Work = Zero, *Span = Zero, *Launches = Zero;
   auto FailIf = [&](Value *Failed, StringRef Reason) {
     if (Failed != B.getFalse())
@@ -259,22 +279,50 @@ void EntryBuilder::build() {
     Launches = Estimates.saturated(Entry.Launches);
   }
   Value *Request =
-      spill({describeRegion(), Parameters, Boxes, Failure,
-             B.CreateZExt(IfClauseFalse, B.getInt64Ty()), Work, Span, Launches},
+      spill({describeRegion(), spill(Parameters, "parameters"), Boxes, Failure,
+             B.CreateZExt(IfClauseFalse, B.getInt64Ty()), Work, Span, Launches,
+             Surveyed ? Surveyed->Inspection : Records.null(),
+             Pace ? Pace : Records.null()},
             "request");
-  Value *Ran =
-      B.call("accel_region_enter", B.getInt32Ty(), {Request, F.getArg(1)});
+  Value *Ran = B.CreateIsNotNull(
+      B.call("accel_region_enter", B.getInt32Ty(), {Request, State}));
   for (const FinalStore &Store : Stores)
-    B.when(both(B, B.CreateIsNotNull(Ran), Store.When), [&] {
+    B.when(both(B, Ran, Store.When), [&] {
       B.CreateAlignedStore(
           B.CreateSExtOrTrunc(Store.Contents, B.getIntNTy(8 * Store.Of.Bytes)),
           pointer(Store.Of.Address), Align(1));
     });
-  B.CreateRet(Ran);
+  return {Request, Ran};
+}
+
+Constant *emitPace(BodyBuilder &B) {
+  Type *Word = B.getInt64Ty();
+  Type *Words = ArrayType::get(Word, sizeof(accel_pace) / 8);
+  auto *Pace = new GlobalVariable(*B.GetInsertBlock()->getModule(), Words,
+                                  false, GlobalValue::PrivateLinkage,
+                                  Constant::getNullValue(Words), "accel.pace");
+  LoadInst *Skips = B.CreateLoad(Word, Pace);
+  Skips->setAtomic(AtomicOrdering::Monotonic);
+  Value *IsDue = B.CreateICmpSGT(Skips, B.getInt64(0));
+  B.when(IsDue, [&] {
+    B.CreateStore(B.CreateSub(Skips, B.getInt64(1)), Pace)
+        ->setAtomic(AtomicOrdering::Monotonic);
+  });
+  B.returnIf(IsDue);
+  return Pace;
+}
+
+Entered emitSurveyedRun(BodyBuilder &B, const Region &Input,
+                        const CompiledRegion &Compiled, const SurveyedRun &Run,
+                        Value *State, Constant *Pace) {
+  EntryBuilder Builder(B, Input, Compiled);
+  Builder.takeParameters(Run);
+  return Builder.enter(State, Pace);
 }
 
 Function *emitEntry(Module &M, const Region &Input,
-                    const CompiledRegion &Compiled, const Surroundings &Site) {
+                    const CompiledRegion &Compiled, const Surroundings &Site,
+                    bool IsPaced) {
   Type *Pointer = PointerType::getUnqual(M.getContext());
   Function *F =
       createFunction(M, "accel.enter." + Site.Name,
@@ -285,7 +333,12 @@ Function *emitEntry(Module &M, const Region &Input,
   for (StringRef Name : {"target-cpu", "target-features", "tune-cpu"})
     if (Site.Parent.hasFnAttribute(Name))
       F->addFnAttr(Site.Parent.getFnAttribute(Name));
-  EntryBuilder(*F, Input, Compiled, Site).build();
+  BodyBuilder B(*F);
+  Constant *Pace = IsPaced ? emitPace(B) : nullptr;
+  EntryBuilder Builder(B, Input, Compiled);
+  Builder.evaluateParameters(Site.Functions);
+  B.CreateRet(
+      B.CreateZExt(Builder.enter(F->getArg(1), Pace).Ran, B.getInt32Ty()));
   return F;
 }
 

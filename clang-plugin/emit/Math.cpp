@@ -277,6 +277,19 @@ static bool isComplexOperator(StringRef Name) {
          Name == "cpowf";
 }
 
+bool isMathCall(const CallBase &Call) {
+  const Function *F = Call.getCalledFunction();
+  if (!F || !F->isDeclaration())
+    return false;
+  StringRef Name = F->getName();
+  auto IsComplex = [&](StringRef Stem) {
+    return Name == Stem || (Name.ends_with("f") && Name.drop_back() == Stem);
+  };
+  return lookUp(Name) || isComplexOperator(Name) ||
+         std::ranges::any_of(
+             std::array{"cabs", "carg", "cexp", "clog", "csqrt"}, IsComplex);
+}
+
 void purifyMath(Module &M) {
   for (Function &F : make_early_inc_range(M)) {
     const MathFunction *Entry = lookUp(F.getName());

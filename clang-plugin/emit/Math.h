@@ -3,6 +3,7 @@
 #ifndef ACCEL_CLANG_PLUGIN_EMIT_MATH_H
 #define ACCEL_CLANG_PLUGIN_EMIT_MATH_H
 
+#include "llvm/IR/InstrTypes.h"
 #include "llvm/IR/Module.h"
 
 namespace accel {
@@ -12,6 +13,10 @@ bool isNativeMath(llvm::Intrinsic::ID ID);
 
 /// Whether \p Name is a function of libm that the kernels' library has.
 bool isLibraryMath(llvm::StringRef Name);
+
+/// Whether \p Call is of a function of libm, or of the support library's
+/// complex arithmetic, that kernels can call.
+bool isMathCall(const llvm::CallBase &Call);
 
 /// Whether \p I calls a math function whose result in a kernel may differ from
 /// the C library's.

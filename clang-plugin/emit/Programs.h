@@ -22,6 +22,9 @@ struct CompiledRegion {
   std::vector<CompiledProgram> Programs;
   /// Why there are none, or none of a kind that was asked for.
   std::string Refusal, GpuRefusal, CpuRefusal;
+  /// Whether the refusal is only to be remarked on, since kernels run inside or
+  /// beside it and it was never likely to be one.
+  bool IsExpected = false;
   /// The internal errors that are not among the remarks of Mapped.
   std::vector<std::string> Bugs;
   /// Of accel_region_flags.

@@ -65,6 +65,15 @@ static Operator effective(const plan::Reducer &How) {
                                       : How.Op;
 }
 
+ScalarType scalarOf(const Type *Number, bool IsSigned) {
+  using enum ScalarType;
+  for (ScalarType Each : {F32, F64, I8, I16, I32, I64, U8, U16, U32, U64})
+    if (typeOf(Each, Number->getContext()) == Number &&
+        (isFloat(Each) || isSigned(Each) == IsSigned))
+      return Each;
+  return Opaque;
+}
+
 Partial identity(const plan::Reducer &How, LLVMContext &Context) {
   Type *T = typeOf(How.Type, Context);
   switch (Operator Op = effective(How)) {

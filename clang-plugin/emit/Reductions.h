@@ -11,6 +11,8 @@ namespace accel {
 
 /// The type in memory, or null for Opaque.
 llvm::Type *typeOf(ScalarType Type, llvm::LLVMContext &Context);
+/// The inverse, for other than Bool.
+ScalarType scalarOf(const llvm::Type *Number, bool IsSigned);
 bool isSigned(ScalarType Type);
 bool isFloat(ScalarType Type);
 

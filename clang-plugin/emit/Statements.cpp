@@ -40,6 +40,18 @@ static void bypass(BasicBlock &Handler) {
           Handler.getContext(), Branch->getSuccessor(0) != &Handler));
 }
 
+void dropInstrumentation(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    auto *Call = dyn_cast<CallInst>(&I);
+    StringRef Name = Call ? Call->getCalledOperand()->getName() : "";
+    if (Name.starts_with("__ubsan_handle_") || Name == "llvm.ubsantrap")
+      bypass(*Call->getParent());
+    else if (Name.starts_with("llvm.instrprof.") || Name == "llvm.fake.use")
+      Call->eraseFromParent();
+  }
+  removeUnreachableBlocks(F);
+}
+
 /// Removes what the host's flags put into \p F.
 static void dropHostFlags(Function &F) {
   LLVMContext &Context = F.getContext();
@@ -56,13 +68,8 @@ static void dropHostFlags(Function &F) {
     if (!Call || !Call->getCalledFunction())
       continue;
     Call->setAttributes(Call->getAttributes().removeFnAttributes(Context));
-    StringRef Name = Call->getCalledFunction()->getName();
-    if (Name.starts_with("__ubsan_handle_") || Name == "llvm.ubsantrap")
-      bypass(*Call->getParent());
-    else if (Name.starts_with("llvm.instrprof.") || Name == "llvm.fake.use")
-      Call->eraseFromParent();
   }
-  removeUnreachableBlocks(F);
+  dropInstrumentation(F);
   F.setPersonalityFn(nullptr);
 }
 

@@ -31,6 +31,9 @@ struct StatementLibrary {
 /// A function's name in the library.
 std::string statementName(FunctionIndex Index);
 
+/// Removes the sanitizers' tests and the profile's counters.
+void dropInstrumentation(llvm::Function &F);
+
 /// Defines the operations on complex numbers that \p M calls: libm's functions,
 /// and if \p Arithmetic also those of the compiler's support library.
 void defineComplex(llvm::Module &M, bool Arithmetic);

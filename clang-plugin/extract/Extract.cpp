@@ -10,6 +10,9 @@
 
 #include "InternalErrors.h"
 #include "accel/mapper/Verify.h"
+#include "directives/Jumps.h"
+#include "extract/Notes.h"
+#include "clang/AST/StmtOpenMP.h"
 #include "clang/Basic/DiagnosticFrontend.h"
 
 using namespace clang;
@@ -86,18 +89,6 @@ static Region model(isl::ctx Isl, FunctionDecl &Parent,
   }
 }
 
-static void report(DiagnosticsEngine &Engine, const Refusal &Why,
-                   SourceLocation Pragma, bool Strict) {
-  SourceLocation Where = Why.Where.isValid() ? Why.Where : Pragma;
-  std::string Text = "this region runs as the original code: " + Why.Reason;
-  if (Strict)
-    reportError(Engine, Where, Text);
-  else
-    warn(Engine, Where, Text);
-  if (Where != Pragma)
-    reportNote(Engine, Pragma, "the region starts here");
-}
-
 /// A region that stays as it is. Its arrays are the pointers that it names, so
 /// that the runtime can tell if they lead into a GPU's memory.
 static Region refused(const std::string &Reason, Stmt *Body,
@@ -134,6 +125,63 @@ static Region refused(const std::string &Reason, Stmt *Body,
   return Result;
 }
 
+/// Adds the places of the outermost loops under \p Node that could be regions.
+static void findLoops(Stmt *Node, const FunctionDecl &Parent,
+                      SmallVectorImpl<Stmt **> &Slots) {
+  if (isa<clang::Expr, DeclStmt, OMPExecutableDirective, CapturedStmt>(Node))
+    return;
+  for (Stmt *&Child : Node->children()) {
+    auto *Attributed = dyn_cast_if_present<AttributedStmt>(Child);
+    if (!Child || (Attributed && isLoop(Attributed->getSubStmt())))
+      continue;
+    if (isLoop(Child) && !hasForbiddenJumps(Parent, Child))
+      Slots.push_back(&Child);
+    else
+      findLoops(Child, Parent, Slots);
+  }
+}
+
+/// The clauses that hold for \p Loop, which is \p Whole or outermost in it.
+static Clauses clausesFor(const Stmt *Loop, const RegionDirective &Whole) {
+  Clauses Given = Whole.Loops.lookup(Loop);
+  llvm::append_range(Given.Reductions, Whole.Own.Reductions);
+  if (Loop == Whole.Body || !isLoop(Whole.Body))
+    Given.Independent |= Whole.Own.Independent;
+  // Otherwise values may pass from one of the region's loops to another.
+  if (Loop == Whole.Body)
+    llvm::append_range(Given.Privates, Whole.Own.Privates);
+  else if (!Whole.Own.Privates.empty() && !isLoop(Whole.Body))
+    Given.Independent = Whole.Loops.lookup(Loop).Independent;
+  return Given;
+}
+
+/// Whether the mapper may well find nothing parallel in \p Model, or give up.
+static bool mayStepDown(const Region &Model) {
+  constexpr size_t ManyStatements = 40;
+  return Model.Statements.size() > ManyStatements ||
+         llvm::any_of(Model.Statements, std::mem_fn(&Statement::HasLoop));
+}
+
+/// Makes a region of each outermost loop inside \p Whole.
+static void extractLoops(CompilerInstance &Compiler, const Options &Chosen,
+                         FunctionDecl &Parent, const RegionDirective &Whole,
+                         clang::Expr *If) {
+  SmallVector<Stmt **> Slots;
+  findLoops(Whole.Body, Parent, Slots);
+  if (Slots.size() > limit::InnerRegions)
+    return;
+  for (Stmt **Slot : Slots) {
+    RegionDirective Part = Whole;
+    Part.Where = (*Slot)->getBeginLoc();
+    Part.Body = *Slot;
+    // Its own `loop` clauses stay where the walker looks for them.
+    Part.Own = {.If = If,
+                .Independent = clausesFor(*Slot, Whole).Independent,
+                .Reductions = Whole.Own.Reductions};
+    *Slot = extractRegion(Compiler, Chosen, Parent, Part);
+  }
+}
+
 Stmt *extractRegion(CompilerInstance &Compiler, const Options &Chosen,
                     FunctionDecl &Parent, const RegionDirective &Directive) {
   ASTContext &Context = Compiler.getASTContext();
@@ -141,19 +189,35 @@ Stmt *extractRegion(CompilerInstance &Compiler, const Options &Chosen,
   IslContext Isl;
   std::optional<Functions> Compiled(std::in_place, Build, Parent);
   Region Result;
-  Stmt *Original = Directive.Body;
   try {
     Result = model(Isl, Parent, Directive, Build, *Compiled);
   } catch (const Refusal &Why) {
-    report(Context.getDiagnostics(), Why, Directive.Where, Chosen.Strict);
     Compiled.emplace(Build, Parent);
     Result = refused(Why.Reason, Directive.Body, Parent, Build, *Compiled);
-    Original = Build.block({Directive.Own.If, Original});
+    if (Why.Where.isValid())
+      Result.Obstacle = locationOf(Why.Where, Context);
   }
   Result.Where = locationOf(Directive.Where, Context);
   Result.LastLine = locationOf(Directive.Body->getEndLoc(), Context).Line;
   Compiled->handTo(Compiler.getASTConsumer());
-  return Compiled->entry(printRegion(Result), Chosen.str(), Original);
+
+  // The entry code of a region that is not refused has evaluated `if` already.
+  const bool IsRefused = !Result.Refusal.empty();
+  clang::Expr *Condition = Directive.Own.If;
+  if (!IsRefused && Condition && Condition->HasSideEffects(Context))
+    return Compiled->entry(printRegion(Result), Chosen.str(), Directive.Body);
+  VarDecl *If = Condition ? Build.variable(&Parent, "__accel_if", Context.IntTy,
+                                           Condition)
+                          : nullptr;
+  if (IsRefused || mayStepDown(Result))
+    extractLoops(Compiler, Chosen, Parent, Directive,
+                 If ? Build.rvalue(Build.reference(If)) : nullptr);
+  if (isLoop(Directive.Body))
+    noteLoop(*Directive.Body, clausesFor(Directive.Body, Directive), If, Parent,
+             Build);
+  return Compiled->entry(printRegion(Result), Chosen.str(),
+                         If ? Build.block({Build.declare(If), Directive.Body})
+                            : Directive.Body);
 }
 
 } // namespace accel

@@ -11,9 +11,9 @@
 namespace accel {
 
 /// Models the region, hands its functions to Clang's code generator, and
-/// returns the statement that takes its place, as Marker.h describes it. Warns
-/// if the region has to stay as the original code. \p Parent, whose body holds
-/// the region, is not a template and has not been through code generation.
+/// returns the statement that takes its place, as Marker.h describes it. \p
+/// Parent, whose body holds the region, is not a template and has not been
+/// through code generation.
 clang::Stmt *extractRegion(clang::CompilerInstance &Compiler,
                            const Options &Chosen, clang::FunctionDecl &Parent,
                            const RegionDirective &Directive);

@@ -19,6 +19,8 @@ struct Refusal {
 
 namespace limit {
 inline constexpr unsigned Statements = 400;
+/// The loops of a refused region that become regions of their own.
+inline constexpr unsigned InnerRegions = 64;
 inline constexpr unsigned LoopDepth = 12;
 inline constexpr unsigned Arrays = 500;
 inline constexpr unsigned Parameters = 1000;

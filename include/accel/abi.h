@@ -8,6 +8,8 @@
 #ifndef ACCEL_ABI_H
 #define ACCEL_ABI_H
 
+#include "accel/inspection.h"
+
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -87,7 +89,9 @@ enum accel_array_flags {
   ACCEL_ARRAY_HOST_ONLY = 1,
   ACCEL_ARRAY_LIVE_OUT = 2,
   /* The user's word that its values on entry do not matter. */
-  ACCEL_ARRAY_SKIP_UPLOAD = 4
+  ACCEL_ARRAY_SKIP_UPLOAD = 4,
+  /* It stands for a variable, which the original code uses instead. */
+  ACCEL_ARRAY_STAND_IN = 8
 };
 
 enum accel_number_kind {
@@ -115,7 +119,14 @@ enum accel_region_flags {
   /* It does not matter whether subnormals are flushed to zero. */
   ACCEL_REGION_FAST_MATH = 4,
   /* Its boxes are guesses, which the kernels test; see accel_abandon_flag. */
-  ACCEL_REGION_SPECULATES = 8
+  ACCEL_REGION_SPECULATES = 8,
+  /* If it fails a test, the caller has other kernels to try. */
+  ACCEL_REGION_HAS_NEXT_RUNG = 16,
+  /* It is refused, but its original code holds regions that are not. */
+  ACCEL_REGION_IS_HOST_CONTROL = 32,
+  /* That code announces its accesses, so that those regions may keep their
+   * arrays on a device. */
+  ACCEL_REGION_ANNOUNCES = 64
 };
 
 typedef struct accel_region {
@@ -150,6 +161,13 @@ typedef struct accel_array {
   int64_t readable;   /* Every run of `touched` is known to be readable. */
 } accel_array;
 
+/* Spares a region inside host control the calls that only find it too small. */
+typedef struct accel_pace {
+  /* Generated code counts this down instead of making a request. */
+  int64_t skips;
+  int64_t last_skips;
+} accel_pace;
+
 typedef struct accel_request {
   const accel_region *region;
   const int64_t *parameters;
@@ -162,14 +180,21 @@ typedef struct accel_request {
   int64_t work;
   int64_t span;
   int64_t launches;
+  /* Null unless the runtime has to find boxes and dependences itself. */
+  accel_inspection *inspection;
+  accel_pace *pace; /* May be null. */
 } accel_request;
 
 /* Tests the arrays for overlap, chooses a device and runs the region there.
  * Returns 1 if that is done, and 0 if the caller must run the original code.
  * Either way the caller then passes `state` to accel_region_leave, however it
- * leaves the region. The request need not outlive this call. */
+ * leaves the region. The request need not outlive this call. After a 0, `state`
+ * is null if the next rung is to be tried instead. */
 int accel_region_enter(const accel_request *request, void **state);
 void accel_region_leave(void **state);
+
+/* After a 1, lets the original code run the iterations that are left. */
+void accel_region_yield(const accel_request *request, void **state);
 
 /* Returns where a hoisted load finds the current value of these bytes: at
  * `address`, or in the 16 bytes of `room` if they are in CUDA's memory. Returns

@@ -272,6 +272,9 @@ double Appraiser::cost(const Shape &Candidate) const {
     auto Cost = static_cast<double>(Each.Cost - Each.Factors.has_value());
     for (ReferenceId Id : referencesOf(Model, {S}))
       Cost += accessCost(Id, Candidate);
+    if (Candidate.Lane)
+      Cost +=
+          GatherCost * static_cast<double>(Each.Scattered * Candidate.Width);
     Total += Given.Estimates.weight(S) * std::max(Cost, 1.0);
   }
   if (!Candidate.Lane)

@@ -28,6 +28,9 @@ void fields(auto &Field, Is<Region> auto &R) {
   fields(Field, R.Where, "");
   Field("last-line", R.LastLine);
   Field("refusal", R.Refusal);
+  Field("obstacle-file", R.Obstacle.File);
+  Field("obstacle-line", R.Obstacle.Line);
+  Field("obstacle-column", R.Obstacle.Column);
   Field("touches-anything", R.TouchesAnything);
   Field("speculates", R.Speculates);
   Field("tile", R.TileSizes);
@@ -76,6 +79,7 @@ void fields(auto &Field, Is<Statement> auto &S, const Region &Whole) {
   Field("loops", S.Loops);
   Field("cost", S.Cost, 1);
   Field("has-loop", S.HasLoop);
+  Field("scattered", S.Scattered);
   Field("may-trap", S.MayTrap);
   Field("domain", S.Domain);
 }

@@ -271,7 +271,7 @@ Stmt *Functions::entry(StringRef RegionText, StringRef OptionsText,
   VarDecl *State =
       Build.variable(&Parent, "__accel_state", Address, Build.null(Address));
   Build.setCleanup(State,
-                   Build.externalFunction("accel_region_leave", Context.VoidTy,
+                   Build.externalFunction(marker::LeaveFunction, Context.VoidTy,
                                           {Build.pointerTo(Address)}));
   std::vector<clang::Expr *> Arguments = {
       Build.string(RegionText), Build.string(OptionsText),

@@ -311,6 +311,8 @@ struct Plan {
   /// Why the region stays as the original code, if it does. Of the rest, only
   /// OnEntry.Guards then has a meaning.
   std::string Refusal;
+  /// Whether one thread runs all of the busiest statement.
+  bool IsSerial = false;
   plan::Entry OnEntry;
   /// One for each target, in order.
   std::vector<plan::Program> Programs;

@@ -209,6 +209,11 @@ struct Statement {
   int64_t Cost = 1;
   /// Whether the function holds a loop whose length depends on data.
   bool HasLoop = false;
+  /// The function may also reach memory through addresses that it reads, and
+  /// whose dependences someone else rules out. This is how many such accesses,
+  /// in the unit of Cost, are not to consecutive elements in its innermost
+  /// loop.
+  int64_t Scattered = 0;
   /// Whether some values of its references could make the function fault or
   /// hang. Found from its IR, so not part of the front end's text.
   bool MayTrap = false;
@@ -230,6 +235,8 @@ struct Region {
   /// Why extraction gave up, if it did. There are then no statements, and the
   /// arrays have only a Base: they say what the original code may touch.
   std::string Refusal;
+  /// Where the reason is, if that is not the region as a whole.
+  Location Obstacle;
   /// With a refusal: it may also touch memory that no array names.
   bool TouchesAnything = false;
   /// Whether some view's elements are a guess, which its statement tests. Every

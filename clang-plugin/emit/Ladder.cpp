@@ -1,0 +1,346 @@
+// Gives each region the highest rung that it can take.
+
+#include "emit/Ladder.h"
+#include "Options.h"
+#include "accel/mapper/IslContext.h"
+#include "accel/mapper/Text.h"
+#include "coherence/Pass.h"
+#include "emit/Diagnostics.h"
+#include "emit/Entry.h"
+#include "emit/Marked.h"
+#include "emit/Report.h"
+#include "reader/Reader.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/xxhash.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+using namespace llvm;
+
+namespace accel {
+
+using Severity = plan::Remark::Kind;
+
+namespace {
+/// A region on its way down the ladder.
+struct Attempt {
+  const MarkedRegion &Marked;
+  bool IsInner;
+  Region Model;
+  SmallVector<Function *> Functions;
+  std::string Name;
+  CompiledRegion Compiled;
+  /// Whether its refusal is only that it is meant to run in order.
+  bool IsSequential = false;
+};
+
+class Ladder {
+public:
+  explicit Ladder(Module &M);
+  void emitOutermost(const MarkedRegion &Marked);
+  void finish();
+
+private:
+  Attempt start(const MarkedRegion &Marked, bool IsInner);
+  bool descend(Attempt &Own);
+  bool tryModel(Attempt &Own);
+  bool tryReader(Attempt &Own);
+  bool tryHostControl(Attempt &Own);
+  std::optional<reader::ReadLoop> read(Attempt &Own, std::string &Refusal);
+
+  Surroundings siteOf(const Attempt &Own) const {
+    return {*Own.Marked.Marker->getFunction(), Own.Functions, Own.Name,
+            UniqueSuffix};
+  }
+  std::string nameRegion(const Function &Parent, const Location &Where);
+  void publish(const Attempt &Own, const Region &Model,
+               const CompiledRegion &Compiled);
+  void enter(Attempt &Own);
+  void replaceMarker(const MarkedRegion &Marked, Function *Entry);
+  void dropInner(const MarkedRegion &Marked);
+  void drop(const MarkedRegion &Marked);
+  void report(Error Failure);
+
+  Module &M;
+  IslContext Isl;
+  Options Chosen;
+  reader::Declarations Declared;
+  std::string UniqueSuffix;
+  StringSet<> Names;
+  json::Array Reports;
+  /// What only marker calls may have been using.
+  SmallVector<WeakVH> Operands;
+};
+} // namespace
+
+Ladder::Ladder(Module &M)
+    : M(M), Declared(reader::takeDeclarations(M)),
+      UniqueSuffix(
+          utohexstr(static_cast<uint32_t>(xxh3_64bits(M.getSourceFileName() +
+                                                      getUniqueModuleId(&M))),
+                    /*LowerCase=*/true, 8)) {}
+
+void Ladder::report(Error Failure) {
+  if (Failure)
+    M.getContext().emitError("accel: " + toString(std::move(Failure)));
+}
+
+/// An identifier such as `gemm_12`, which no other region of the module has.
+std::string Ladder::nameRegion(const Function &Parent, const Location &Where) {
+  std::string Stem = Parent.getName().str() + "_" + utostr(Where.Line);
+  std::replace_if(Stem.begin(), Stem.end(), std::not_fn(isAlnum), '_');
+  std::string Name = Stem;
+  for (unsigned Count = 2; !Names.insert(Name).second; ++Count)
+    Name = Stem + "_" + utostr(Count);
+  return Name;
+}
+
+/// Leaves \p Own refused, with nothing in its model that could fail again.
+static void blame(Attempt &Own, const std::exception &Bug) {
+  Own.Model = {.Where = Own.Model.Where,
+               .Refusal = InternalErrorRefusal,
+               .TouchesAnything = true};
+  Own.Compiled = {.Refusal = InternalErrorRefusal, .Bugs = {Bug.what()}};
+}
+
+Attempt Ladder::start(const MarkedRegion &Marked, bool IsInner) {
+  Attempt Own = {Marked, IsInner};
+  for (Value *Operand :
+       drop_begin(Marked.Marker->args(), marker::FirstFunction))
+    Own.Functions.push_back(cast<Function>(Operand->stripPointerCasts()));
+  try {
+    Own.Model = parseRegion(Isl, Marked.text(marker::RegionText));
+    Own.Name = nameRegion(*Marked.Marker->getFunction(), Own.Model.Where);
+    Own.Compiled = compileRegion(Own.Model, Chosen, siteOf(Own));
+  } catch (const std::exception &Bug) {
+    blame(Own, Bug);
+  }
+  return Own;
+}
+
+void Ladder::publish(const Attempt &Own, const Region &Model,
+                     const CompiledRegion &Compiled) {
+  const Function &Parent = *Own.Marked.Marker->getFunction();
+  diagnose(Model, Compiled, Parent, Chosen.Strict);
+  if (!Chosen.ReportFile.empty())
+    Reports.push_back(reportRegion(Model, Compiled, Parent));
+  if (!Chosen.TempsDirectory.empty())
+    report(
+        saveTemps(Chosen.TempsDirectory,
+                  sys::path::stem(M.getSourceFileName()).str() + "." + Own.Name,
+                  Model, Compiled));
+}
+
+/// Without an \p Entry, the original code always runs.
+void Ladder::replaceMarker(const MarkedRegion &Marked, Function *Entry) {
+  CallInst *Call = Marked.Marker;
+  IRBuilder<> B(Call);
+  Value *Ran = B.getInt32(0);
+  if (Entry)
+    Ran = B.CreateCall(Entry, {Call->getArgOperand(marker::Frame),
+                               Call->getArgOperand(marker::State)});
+  Call->replaceAllUsesWith(Ran);
+  append_range(Operands, Call->operand_values());
+  Call->eraseFromParent();
+}
+
+void Ladder::dropInner(const MarkedRegion &Marked) {
+  for (const MarkedRegion &Each : Marked.Inner)
+    drop(Each);
+}
+
+void Ladder::drop(const MarkedRegion &Marked) {
+  dropInner(Marked);
+  replaceMarker(Marked, nullptr);
+}
+
+/// Publishes the region as it has been compiled, and replaces its marker.
+void Ladder::enter(Attempt &Own) {
+  Function &Last = M.getFunctionList().back();
+  auto Emit = [&] {
+    return emitEntry(M, Own.Model, Own.Compiled, siteOf(Own), Own.IsInner);
+  };
+  Function *Entry = nullptr;
+  try {
+    Entry = Emit();
+  } catch (const std::exception &Bug) {
+    discardFunctionsAfter(Last);
+    blame(Own, Bug);
+    Entry = Emit();
+  }
+  publish(Own, Own.Model, Own.Compiled);
+  replaceMarker(Own.Marked, Entry);
+}
+
+/// Has the reader enter the region's loop, or says why not.
+std::optional<reader::ReadLoop> Ladder::read(Attempt &Own,
+                                             std::string &Refusal) {
+  Function &Last = M.getFunctionList().back();
+  Surroundings Site = siteOf(Own);
+  if (Own.Compiled.Refusal.empty())
+    Site.Name += "_surveyed";
+  try {
+    reader::ReadLoop Read =
+        reader::readLoop({*Own.Marked.Note, *Own.Marked.Marker, Own.Model,
+                          Declared, Chosen, Site, Own.IsInner},
+                         Isl);
+    append_range(Own.Compiled.Bugs, std::exchange(Read.Compiled.Bugs, {}));
+    if (Read.Compiled.Refusal.empty())
+      return Read;
+    Refusal = Read.Compiled.Refusal;
+  } catch (const reader::Sequential &Why) {
+    Refusal = Why.what();
+    Own.IsSequential = true;
+  } catch (const Unsupported &Why) {
+    Refusal = Why.what();
+  } catch (const std::exception &Bug) {
+    Own.Compiled.Bugs.emplace_back(Bug.what());
+    Refusal = InternalErrorRefusal;
+  }
+  discardFunctionsAfter(Last);
+  return std::nullopt;
+}
+
+/// Whether a run of valid code may fail the tests of \p Model: its own, or that
+/// of arrays that overlap.
+static bool mayFailOnEntry(const Region &Model) {
+  auto IsReached = [&](const Array &Each) {
+    return !Each.isLocal() && !Each.Readable;
+  };
+  return !all_of(Model.Assumptions, std::mem_fn(&Assumption::IsIfClause)) ||
+         count_if(Model.Arrays, IsReached) > 1;
+}
+
+bool Ladder::tryModel(Attempt &Own) {
+  if (!Own.Compiled.Refusal.empty())
+    return false;
+  // It is not worth a call each time that the loop around it comes by.
+  constexpr int64_t LeastInnerWork = 2000;
+  if (Own.IsInner && Own.Compiled.Mapped.OnEntry.Work.constant().value_or(
+                         LeastInnerWork) < LeastInnerWork) {
+    Own.Compiled.Refusal = "it is too small";
+    Own.IsSequential = true;
+    return false;
+  }
+  if (std::string Refusal;
+      Own.Marked.Note && mayFailOnEntry(Own.Model) && read(Own, Refusal))
+    Own.Compiled.Flags |= ACCEL_REGION_HAS_NEXT_RUNG;
+  dropInner(Own.Marked);
+  enter(Own);
+  return true;
+}
+
+bool Ladder::tryReader(Attempt &Own) {
+  if (!Own.Marked.Note || Own.IsSequential)
+    return false;
+  std::string Refusal;
+  std::optional<reader::ReadLoop> Read = read(Own, Refusal);
+  CompiledRegion &Told = Read ? Read->Compiled : Own.Compiled;
+  const Location Obstacle = std::exchange(Own.Model.Obstacle, {});
+  Told.Mapped.Remarks.push_back(
+      {Severity::CheaperStrategy, Obstacle,
+       "this loop cannot be tiled or reordered: " + Own.Compiled.Refusal});
+  if (!Read) {
+    Own.Compiled.Refusal = Refusal;
+    return false;
+  }
+  Told.Bugs = Own.Compiled.Bugs;
+  publish(Own, Read->Model, Told);
+  drop(Own.Marked);
+  return true;
+}
+
+bool Ladder::tryHostControl(Attempt &Own) {
+  std::vector<Attempt> Refused;
+  for (const MarkedRegion &Each : Own.Marked.Inner)
+    if (Attempt Inner = start(Each, /*IsInner=*/true); !descend(Inner))
+      Refused.push_back(std::move(Inner));
+  if (Refused.size() == Own.Marked.Inner.size()) {
+    for (const Attempt &Each : Refused)
+      append_range(Own.Compiled.Bugs, Each.Compiled.Bugs);
+    return false;
+  }
+  for (Attempt &Each : Refused) {
+    Each.Compiled.IsExpected = Each.IsSequential;
+    publish(Each, Each.Model, Each.Compiled);
+    drop(Each.Marked);
+  }
+  Own.Compiled.IsExpected = Own.IsSequential || !Own.Marked.Note;
+  Own.Compiled.Flags |= ACCEL_REGION_IS_HOST_CONTROL;
+  if (Own.Marked.IsVisible && (Chosen.Cuda || Chosen.Emu)) {
+    Own.Compiled.Flags |= ACCEL_REGION_ANNOUNCES;
+    requireCoherence(M);
+  }
+  Own.IsInner = false;
+  enter(Own);
+  return true;
+}
+
+/// Whether the dependences of \p Model may be more than the loop really has.
+static bool mayHideParallelism(const Region &Model) {
+  return any_of(Model.Statements, [&](const Statement &Each) {
+    return Each.HasLoop || any_of(Each.References, [&](const Reference &Ref) {
+             const Array &Of = Model.Arrays[Ref.Array];
+             return (Ref.IsView || Of.rank() == 0) &&
+                    isEverWritten(Model, Ref.Array);
+           });
+  });
+}
+
+/// Returns false, with the markers still in place, if no rung takes any of it.
+bool Ladder::descend(Attempt &Own) {
+  if (!Own.Compiled.Refusal.empty() || !Own.Compiled.Mapped.IsSerial)
+    return tryModel(Own) || tryReader(Own) || tryHostControl(Own);
+  // One thread could run it, but a lower rung may find work for many.
+  Attempt Lower = {Own.Marked, Own.IsInner, Own.Model, Own.Functions, Own.Name};
+  Lower.Compiled.Refusal = "its model has no parallel loop";
+  Lower.Compiled.Mapped.OnEntry.Guards = Own.Compiled.Mapped.OnEntry.Guards;
+  Lower.IsSequential = !mayHideParallelism(Own.Model);
+  if (tryReader(Lower) || tryHostControl(Lower))
+    return true;
+  append_range(Own.Compiled.Bugs, Lower.Compiled.Bugs);
+  if (Own.IsInner) {
+    Own.Compiled.Refusal = Lower.Compiled.Refusal;
+    Own.IsSequential = Lower.IsSequential;
+    return false;
+  }
+  dropInner(Own.Marked);
+  enter(Own);
+  return true;
+}
+
+void Ladder::emitOutermost(const MarkedRegion &Marked) {
+  report(
+      Options::fromString(Marked.text(marker::OptionsText)).moveInto(Chosen));
+  Function &Last = M.getFunctionList().back();
+  if (Attempt Own = start(Marked, /*IsInner=*/false); !descend(Own)) {
+    dropInner(Marked);
+    enter(Own);
+  }
+  for (Function &Added : make_range(std::next(Last.getIterator()), M.end()))
+    if (!Added.isDeclaration())
+      Added.addFnAttr(CoherentAttribute);
+}
+
+void Ladder::finish() {
+  reader::eraseLoopNotes(M);
+  // At -O0 nothing else would remove the texts and the statements.
+  for (Value *Operand : Operands)
+    if (auto *G = dyn_cast_if_present<GlobalValue>(Operand);
+        G && G->use_empty() && (G->hasLocalLinkage() || G->isDeclaration()))
+      G->eraseFromParent();
+  if (!Chosen.ReportFile.empty())
+    report(writeReport(Chosen.ReportFile, M.getSourceFileName(),
+                       std::move(Reports)));
+}
+
+void emitRegions(Module &M) {
+  Ladder Emitter(M);
+  for (const MarkedRegion &Each : findRegions(M))
+    Emitter.emitOutermost(Each);
+  Emitter.finish();
+}
+
+} // namespace accel

@@ -1,0 +1,105 @@
+// Finds the regions of a module, and which are inside which.
+
+#include "emit/Marked.h"
+#include "coherence/Effects.h"
+#include "reader/Notes.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+
+namespace accel {
+
+StringRef MarkedRegion::text(marker::Argument Which) const {
+  StringRef Text;
+  getConstantStringInfo(Marker->getArgOperand(Which), Text);
+  return Text;
+}
+
+static bool calls(const Instruction &I, StringRef Name) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return Call && Call->getCalledOperand()->getName() == Name;
+}
+
+/// All that can run between \p Marker and the cleanup of its state.
+static SetVector<Instruction *> codeOf(CallInst &Marker) {
+  SetVector<Instruction *> Code;
+  Code.insert(Marker.getNextNode());
+  for (size_t Next = 0; Next < Code.size(); ++Next) {
+    Instruction *I = Code[Next];
+    if (I->isTerminator())
+      for (BasicBlock *Block : successors(I))
+        Code.insert(&Block->front());
+    else if (!calls(*I, marker::LeaveFunction) ||
+             I->getOperand(0) != Marker.getArgOperand(marker::State))
+      Code.insert(I->getNextNode());
+  }
+  return Code;
+}
+
+/// Whether the coherence pass would see each access of \p Code and of what it
+/// calls, and no other thread could know to look meanwhile.
+static bool isVisible(SetVector<Instruction *> Code) {
+  for (size_t Next = 0; Next < Code.size(); ++Next) {
+    Instruction &I = *Code[Next];
+    if (I.isAtomic() || I.isVolatile())
+      return false;
+    auto *Call = dyn_cast<CallBase>(&I);
+    if (!Call || calls(I, marker::RegionFunction) || reader::isLoopNote(Call))
+      continue;
+    Function *Callee = Call->getCalledFunction();
+    if (!Callee || Callee->isInterposable() ||
+        Callee->hasAvailableExternallyLinkage() || coherence::isUnseen(*Call))
+      return false;
+    if (!Callee->empty() && !Code.contains(&Callee->front().front()))
+      Code.insert_range(make_pointer_range(instructions(*Callee)));
+  }
+  return true;
+}
+
+/// Takes the first of \p Calls, and those of the rest that are inside it.
+static MarkedRegion takeRegion(std::list<CallInst *> &Calls) {
+  MarkedRegion Found = {Calls.front()};
+  Calls.pop_front();
+  const SetVector<Instruction *> Code = codeOf(*Found.Marker);
+  std::list<CallInst *> Inside;
+  Calls.remove_if([&](CallInst *Each) {
+    if (Code.contains(Each))
+      Inside.push_back(Each);
+    return Code.contains(Each);
+  });
+  while (!Inside.empty())
+    if (reader::isLoopNote(Inside.front())) {
+      Found.Note = Inside.front();
+      Inside.pop_front();
+    } else {
+      Found.Inner.push_back(takeRegion(Inside));
+    }
+  Found.IsVisible = !Found.Inner.empty() && isVisible(Code);
+  return Found;
+}
+
+std::vector<MarkedRegion> findRegions(Module &M) {
+  std::vector<MarkedRegion> Found;
+  for (Function &F : M) {
+    for (BasicBlock &Block : F)
+      if (auto *Call = dyn_cast<InvokeInst>(Block.getTerminator());
+          Call && calls(*Call, marker::RegionFunction))
+        changeToCall(Call);
+    std::list<CallInst *> Calls;
+    for (Instruction &I : instructions(F))
+      if (calls(I, marker::RegionFunction) || reader::isLoopNote(&I))
+        Calls.push_back(cast<CallInst>(&I));
+    while (!Calls.empty())
+      if (reader::isLoopNote(Calls.front()))
+        Calls.pop_front();
+      else
+        Found.push_back(takeRegion(Calls));
+  }
+  return Found;
+}
+
+} // namespace accel

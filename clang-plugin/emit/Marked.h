@@ -1,0 +1,31 @@
+// Finds the regions of a module, and which are inside which; see Marker.h.
+
+#ifndef ACCEL_CLANG_PLUGIN_EMIT_MARKED_H
+#define ACCEL_CLANG_PLUGIN_EMIT_MARKED_H
+
+#include "Marker.h"
+
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
+
+#include <vector>
+
+namespace accel {
+
+struct MarkedRegion {
+  llvm::CallInst *Marker;
+  /// The note of the loop that is the whole region, or null.
+  llvm::CallInst *Note = nullptr;
+  std::vector<MarkedRegion> Inner;
+  /// Whether the compiler sees all that its original code does to memory.
+  bool IsVisible = false;
+
+  llvm::StringRef text(marker::Argument Which) const;
+};
+
+/// The outermost, in the order of the code.
+std::vector<MarkedRegion> findRegions(llvm::Module &M);
+
+} // namespace accel
+
+#endif

@@ -1,0 +1,235 @@
+// The calls of an iteration: those that it inlines, those that kernels make,
+// and those that only the original code makes.
+
+#include "reader/Calls.h"
+#include "emit/Math.h"
+#include "emit/Statements.h"
+
+#include "llvm/ADT/DepthFirstIterator.h"
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/InlineCost.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+
+namespace accel::reader {
+
+static constexpr unsigned MostInstructions = 30'000, MostDepth = 48;
+
+static StringRef calleeOf(const Value *V) {
+  const auto *Call = dyn_cast<CallBase>(V);
+  const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  return Callee && Callee->isDeclaration() ? Callee->getName() : "";
+}
+
+bool isAllocation(const Value *V) {
+  return is_contained({"malloc", "calloc", "aligned_alloc", "_Znwm", "_Znam"},
+                      calleeOf(V));
+}
+
+bool isDeallocation(const Value *V) {
+  return is_contained({"free", "_ZdlPv", "_ZdlPvm", "_ZdaPv", "_ZdaPvm"},
+                      calleeOf(V));
+}
+
+/// Whether \p Call writes to a stream of C or of C++.
+static bool prints(const CallBase &Call) {
+  StringRef Name = Call.getCalledOperand()->getName();
+  if (Name.starts_with("_Z"))
+    return Name.contains("basic_ostream") || Name.starts_with("_ZNSo");
+  if (Name.consume_back("_chk"))
+    Name.consume_front("__");
+  return is_contained({"printf", "fprintf", "vprintf", "vfprintf", "puts",
+                       "fputs", "putchar", "putc", "fputc", "fwrite", "perror"},
+                      Name);
+}
+
+static bool isRare(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return isPlaceholder(&I, Placeholder::Leave) || isa<ResumeInst>(I) ||
+         (Call && (Call->doesNotReturn() || prints(*Call) ||
+                   (Call->hasFnAttr(Attribute::Cold) && isOpaque(I) &&
+                    !isa<IntrinsicInst>(I))));
+}
+
+bool isOpaque(const Instruction &I) {
+  if (I.isVolatile() || I.isAtomic() || isa<VAArgInst>(I))
+    return true;
+  const auto *Call = dyn_cast<CallBase>(&I);
+  if (!Call)
+    return I.isEHPad();
+  if (const auto *Builtin = dyn_cast<IntrinsicInst>(Call))
+    return !isa<MemIntrinsic>(Builtin) && !Builtin->isAssumeLikeIntrinsic() &&
+           !is_contained({Intrinsic::stacksave, Intrinsic::stackrestore},
+                         Builtin->getIntrinsicID()) &&
+           !Builtin->doesNotAccessMemory();
+  return !calleeOf(Call).starts_with("accel.") && !isMathCall(*Call) &&
+         !isAllocation(Call) && !isDeallocation(Call);
+}
+
+/// The blocks from which every path is rare.
+static SmallPtrSet<BasicBlock *, 8> findRareBlocks(Function &Body) {
+  SmallPtrSet<BasicBlock *, 8> Rare;
+  for (BasicBlock &Block : Body)
+    if (any_of(Block, isRare))
+      Rare.insert(&Block);
+  // What is left can reach the end of the iteration without passing those.
+  df_iterator_default_set<BasicBlock *> Usual;
+  Usual.insert(Rare.begin(), Rare.end());
+  for (CallInst *End : placeholders(Body, Placeholder::Finish))
+    for ([[maybe_unused]] BasicBlock *Block :
+         inverse_depth_first_ext(End->getParent(), Usual))
+      ;
+  for (BasicBlock &Block : Body)
+    if (!Usual.contains(&Block))
+      Rare.insert(&Block);
+  return Rare;
+}
+
+static bool mayInline(const CallBase &Call) {
+  Function *Callee = Call.getCalledFunction();
+  const Function &Caller = *Call.getFunction();
+  return Callee && !Callee->isDeclaration() && !Callee->isInterposable() &&
+         !Callee->isVarArg() && !Callee->hasFnAttribute(Attribute::StrictFP) &&
+         !prints(Call) && !Callee->hasFnAttribute(Attribute::Naked) &&
+         isInlineViable(*Callee).isSuccess() &&
+         Callee->getFnAttribute("target-features") ==
+             Caller.getFnAttribute("target-features");
+}
+
+/// Says of libm's functions what the kernels' own versions guarantee, and of
+/// allocations that their failure is not worth a path.
+static void purifyCalls(Function &Body) {
+  for (Instruction &I : make_early_inc_range(instructions(Body))) {
+    auto *Call = dyn_cast<CallBase>(&I);
+    if (isa<NoAliasScopeDeclInst>(I))
+      I.eraseFromParent();
+    if (!Call || isa<IntrinsicInst>(Call))
+      continue;
+    if (isAllocation(Call))
+      Call->setDoesNotThrow();
+    if (!isMathCall(*Call))
+      continue;
+    Call->setMemoryEffects(MemoryEffects::argMemOnly());
+    if (none_of(Call->args(),
+                [](Value *Each) { return Each->getType()->isPointerTy(); }))
+      Call->setDoesNotAccessMemory();
+    Call->setDoesNotThrow();
+    Call->addFnAttr(Attribute::WillReturn);
+    Call->addFnAttr(Attribute::NoBuiltin);
+  }
+}
+
+void inlineCalls(Iteration &Loop) {
+  for (unsigned Depth = 0;; ++Depth) {
+    Function &Body = Loop.body();
+    stripDebugInfo(Body);
+    dropInstrumentation(Body);
+    // It would come to speak of the whole loop, not of one call in it.
+    for (Instruction &I : instructions(Body)) {
+      I.setMetadata(LLVMContext::MD_noalias, nullptr);
+      I.setMetadata(LLVMContext::MD_alias_scope, nullptr);
+    }
+    purifyCalls(Body);
+    Loop.simplify();
+
+    SmallVector<CallBase *> Calls;
+    auto Rare = findRareBlocks(Loop.body());
+    for (Instruction &I : instructions(Loop.body()))
+      if (auto *Call = dyn_cast<CallBase>(&I);
+          Call && !Rare.contains(I.getParent()) && mayInline(*Call))
+        Calls.push_back(Call);
+    size_t Size = Loop.body().getInstructionCount();
+    for (CallBase *Call : Calls)
+      Size += Call->getCalledFunction()->getInstructionCount();
+    if (Calls.empty() || Depth == MostDepth || Size > MostInstructions)
+      return;
+    for (CallBase *Call : Calls) {
+      InlineFunctionInfo Inlined;
+      InlineFunction(*Call, Inlined);
+    }
+  }
+}
+
+void cutRarePaths(Iteration &Loop) {
+  Function &Body = Loop.body();
+  auto Rare = findRareBlocks(Body);
+  if (Rare.contains(&Body.getEntryBlock()))
+    return;
+  for (BasicBlock &Block : Body) {
+    if (Rare.contains(&Block))
+      continue;
+    // An exception is a rare path too, but it starts inside the call.
+    if (isa<InvokeInst>(Block.getTerminator()))
+      continue;
+    for (Use &Edge : Block.getTerminator()->operands()) {
+      auto *Next = dyn_cast<BasicBlock>(Edge);
+      if (!Next || !Rare.contains(Next) || leaves(*Next) ||
+          isa<UnreachableInst>(Next->getFirstNonPHIIt()))
+        continue;
+      Next->removePredecessor(&Block, /*KeepOneInputPHIs=*/true);
+      IRBuilder<> B(BasicBlock::Create(Body.getContext(), "leave", &Body));
+      createPlaceholder(B, Placeholder::Leave, B.getFalse());
+      B.CreateRetVoid();
+      Edge = B.GetInsertBlock();
+    }
+  }
+  removeUnreachableBlocks(Body);
+}
+
+/// What to call \p F in a message. A library's own names would only confuse.
+static std::string describe(const Function &F) {
+  std::string Name = demangle(F.getName());
+  ItaniumPartialDemangler Parts;
+  if (!Parts.partialDemangle(F.getName().data()))
+    if (std::unique_ptr<char, decltype(&std::free)> Base(
+            Parts.getFunctionBaseName(nullptr, nullptr), std::free);
+        Base)
+      Name = Base.get();
+  return StringRef(Name).starts_with("_") ||
+                 StringRef(Name).starts_with("llvm.")
+             ? "a function of a library"
+             : "'" + Name + "'";
+}
+
+void requireTransparency(Iteration &Loop) {
+  for (BasicBlock *Block : ReversePostOrderTraversal(&Loop.body()))
+    for (const Instruction &I : *Block) {
+      if (!isOpaque(I))
+        continue;
+      const auto *Call = dyn_cast<CallBase>(&I);
+      const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+      if (Call && prints(*Call))
+        throw Sequential("each of its iterations prints");
+      throw Unsupported(
+          (I.isVolatile() || I.isAtomic()
+               ? "it makes a volatile or atomic access"
+           : !Call               ? "it catches exceptions or reads a va_list"
+           : Call->isInlineAsm() ? "it holds inline assembly"
+           : !Callee             ? "it calls a function through a pointer"
+           : Callee->isDeclaration()
+               ? "it calls " + describe(*Callee) +
+                     ", whose body the compiler cannot see"
+               : "it calls " + describe(*Callee) +
+                     ", which cannot be inlined") +
+          "; add 'independent' if no iteration depends on another");
+    }
+}
+
+void foldRarePaths(Function &Body) {
+  for (CallInst *Leave : placeholders(Body, Placeholder::Leave))
+    changeToUnreachable(Leave);
+  runOn(Body, "simplifycfg");
+  // All that they know is what the rare paths have tested.
+  for (Instruction &I : make_early_inc_range(instructions(Body)))
+    if (isa<AssumeInst>(I))
+      I.eraseFromParent();
+}
+
+} // namespace accel::reader

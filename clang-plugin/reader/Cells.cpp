@@ -1,0 +1,393 @@
+// Keeps in registers the memory whose address no iteration changes.
+
+#include "reader/Cells.h"
+#include "accel/abi.h"
+#include "reader/Variables.h"
+
+#include "llvm/ADT/MapVector.h"
+#include "llvm/Analysis/Loads.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+#include <map>
+
+using namespace llvm;
+
+namespace accel::reader {
+
+/// Of accesses that overlap. More than this stays in memory.
+static constexpr int64_t MostBytes = 256;
+static constexpr size_t MostCells = 2000;
+
+SmallVector<Use *, 2> pointersOf(Instruction &I) {
+  if (isa<MemTransferInst>(I))
+    return {&I.getOperandUse(0), &I.getOperandUse(1)};
+  if (isa<LoadInst, MemIntrinsic>(I))
+    return {&I.getOperandUse(0)};
+  if (isa<StoreInst>(I))
+    return {&I.getOperandUse(1)};
+  return {};
+}
+
+bool isWrite(const Use &Pointer) {
+  return isa<StoreInst>(Pointer.getUser()) ||
+         (isa<MemIntrinsic>(Pointer.getUser()) && Pointer.getOperandNo() == 0);
+}
+
+Value *bytesOf(Instruction &I) {
+  if (auto *Call = dyn_cast<MemIntrinsic>(&I))
+    return Call->getLength();
+  return ConstantInt::get(
+      Type::getInt64Ty(I.getContext()),
+      I.getDataLayout().getTypeStoreSize(getLoadStoreType(&I)));
+}
+
+struct Cells::Access {
+  Use *Pointer;
+  int64_t Begin, End;
+
+  Instruction &user() const { return *cast<Instruction>(Pointer->getUser()); }
+};
+
+/// The input for \p Origin, if that is an invariant address.
+Argument *Cells::baseOf(Value *Origin) {
+  if (auto *Global = dyn_cast<GlobalVariable>(Origin))
+    return Loop.inputFor(*Global);
+  return Loop.isInvariant(Origin) ? dyn_cast<Argument>(Origin) : nullptr;
+}
+
+std::optional<int64_t> sizeOf(const Value *Variable, const DataLayout &Layout) {
+  if (const auto *Slot = dyn_cast_if_present<AllocaInst>(Variable))
+    return Slot->getAllocationSize(Layout);
+  if (const auto *Global = dyn_cast_if_present<GlobalVariable>(Variable);
+      Global && Global->getValueType()->isSized() &&
+      !Global->hasExternalWeakLinkage())
+    return Layout.getTypeAllocSize(Global->getValueType());
+  return std::nullopt;
+}
+
+/// Finds the items whose address has become invariant. Under `independent`,
+/// each iteration gets its own copy of a variable that is `private`.
+bool Cells::placeItems() {
+  Function &Body = Loop.body();
+  bool Changed = false;
+  for (CallInst *Call : placeholders(Body, Placeholder::Item)) {
+    auto [Origin, Offset] = placeOf(Call->getOperand(0), Body.getDataLayout());
+    const ClauseItem &Item =
+        Loop.Original.Note
+            .Items[cast<ConstantInt>(Call->getOperand(1))->getZExtValue()];
+    Argument *Base = baseOf(Origin);
+    if (!Base && !isa<AllocaInst>(Origin))
+      continue;
+    Call->eraseFromParent();
+    Changed = true;
+    if (!Base)
+      continue;
+    Items.push_back({&Item, Base->getArgNo(), Offset});
+    if (Item.Op || !Loop.Original.Note.IsIndependent ||
+        sizeOf(Loop.input(Base).Variable, Body.getDataLayout()) != Item.Bytes)
+      continue;
+    auto *Copy = new AllocaInst(
+        ArrayType::get(Loop.Host.getInt8Ty(), Item.Bytes), 0, nullptr,
+        std::max(Loop.input(Base).Variable->getPointerAlignment(
+                     Body.getDataLayout()),
+                 Align(16)),
+        "private", Body.getEntryBlock().begin());
+    passGlobals();
+    Base->replaceAllUsesWith(Copy);
+  }
+  return Changed;
+}
+
+Value *Cells::load(Value *Address, Type *Held, bool MayFault, bool IsWritten) {
+  BodyBuilder &B = Loop.Host;
+  const int64_t Bytes = Loop.body().getDataLayout().getTypeStoreSize(Held);
+  Value *Room = B.temporary(16, 16, "room");
+  Value *Source =
+      B.call("accel_prepare_load", B.getPtrTy(),
+             {Address, B.getInt64(Bytes), B.getInt32(MayFault), Room});
+  Value *IsThere = B.CreateIsNotNull(Source);
+  AreLoaded = B.CreateAnd(AreLoaded, IsThere);
+  // Only the host's own memory is written back.
+  if (IsWritten)
+    AreLoaded = B.CreateAnd(AreLoaded, B.CreateICmpEQ(Source, Address));
+  return B.CreateAlignedLoad(Held, B.CreateSelect(IsThere, Source, Room),
+                             Align(1));
+}
+
+Cell &Cells::addCell(Argument &Base, int64_t Offset, Type *Held, bool IsWritten,
+                     bool IsCertain) {
+  const DataLayout &Layout = Loop.body().getDataLayout();
+  const Input From = Loop.input(&Base);
+  const int64_t Bytes = Layout.getTypeStoreSize(Held);
+  for (const Cell &Old : All)
+    if (Old.Base == Base.getArgNo() && (IsWritten || Old.IsWritten) &&
+        Old.Offset < Offset + Bytes && Offset < Old.Offset + Old.Bytes)
+      throw Unsupported("it reaches '" + From.Name + "' in more than one way");
+
+  BodyBuilder &B = Loop.Host;
+  Cell New = {B.CreatePtrAdd(From.OnHost, B.getInt64(Offset)), nullptr,
+              Base.getArgNo(), Offset, Bytes};
+  const bool IsInside =
+      Offset >= 0 && sizeOf(From.Variable, Layout) >= Offset + Bytes;
+  if (IsInside && isUnaliased(From.Variable)) {
+    Constant *Known =
+        constantIn(*cast<AllocaInst>(From.Variable), Loop.Original);
+    New.Initial = Known && Known->getType() == Held
+                      ? static_cast<Value *>(Known)
+                      : B.CreateAlignedLoad(Held, New.Address, Align(1));
+  } else {
+    New.Initial = load(New.Address, Held, !IsInside, IsWritten);
+  }
+  if (!isa<Constant>(New.Initial))
+    New.Initial = B.CreateFreeze(New.Initial);
+  New.In = Loop.addInput({New.Initial, From.Name, IsWritten})->getArgNo();
+  New.IsCertain = IsCertain;
+  New.IsWritten = IsWritten;
+  for (const PlacedItem &Item : Items)
+    if (Item.Base == New.Base && Item.Offset <= Offset &&
+        Offset + Bytes <= Item.Offset + Item.Of->Bytes)
+      New.Clause = Item.Of;
+  return All.emplace_back(New);
+}
+
+using Fields = std::map<int64_t, Type *>;
+
+/// Adds the numbers and pointers that \p Whole is made of.
+static void addFields(Fields &Into, Type *Whole, int64_t Offset,
+                      const DataLayout &Layout) {
+  if (auto *Record = dyn_cast<StructType>(Whole)) {
+    for (auto [Index, Part] : enumerate(Record->elements()))
+      addFields(Into, Part,
+                Offset +
+                    Layout.getStructLayout(Record)->getElementOffset(Index),
+                Layout);
+  } else if (isa<ArrayType, FixedVectorType>(Whole)) {
+    Type *Part = Whole->getContainedType(0);
+    const int64_t Step = Layout.getTypeAllocSize(Part),
+                  Bytes = Layout.getTypeStoreSize(Whole);
+    for (int64_t Next = 0; Step && Next < std::min(Bytes, MostBytes);
+         Next += Step)
+      addFields(Into, Part, Offset + Next, Layout);
+  } else if (Layout.getTypeStoreSize(Whole) <= 16 &&
+             (!Whole->isIntegerTy() ||
+              (Layout.isLegalInteger(Whole->getIntegerBitWidth())))) {
+    // The narrowest wins, and a copy through an integer says least.
+    Type *&Old = Into[Offset];
+    auto Rank = [&](Type *Each) {
+      return std::pair(Layout.getTypeStoreSize(Each).getFixedValue(),
+                       Each->isIntegerTy());
+    };
+    if (!Old || Rank(Whole) < Rank(Old))
+      Old = Whole;
+  }
+}
+
+/// Divides [Begin, End) among the fields that fit, and integers between them.
+static Fields divide(const Fields &Known, int64_t Begin, int64_t End,
+                     const DataLayout &Layout, LLVMContext &Context) {
+  Fields Parts;
+  while (Begin < End) {
+    auto Next = Known.upper_bound(Begin), Here = Known.find(Begin);
+    const uint64_t Room =
+        (Next == Known.end() ? End : std::min(Next->first, End)) - Begin;
+    Type *Part =
+        Here != Known.end() && Layout.getTypeStoreSize(Here->second) <= Room
+            ? Here->second
+            : Type::getIntNTy(Context,
+                              8 * bit_floor(std::min<uint64_t>(Room, 8)));
+    Parts[Begin] = Part;
+    Begin += int64_t(Layout.getTypeStoreSize(Part));
+  }
+  return Parts;
+}
+
+/// Points the accesses at a copy, which SROA then puts in registers.
+bool Cells::promote(Argument &Base, ArrayRef<Access> Overlapping, Scope Which,
+                    bool IsCertain) {
+  Function &Body = Loop.body();
+  const DataLayout &Layout = Body.getDataLayout();
+  const Value *Variable = Loop.input(&Base).Variable;
+  const int64_t Begin = Overlapping.front().Begin,
+                End = std::ranges::max(Overlapping, {}, &Access::End).End;
+  const bool IsWritten = any_of(
+      Overlapping, [](const Access &Each) { return isWrite(*Each.Pointer); });
+  const bool IsItem = any_of(Items, [&](const PlacedItem &Item) {
+    return Item.Base == Base.getArgNo();
+  });
+  if (End - Begin > MostBytes || All.size() > MostCells ||
+      (Which == Scope::Vouched && !isUnaliased(Variable) &&
+       (IsWritten ? !IsItem && !isa_and_present<AllocaInst>(Variable)
+                  : !IsCertain)))
+    return false;
+
+  Fields Known;
+  if (const auto *Slot = dyn_cast_if_present<AllocaInst>(Variable))
+    addFields(Known, Slot->getAllocatedType(), 0, Layout);
+  else if (Variable)
+    addFields(Known, cast<GlobalVariable>(Variable)->getValueType(), 0, Layout);
+  for (const Access &Each : Overlapping)
+    if (isa<LoadInst, StoreInst>(Each.user()))
+      addFields(Known, getLoadStoreType(&Each.user()), Each.Begin, Layout);
+
+  IRBuilder<> Start(&Body.getEntryBlock().front());
+  AllocaInst *Copy =
+      Start.CreateAlloca(ArrayType::get(Start.getInt8Ty(), End - Begin));
+  SmallVector<std::pair<size_t, Value *>> Written;
+  auto At = [&](int64_t Offset) {
+    return Start.CreatePtrAdd(Copy, Start.getInt64(Offset - Begin));
+  };
+  for (auto [Offset, Held] :
+       divide(Known, Begin, End, Layout, Body.getContext())) {
+    Cell &New = addCell(Base, Offset, Held, IsWritten, IsCertain);
+    Value *Field = At(Offset);
+    Start.CreateAlignedStore(isa<Constant>(New.Initial) && !IsWritten
+                                 ? New.Initial
+                                 : Loop.argument(New.In),
+                             Field, Align(1));
+    if (IsWritten)
+      Written.emplace_back(
+          All.size() - 1,
+          IRBuilder<>(Loop.finish()).CreateAlignedLoad(Held, Field, Align(1)));
+  }
+  for (auto [Index, Result] : Written)
+    All[Index].Out = Loop.addResult(Result);
+  for (const Access &Each : Overlapping)
+    *Each.Pointer = IRBuilder<>(&Each.user())
+                        .CreatePtrAdd(Copy, Start.getInt64(Each.Begin - Begin));
+  return true;
+}
+
+/// If \p Waits, a variable that is also used otherwise is left for when those
+/// uses may have become constant too.
+bool Cells::promoteOnce(Scope Which, bool Waits) {
+  Function &Body = Loop.body();
+  MapVector<Argument *, SmallVector<Access>> Accesses;
+  SmallPtrSet<Argument *, 8> UsedOtherwise;
+  for (Instruction &I : instructions(Body)) {
+    if (auto *Address = dyn_cast<GetElementPtrInst>(&I);
+        Address && Address->hasAllConstantIndices())
+      continue;
+    for (Use &Operand : I.operands()) {
+      if (!Operand->getType()->isPointerTy())
+        continue;
+      auto [Origin, Offset] = placeOf(Operand, Body.getDataLayout());
+      Argument *Base = baseOf(Origin);
+      if (!Base)
+        continue;
+      auto *Bytes = is_contained(pointersOf(I), &Operand) && !I.isVolatile() &&
+                            !I.isAtomic()
+                        ? dyn_cast<ConstantInt>(bytesOf(I))
+                        : nullptr;
+      if (Bytes)
+        Accesses[Base].push_back(
+            {&Operand, Offset, Offset + Bytes->getSExtValue()});
+      else
+        UsedOtherwise.insert(Base);
+    }
+  }
+
+  const DominatorTree Dominators(Body);
+  const BasicBlock *Last = Loop.finish()->getParent();
+  bool Changed = false;
+  for (auto &[Base, Own] : Accesses) {
+    const Value *Variable = Loop.input(Base).Variable;
+    const bool IsShared = Variable && UsedOtherwise.contains(Base);
+    if ((IsShared && (Waits || Which != Scope::All)) ||
+        (Which == Scope::Unaliased && !isUnaliased(Variable)))
+      continue;
+    std::ranges::sort(Own, {}, &Access::Begin);
+    for (ArrayRef<Access> Rest = Own; !Rest.empty();) {
+      size_t Count = 1;
+      for (int64_t End = Rest[0].End;
+           Count < Rest.size() && Rest[Count].Begin < End; ++Count)
+        End = std::max(End, Rest[Count].End);
+      ArrayRef<Access> Overlapping = Rest.take_front(Count);
+      Rest = Rest.drop_front(Count);
+      Changed |=
+          promote(*Base, Overlapping, Which,
+                  any_of(Overlapping, [&](const Access &Each) {
+                    return Dominators.dominates(Each.user().getParent(), Last);
+                  }));
+    }
+  }
+  return Changed;
+}
+
+/// Takes for invariant the cells that iterations leave as they find them.
+bool Cells::settleUnchanged() {
+  bool Changed = false;
+  for (Cell &Each : All) {
+    Argument *In = Loop.argument(Each.In);
+    if (Each.Out && Loop.finish()->getOperand(*Each.Out) == In) {
+      Loop.finish()->setOperand(*Each.Out, PoisonValue::get(In->getType()));
+      Each.Out.reset();
+      Loop.input(In).IsCarried = false;
+      Changed = true;
+    }
+  }
+  return Changed;
+}
+
+void Cells::promote(Scope Which) {
+  for (bool Changed = true; Changed; Loop.simplify()) {
+    // What is hoisted must be seen to be equal before it is loaded.
+    Changed = Loop.hoistInvariants() || placeItems() ||
+              promoteOnce(Which, /*Waits=*/true) || settleUnchanged() ||
+              promoteOnce(Which, /*Waits=*/false);
+  }
+}
+
+void Cells::passGlobals() {
+  Function &Body = Loop.body();
+  IRBuilder<> Start(&*Body.getEntryBlock().getFirstInsertionPt());
+  for (Instruction &I : instructions(Body))
+    for (Use &Operand : I.operands()) {
+      if (auto *Call = dyn_cast<CallBase>(&I);
+          !isa<GlobalValue, ConstantExpr>(Operand) || I.isEHPad() ||
+          (Call && (Call->isCallee(&Operand) || Call->isInlineAsm() ||
+                    Call->getIntrinsicID() == Intrinsic::threadlocal_address ||
+                    Call->getIntrinsicID() == Intrinsic::eh_typeid_for)))
+        continue;
+      auto [Origin, Offset] = Operand->getType()->isPointerTy()
+                                  ? placeOf(Operand, Body.getDataLayout())
+                                  : Place{Operand, 0};
+      auto *Global = dyn_cast<GlobalValue>(Origin);
+      Value *Passed =
+          Global ? Loop.inputFor(*Global) : Loop.addInput({Origin, ""});
+      Operand =
+          Offset ? Start.CreatePtrAdd(Passed, Start.getInt64(Offset)) : Passed;
+    }
+}
+
+void Cells::finishItems() {
+  bool IsInMemory = false;
+  for (CallInst *Unplaced : placeholders(Loop.body(), Placeholder::Item)) {
+    Unplaced->eraseFromParent();
+    IsInMemory = true;
+  }
+  for (const PlacedItem &Item : Items)
+    IsInMemory |= !Loop.argument(Item.Base)->use_empty();
+  if (IsInMemory && Loop.Original.Note.IsIndependent)
+    throw Unsupported("an item of its 'reduction' or 'private' is reached "
+                      "through a pointer or a subscript that varies");
+}
+
+void Cells::store(const Cell &Which, Value *New) {
+  BodyBuilder &B = Loop.Host;
+  if (!isUnaliased(Loop.input(Loop.argument(Which.Base)).Variable))
+    B.call("accel_host_access", B.getVoidTy(),
+           {Which.Address, B.getInt64(Which.Bytes), B.getInt64(1),
+            B.getInt64(0), B.getInt64(ACCEL_HOST_WRITE)});
+  B.CreateAlignedStore(New, Which.Address, Align(1));
+}
+
+bool Cells::mayBeAliased(const Cell &Which) const {
+  Argument *Base = Loop.argument(Which.Base);
+  const Value *Variable = Loop.input(Base).Variable;
+  const auto *Global = dyn_cast_if_present<GlobalVariable>(Variable);
+  return !(Global && Global->isConstant()) &&
+         (!isUnaliased(Variable) || !Base->use_empty());
+}
+
+} // namespace accel::reader

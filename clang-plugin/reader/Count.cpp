@@ -1,0 +1,169 @@
+// How many iterations a loop makes, and the variables that step along.
+
+#include "reader/Count.h"
+
+using namespace llvm;
+
+namespace accel::reader {
+
+/// `Start + Step * Times`. \p NeverWraps is about signed numbers.
+static Value *advance(IRBuilderBase &B, Value *Start, Value *Step, Value *Times,
+                      bool NeverWraps) {
+  Value *Distance = B.CreateMul(Times, Step, "", false, NeverWraps);
+  if (Start->getType()->isPointerTy())
+    return B.CreatePtrAdd(Start, Distance);
+  Value *Wide = B.CreateAdd(B.CreateIntCast(Start, B.getInt64Ty(), NeverWraps),
+                            Distance, "", false, NeverWraps);
+  return B.CreateTrunc(Wide, Start->getType(), "", false, NeverWraps);
+}
+
+Value *Induction::after(IRBuilderBase &B, Value *Done) const {
+  return advance(B, Of.Initial, Step, Done, /*NeverWraps=*/false);
+}
+
+std::vector<Induction> replaceInductions(Iteration &Loop, Cells &Memory) {
+  std::vector<Induction> Found;
+  {
+    Shape Known(Loop.body());
+    ScalarEvolution &SE = Known.Evolution;
+    Forms Linear(Loop, Known);
+    for (Cell &Each : Memory.All) {
+      if (!Each.Out || !SE.isSCEVable(Each.Initial->getType()) ||
+          Each.Bytes > 8)
+        continue;
+      const SCEV *Step = SE.getMinusSCEV(
+          SE.getSCEVAtScope(Loop.finish()->getOperand(*Each.Out), nullptr),
+          SE.getSCEV(Loop.argument(Each.In)));
+      if (!Linear.isInvariant(Step))
+        continue;
+      Found.push_back({Each, Linear.onHost(Linear.constant(Step)[0])});
+      Each.Out.reset();
+    }
+  }
+  for (const auto &[Of, Step] : Found) {
+    Argument *Start = Loop.argument(Of.In);
+    Use &Result = Loop.finish()->getOperandUse(*Of.Out);
+    const auto *Increment = dyn_cast<AddOperator>(Result);
+    const bool NeverWraps = Increment && Increment->hasNoSignedWrap() &&
+                            is_contained(Increment->operands(), Start);
+    Result = PoisonValue::get(Start->getType());
+    SmallVector<Use *> Uses(make_pointer_range(Start->uses()));
+    IRBuilder<> B(&Loop.body().getEntryBlock().front());
+    Value *Now = advance(B, Start,
+                         isa<Constant>(Step) ? Step : Loop.addInput({Step, ""}),
+                         Loop.number(), NeverWraps);
+    for (Use *Each : Uses)
+      *Each = Now;
+    Loop.input(Start).IsCarried = false;
+  }
+  Loop.simplify();
+  return Found;
+}
+
+static accel_comparison codeOf(CmpInst::Predicate Predicate) {
+  return Predicate == CmpInst::ICMP_EQ   ? ACCEL_COMPARE_EQUAL
+         : Predicate == CmpInst::ICMP_NE ? ACCEL_COMPARE_NOT_EQUAL
+         : ICmpInst::isLT(Predicate)     ? ACCEL_COMPARE_LESS
+                                         : ACCEL_COMPARE_LESS_EQUAL;
+}
+
+namespace {
+/// A test that each iteration makes of its number, in the entry function.
+struct Bound {
+  CmpInst::Predicate Predicate;
+  unsigned Bits;
+  /// The start and the step of each side.
+  std::array<Value *, 4> Terms;
+  /// Whether the loop ends when it fails, and has done nothing else.
+  bool IsCondition;
+
+  Value *count(BodyBuilder &B) const {
+    auto Count = [&](bool IsSigned) {
+      return B.call("accel_count", B.getInt64Ty(),
+                    {B.getInt64(codeOf(Predicate)), B.getInt64(Bits),
+                     B.getInt64(IsSigned), Terms[0], Terms[1], Terms[2],
+                     Terms[3]});
+    };
+    // An equality is as good with either kind of wrap, so the later one counts.
+    return ICmpInst::isEquality(Predicate)
+               ? B.CreateBinaryIntrinsic(Intrinsic::smax, Count(true),
+                                         Count(false))
+               : Count(ICmpInst::isSigned(Predicate));
+  }
+
+  Value *failsAt(BodyBuilder &B, Value *Number) const {
+    auto Side = [&](Value *Start, Value *Step) {
+      return B.CreateTrunc(advance(B, Start, Step, Number, false),
+                           B.getIntNTy(Bits));
+    };
+    return B.CreateNot(B.CreateICmp(Predicate, Side(Terms[0], Terms[1]),
+                                    Side(Terms[2], Terms[3])));
+  }
+};
+} // namespace
+
+/// Whether \p Branch, which leaves to \p Exit, is the loop's own condition.
+static bool isCondition(const BranchInst &Branch, const BasicBlock &Exit) {
+  return Branch.getParent()->isEntryBlock() &&
+         cast<Constant>(Exit.front().getOperand(0))->isOneValue() &&
+         none_of(*Branch.getParent(), [](const Instruction &I) {
+           return I.mayReadOrWriteMemory() && !I.isLifetimeStartOrEnd();
+         });
+}
+
+Count countIterations(Iteration &Loop) {
+  BodyBuilder &B = Loop.Host;
+  Count Result = {B.getInt64(ACCEL_MOST_ITERATIONS), B.getFalse()};
+  SmallVector<Bound> Bounds;
+  SmallVector<std::pair<Value *, bool>> Passed;
+  bool Steps = false;
+  {
+    Shape Known(Loop.body());
+    Forms Linear(Loop, Known);
+    for (const DomTreeNode *Node = Known.Dominators[Loop.finish()->getParent()];
+         Node; Node = Node->getIDom()) {
+      BasicBlock &Block = *Node->getBlock();
+      auto *Branch = dyn_cast<BranchInst>(Block.getTerminator());
+      if (!Branch || Branch->isUnconditional() ||
+          Known.Loops.getLoopFor(&Block))
+        continue;
+      const bool Stays = !leaves(*Branch->getSuccessor(0));
+      const BasicBlock &Exit = *Branch->getSuccessor(Stays);
+      if (!leaves(Exit))
+        continue;
+      for (auto [Test, Outcome] : conjunctsOf(Branch->getCondition(), Stays)) {
+        std::optional<Comparison> Found = Linear.compare(Test, Outcome, Block);
+        if (!Found)
+          continue;
+        Steps |=
+            Forms::countersOf(Linear.sum(Found->Left, Found->Right, -1)) != 0;
+        Bounds.push_back(
+            {Found->Predicate,
+             Found->Bits,
+             {Linear.onHost(Found->Left[0]), Linear.onHost(Found->Left[1]),
+              Linear.onHost(Found->Right[0]), Linear.onHost(Found->Right[1])},
+             isCondition(*Branch, Exit)});
+        for (const auto &[Value, Least, Greatest] : Found->Needs)
+          Result.Provisos.push_back({Linear.onHost(Value[0]),
+                                     Linear.onHost(Value[1]), Least, Greatest});
+        Passed.emplace_back(Test, Outcome);
+      }
+    }
+  }
+  if (!Steps)
+    throw Sequential("its number of iterations is not known when it starts");
+
+  for (const Bound &Each : Bounds)
+    Result.Iterations = B.CreateBinaryIntrinsic(
+        Intrinsic::smin, Result.Iterations, Each.count(B));
+  for (const Bound &Each : Bounds)
+    if (Each.IsCondition)
+      Result.IsWhole =
+          B.CreateOr(Each.failsAt(B, Result.Iterations), Result.IsWhole);
+  for (auto [Test, Outcome] : Passed)
+    Test->replaceAllUsesWith(B.getInt1(Outcome));
+  Loop.simplify();
+  return Result;
+}
+
+} // namespace accel::reader

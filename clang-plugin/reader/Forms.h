@@ -1,0 +1,87 @@
+// An iteration's integers and addresses, as linear functions of the counters of
+// the loops around them; see accel/inspection.h.
+
+#ifndef ACCEL_CLANG_PLUGIN_READER_FORMS_H
+#define ACCEL_CLANG_PLUGIN_READER_FORMS_H
+
+#include "accel/inspection.h"
+#include "reader/Iteration.h"
+
+#include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/PostDominators.h"
+#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+
+namespace accel::reader {
+
+/// LLVM's analyses of a function, which hold until its blocks change.
+struct Shape {
+  explicit Shape(llvm::Function &F);
+
+  llvm::DominatorTree Dominators;
+  llvm::PostDominatorTree PostDominators;
+  llvm::LoopInfo Loops;
+  llvm::AssumptionCache Assumptions;
+  llvm::TargetLibraryInfoImpl LibraryFunctions;
+  llvm::TargetLibraryInfo Library;
+  llvm::ScalarEvolution Evolution;
+};
+
+/// The constant, and then a factor for each counter: invariants of 64 bits. It
+/// stands for a narrower value modulo that value's range.
+using Form = std::array<const llvm::SCEV *, 1 + ACCEL_MOST_COUNTERS>;
+
+struct Limit {
+  Form Value;
+  int64_t Least, Greatest;
+};
+using Limits = llvm::SmallVector<Limit, 2>;
+
+/// A comparison of two forms.
+struct Comparison {
+  llvm::CmpInst::Predicate Predicate;
+  Form Left, Right;
+  unsigned Bits;
+  Limits Needs;
+};
+
+class Forms {
+public:
+  Forms(Iteration &Loop, Shape &Known) : Loop(Loop), Known(Known) {}
+
+  bool isInvariant(const llvm::SCEV *Value) const;
+  /// Has the entry function compute an invariant.
+  llvm::Value *onHost(const llvm::SCEV *Invariant);
+  /// Computes \p Value before \p Where.
+  llvm::Value *expand(const llvm::SCEV *Value, llvm::Instruction *Where);
+
+  /// The form of \p Value as \p Block sees it. What it takes for the two to be
+  /// equal is added to \p Needs.
+  std::optional<Form> linear(const llvm::SCEV *Value,
+                             const llvm::BasicBlock &Block, Limits &Needs);
+  /// What \p Test being \p Outcome says, as `<`, `<=`, `==` or `!=`.
+  std::optional<Comparison> compare(llvm::Value *Test, bool Outcome,
+                                    const llvm::BasicBlock &Block);
+
+  Form constant(const llvm::SCEV *Invariant) const;
+  Form constant(int64_t Number) const;
+  Form sum(const Form &Left, const Form &Right, int64_t Sign = 1) const;
+  /// A bit for each counter that \p Value uses.
+  static unsigned countersOf(const Form &Value);
+  /// What keeps a form equal to a value of this type.
+  static Limit rangeOf(const Form &Value, unsigned Bits, bool IsSigned);
+
+private:
+  Form scaled(const Form &Value, const llvm::SCEV *Factor) const;
+
+  Iteration &Loop;
+  Shape &Known;
+};
+
+/// The tests, with their outcomes, that \p Condition being \p Outcome implies.
+llvm::SmallVector<std::pair<llvm::Value *, bool>, 2>
+conjunctsOf(llvm::Value *Condition, bool Outcome);
+
+} // namespace accel::reader
+
+#endif

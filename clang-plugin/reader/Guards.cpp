@@ -1,0 +1,111 @@
+// The linear conditions under which each block of an iteration runs.
+
+#include "reader/Guards.h"
+
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+
+using namespace llvm;
+
+namespace accel::reader {
+
+/// Whether only its header's test ends \p L, short of rare paths.
+static bool runsToItsEnd(const llvm::Loop &L) {
+  SmallVector<llvm::Loop::Edge> Exits;
+  L.getExitEdges(Exits);
+  return all_of(Exits, [&](const llvm::Loop::Edge &Each) {
+    return Each.first == L.getHeader() || leaves(*Each.second);
+  });
+}
+
+/// Adds what \p Test says, and returns whether that is all of it. \p Ends is
+/// the loop that would otherwise end there, or null.
+bool Guards::narrow(Context &Where, const Comparison &Test,
+                    const llvm::Loop *Ends) {
+  Form Gap = Linear.sum(Test.Right, Test.Left, -1);
+  const unsigned Depth = Ends ? Ends->getLoopDepth() : 0;
+  const bool Bounds = Ends && Forms::countersOf(Gap) >> Depth & 1;
+  Limits Needs = Test.Needs;
+  for (const Form &Side : {Test.Left, Test.Right})
+    Needs.push_back(
+        Forms::rangeOf(Side, Test.Bits, !ICmpInst::isUnsigned(Test.Predicate)));
+  auto Add = [&](accel_guard_kind Kind, const Form &Value) {
+    All.push_back({Where.Innermost, Kind, Value, Needs});
+    Where.Innermost = std::ssize(All) - 1;
+    Where.Bounded |= unsigned(Kind == ACCEL_GUARD_LOOP) << Depth;
+  };
+
+  if (Test.Predicate == CmpInst::ICMP_EQ) {
+    Add(ACCEL_GUARD_NONNEGATIVE, Gap);
+    Add(ACCEL_GUARD_NONNEGATIVE, Linear.sum(Test.Left, Test.Right, -1));
+    return !Ends;
+  }
+  if (Test.Predicate == CmpInst::ICMP_NE) {
+    // `p != end` is `p < end` if p starts below and cannot step over.
+    const auto *Step =
+        Bounds ? dyn_cast<SCEVConstant>(Gap[1 + Depth]) : nullptr;
+    if (!Step || !(Step->getAPInt().abs().isOne() ||
+                   (Test.Bits == 64 && Ends->getExitingBlock()))) {
+      Add(ACCEL_GUARD_NONZERO, Gap);
+      return !Ends;
+    }
+    if (Step->getAPInt().isStrictlyPositive())
+      Gap = Linear.sum(Test.Left, Test.Right, -1);
+    Form AtStart = Gap;
+    AtStart[1 + Depth] = Linear.constant(int64_t(0))[0];
+    Needs.push_back(Forms::rangeOf(AtStart, 64, /*IsSigned=*/false));
+  }
+  if (!ICmpInst::isLE(Test.Predicate))
+    Gap = Linear.sum(Gap, Linear.constant(1), -1);
+  Add(Bounds ? ACCEL_GUARD_LOOP : ACCEL_GUARD_NONNEGATIVE, Gap);
+  return Bounds || !Ends;
+}
+
+Guards::Context Guards::compute(const BasicBlock &Block) {
+  // What holds inside a loop is about its counter, which the next loop reuses.
+  const DomTreeNode *Outside = Known.Dominators[&Block]->getIDom();
+  while (Outside && Known.Loops.getLoopFor(Outside->getBlock()) &&
+         !Known.Loops.getLoopFor(Outside->getBlock())->contains(&Block))
+    Outside = Outside->getIDom();
+  if (!Outside)
+    return {};
+  const BasicBlock &Head = *Outside->getBlock();
+  if (Block.getSinglePredecessor() == &Head)
+    return onEdge(Head, Block);
+  Context Where = of(Head);
+  const llvm::Loop *Around = Known.Loops.getLoopFor(&Block);
+  Where.IsCertain &= Known.PostDominators.dominates(&Block, &Head) &&
+                     (!Around || runsToItsEnd(*Around));
+  return Where;
+}
+
+Guards::Context Guards::onEdge(const BasicBlock &From, const BasicBlock &To) {
+  Context Where = of(From);
+  const auto *Branch = dyn_cast<BranchInst>(From.getTerminator());
+  if (!Branch || Branch->isUnconditional() || all_equal(Branch->successors())) {
+    Where.IsCertain &= Branch != nullptr;
+    return Where;
+  }
+  const llvm::Loop *Around = Known.Loops.getLoopFor(&From);
+  const bool Outcome = Branch->getSuccessor(0) == &To;
+  const BasicBlock &Other = *Branch->getSuccessor(Outcome);
+  // A test that some iterations skip cannot bound the counter.
+  const bool Ends = Around && Around->contains(&To) &&
+                    !Around->contains(&Other) && Around->getLoopLatch() &&
+                    Known.Dominators.dominates(&From, Around->getLoopLatch());
+  bool IsExact = true;
+  for (auto [Test, Holds] : conjunctsOf(Branch->getCondition(), Outcome)) {
+    std::optional<Comparison> Found = Linear.compare(Test, Holds, From);
+    IsExact &= Found && narrow(Where, *Found, Ends ? Around : nullptr);
+  }
+  Where.IsCertain &= IsExact || leaves(Other);
+  return Where;
+}
+
+Guards::Context Guards::of(const BasicBlock &Block) {
+  if (auto Old = Contexts.find(&Block); Old != Contexts.end())
+    return Old->second;
+  const Context Found = compute(Block);
+  return Contexts[&Block] = Found;
+}
+
+} // namespace accel::reader

@@ -1,0 +1,241 @@
+// Makes a region of one statement of an iteration, for the mapper.
+
+#include "reader/Kernel.h"
+#include "Marker.h"
+#include "emit/Math.h"
+#include "emit/Reductions.h"
+#include "reader/Calls.h"
+
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace llvm;
+
+namespace accel::reader {
+
+/// Roughly how often an iteration runs \p Block.
+static int64_t weightOf(const BasicBlock &Block, Shape &Known) {
+  // Guessing high only has a short loop timed, and guessing low leaves it
+  // serial.
+  constexpr int64_t UnknownTrips = 64, MostWeight = 1 << 24;
+  int64_t Weight = 1;
+  for (const llvm::Loop *L = Known.Loops.getLoopFor(&Block); L;
+       L = L->getParentLoop()) {
+    const int64_t Most = Known.Evolution.getSmallConstantMaxTripCount(L);
+    Weight = std::min(
+        MostWeight, Weight * (Most && Most < MostWeight ? Most : UnknownTrips));
+  }
+  return Weight;
+}
+
+static int64_t costOf(const Instruction &I) {
+  if (isOpaque(I) || isAllocation(&I) || mayDifferFromLibm(I))
+    return 40;
+  if (I.isIntDivRem() || I.getOpcode() == Instruction::FDiv ||
+      (isa<CallInst>(I) && isMathCall(cast<CallInst>(I))))
+    return 10;
+  return isa<LoadInst, StoreInst, BinaryOperator, CmpInst, IntrinsicInst>(I);
+}
+
+int64_t costOf(Function &Body, function_ref<bool(const Value *)> Counted) {
+  Shape Known(Body);
+  int64_t Total = 1;
+  for (const BasicBlock &Block : Body) {
+    const int64_t Weight = weightOf(Block, Known);
+    for (const Instruction &I : Block)
+      Total += Counted(&I) ? Weight * costOf(I) : 0;
+  }
+  return Total;
+}
+
+static Statement estimate(Function &Body, const Survey &Listed) {
+  Statement Costs = {.Cost = costOf(Body, [](const Value *) { return true; })};
+  Shape Known(Body);
+  Costs.HasLoop = !Known.Loops.empty();
+  for (const Survey::Site &Each : Listed.Sites)
+    if (Each.IsScattered)
+      Costs.Scattered += weightOf(
+          *cast<Instruction>(Each.Pointer->getUser())->getParent(), Known);
+  // Lanes would take turns.
+  if (any_of(instructions(Body), [](const Instruction &I) {
+        return isOpaque(I) || isAllocation(&I) || isa<MemIntrinsic>(I);
+      }))
+    Costs.Scattered = Costs.Cost;
+  return Costs;
+}
+
+/// Has each access go to where the runtime has put its array.
+static void shiftAccesses(const Survey &Listed, BodyBuilder &Start,
+                          Value *Frame) {
+  SmallVector<Value *> Shifts;
+  for (size_t Index = 0; Index < Listed.Arrays.size(); ++Index)
+    Shifts.push_back(
+        Start.CreateLoad(Start.getInt64Ty(), Start.word(Frame, Index)));
+  // A device keeps no more of an address.
+  constexpr Align Kept = Align::Constant<16>();
+  for (const Survey::Site &Each : Listed.Sites) {
+    auto *I = cast<Instruction>(Each.Pointer->getUser());
+    *Each.Pointer = IRBuilder<>(I).CreatePtrAdd(*Each.Pointer,
+                                                Shifts[Listed.arrayOf(Each)]);
+    if (auto *Call = dyn_cast<CallInst>(I))
+      Call->removeParamAttr(Each.Pointer->getOperandNo(), Attribute::Alignment);
+    else
+      setLoadStoreAlignment(I, std::min(getLoadStoreAlignment(I), Kept));
+  }
+}
+
+namespace {
+/// The arguments of the statement's function.
+enum Position : uint8_t { Number, End, FrameStart, FirstSlot };
+} // namespace
+
+/// Updates \p Each, at \p Slot, with what the iteration has \p Given.
+static void accumulate(Instruction &Before, const Accumulator &Each,
+                       Value *Given, Argument *Slot) {
+  Function &F = *Before.getFunction();
+  IRBuilder<> B(&Before);
+  Value *Old = B.CreateLoad(Given->getType(), Slot);
+  if (Each.TakesLast)
+    Given = B.CreateSelect(
+        B.CreateICmpEQ(B.CreateAdd(F.getArg(Number), B.getInt64(1)),
+                       F.getArg(End)),
+        Given, Constant::getNullValue(Given->getType()));
+  if (!Each.In)
+    Given = combine(B, Each.How, {Old}, {Given}).Value;
+  if (Each.Position) {
+    if (Old->getType()->isIntegerTy())
+      B.SetInsertPoint(SplitBlockAndInsertIfThen(B.CreateICmpNE(Given, Old),
+                                                 &Before, false));
+    else
+      B.SetInsertPoint(SplitBlockAndInsertIfThen(B.CreateFCmpONE(Given, Old),
+                                                 &Before, false));
+    B.CreateStore(F.getArg(Number), Slot + 1);
+  }
+  B.CreateStore(Given, Slot);
+}
+
+/// A function of \p Body's type that calls it through the frame.
+static Function *callThrough(Function &Body, Frame &Inputs) {
+  Function *F = createFunctionLike(Body, "accel.call", Body.getReturnType(),
+                                   Body.getFunctionType()->params());
+  BodyBuilder B(*F);
+  B.CreateCall(Body.getFunctionType(),
+               Inputs.load(B, F->getArg(FrameStart), &Body),
+               to_vector_of<Value *>(make_pointer_range(F->args())));
+  B.CreateRetVoid();
+  return F;
+}
+
+Kernel::Kernel(Iteration &Loop, const Survey &Listed, const Results &Carried,
+               Frame &Inputs, RarePaths Rare, const Accumulator *First,
+               bool IsOpaque)
+    : Carried(Carried), Speculates(Rare == RarePaths::AbandonTheRun) {
+  Function &Source = Loop.body();
+  for (CallInst *Record : placeholders(Source, Placeholder::Record))
+    Record->eraseFromParent();
+  Costs = estimate(Source, Listed);
+  for (const Accumulator &Each : Carried.Accumulators) {
+    Slots.push_back(Each.Slot);
+    if (Each.Position)
+      Slots.push_back(Each.Position);
+  }
+  SmallVector<Type *> Types(FrameStart, Loop.Host.getInt64Ty());
+  Types.append(1 + Slots.size(), Loop.Host.getPtrTy());
+  Body = createFunctionLike(Source, "accel.statement", Source.getReturnType(),
+                            Types);
+  if (Source.hasPersonalityFn())
+    Body->setPersonalityFn(Source.getPersonalityFn());
+  auto ArgumentFor = [&](const Accumulator &Each) {
+    return Body->getArg(FirstSlot + (find(Slots, Each.Slot) - Slots.begin()));
+  };
+
+  BodyBuilder B(*Body);
+  CallInst *Finish = Loop.finish();
+  BasicBlock *Start = &Source.getEntryBlock();
+  Body->splice(Body->end(), &Source);
+  Loop.number()->replaceAllUsesWith(Body->getArg(Number));
+  for (const Accumulator &Each : Carried.Accumulators) {
+    if (Each.In)
+      Loop.argument(*Each.In)->replaceAllUsesWith(B.CreateLoad(
+          typeOf(Each.How.Type, B.getContext()), ArgumentFor(Each)));
+    if (&Each != First)
+      accumulate(*Finish, Each, Finish->getOperand(Each.Out),
+                 ArgumentFor(Each));
+  }
+  Finish->eraseFromParent();
+  for (Argument &Each : Source.args())
+    if (!Each.use_empty())
+      Each.replaceAllUsesWith(
+          Inputs.load(B, Body->getArg(FrameStart), Loop.input(&Each).OnHost));
+  shiftAccesses(Listed, B, Body->getArg(FrameStart));
+  B.CreateBr(Start);
+  MergeBlockIntoPredecessor(Start);
+
+  if (Rare == RarePaths::AreNotReached)
+    foldRarePaths(*Body);
+  for (CallInst *Leave : placeholders(*Body, Placeholder::Leave)) {
+    B.SetInsertPoint(Leave);
+    if (First)
+      accumulate(*Leave, *First, Body->getArg(Number), ArgumentFor(*First));
+    else
+      B.call(marker::WithinFunction, B.getInt64Ty(),
+             {B.getInt64(1), B.getInt64(0), B.getInt64(0)});
+    Leave->eraseFromParent();
+  }
+  runOn(*Body, "adce");
+  if (IsOpaque)
+    Body = callThrough(*Body, Inputs);
+}
+
+Region Kernel::describe(isl::ctx Isl, const Location &Where,
+                        int64_t FrameBytes) const {
+  Region Model = {.Where = Where, .Speculates = Speculates};
+  Model.Parameters = {{"begin", "begin"}, {"end", "end"}};
+  Model.Loops = {{"the loop", Where, /*Independent=*/true}};
+  Statement &Own = Model.Statements.emplace_back(Costs);
+  Own.Name = "S";
+  Own.Where = Where;
+  Own.Loops = {0};
+  Own.Domain =
+      isl::set(Isl, "[begin, end] -> { S[k] : 0 <= begin <= k < end }");
+  Own.Operands = {isl::pw_aff(Isl, "{ S[k] -> [(k)] }"),
+                  isl::pw_aff(Isl, "[end] -> { S[k] -> [(end)] }")};
+
+  auto Add = [&](const std::string &Spelling, ScalarType Type,
+                 int64_t Bytes) -> Reference & {
+    const std::string Name = "A" + std::to_string(Model.Arrays.size());
+    Model.Parameters.push_back({"at" + Name, Spelling});
+    Model.Arrays.push_back({.Name = Name,
+                            .Spelling = Spelling,
+                            .Type = Type,
+                            .ElementBytes = Bytes,
+                            .Alignment = std::min<int64_t>(Bytes, 8),
+                            .Base = "at" + Name,
+                            .Readable = true});
+    return Own.References.emplace_back(
+        Reference{.Array = unsigned(Model.Arrays.size() - 1),
+                  .Access = isl::map(Isl, "{ S[k] -> " + Name + "[] }")
+                                .intersect_domain(Own.Domain),
+                  .Reads = true,
+                  .Bytes = Bytes,
+                  .Type = Type});
+  };
+  Add("its variables", ScalarType::Opaque, FrameBytes);
+  for (const Accumulator &Each : Carried.Accumulators) {
+    Reference &Updated =
+        Add(Each.Name, Each.How.Type, accel::bytesOf(Each.How.Type));
+    Updated.Writes = true;
+    Updated.Must = !Each.Position;
+    Updated.Reduction = {Each.How.Op, /*Reorderable=*/true};
+    if (!Each.Position)
+      continue;
+    Updated.Reduction->Position = Own.References.size();
+    Reference &Noted = Add("the position of " + Each.Name, ScalarType::I64, 8);
+    Noted.Writes = true;
+    Noted.Reads = Noted.Must = false;
+  }
+  return Model;
+}
+
+} // namespace accel::reader

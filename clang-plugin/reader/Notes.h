@@ -1,0 +1,51 @@
+// What the front end has noted in the original code; see Marker.h.
+
+#ifndef ACCEL_CLANG_PLUGIN_READER_NOTES_H
+#define ACCEL_CLANG_PLUGIN_READER_NOTES_H
+
+#include "accel/mapper/Region.h"
+
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
+
+namespace accel::reader {
+
+struct Declaration {
+  std::string Name;
+  const llvm::BasicBlock *In;
+};
+
+/// By the variable's address.
+using Declarations = llvm::DenseMap<const llvm::Value *, Declaration>;
+
+/// Removes the annotations that they are read from.
+Declarations takeDeclarations(llvm::Module &M);
+
+/// An item of a `reduction` or a `private` clause.
+struct ClauseItem {
+  llvm::Value *Address;
+  int64_t Bytes;
+  /// Absent for `private`.
+  std::optional<Operator> Op;
+  ScalarType Type;
+};
+
+bool isLoopNote(const llvm::Value *V);
+
+struct LoopNote {
+  explicit LoopNote(llvm::CallInst &Call);
+
+  llvm::CallInst &Call;
+  bool IsIndependent;
+  /// The address of the `if` clause's value, or null.
+  llvm::Value *If;
+  std::vector<ClauseItem> Items;
+};
+
+/// Removes every loop's note.
+void eraseLoopNotes(llvm::Module &M);
+
+} // namespace accel::reader
+
+#endif

@@ -1,0 +1,141 @@
+// The part of an iteration that decides what some of its instructions do.
+
+#include "reader/Slice.h"
+#include "reader/Calls.h"
+#include "reader/Cells.h"
+
+#include "emit/Math.h"
+#include "llvm/Analysis/IteratedDominanceFrontier.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+
+namespace accel::reader {
+
+Targets::Targets(const Value *Pointer) {
+  SmallVector<const Value *> Objects;
+  getUnderlyingObjects(Pointer, Objects, nullptr, /*MaxLookup=*/0);
+  for (const Value *Each : Objects)
+    if (isa<AllocaInst>(Each) || isAllocation(Each))
+      Private.push_back(Each);
+    else
+      MayBeShared |= !isa<ConstantPointerNull, UndefValue>(Each);
+}
+
+void Slice::addControl(const BasicBlock &Block) {
+  if (!Visited.insert(&Block).second)
+    return;
+  SmallPtrSet<BasicBlock *, 1> One = {const_cast<BasicBlock *>(&Block)};
+  SmallVector<BasicBlock *> Deciding;
+  ReverseIDFCalculator Frontier(PostDominators);
+  Frontier.setDefiningBlocks(One);
+  Frontier.calculate(Deciding);
+  for (BasicBlock *Each : Deciding)
+    Live.insert(Each->getTerminator());
+}
+
+/// Adds whatever changes or frees the private objects at \p Pointer.
+void Slice::addWriters(const Value *Pointer) {
+  for (const Value *Object : Targets(Pointer).Private) {
+    if (!Visited.insert(Object).second)
+      continue;
+    for (Instruction &I : llvm::instructions(Body))
+      if (I.mayWriteToMemory() && !I.isLifetimeStartOrEnd() &&
+          !isPlaceholder(&I, Placeholder::Finish) &&
+          any_of(I.operands(), [&](const Use &Operand) {
+            return Operand->getType()->isPointerTy() &&
+                   (pointersOf(I).empty() || isWrite(Operand)) &&
+                   is_contained(Targets(Operand).Private, Object);
+          }))
+        Live.insert(&I);
+  }
+}
+
+Slice::Slice(Function &Body, ArrayRef<Value *> Roots, const BasicBlock *Reached)
+    : Body(Body), PostDominators(Body), Live(Roots.begin(), Roots.end()) {
+  if (Reached)
+    addControl(*Reached);
+  for (size_t Next = 0; Next < Live.size(); ++Next) {
+    auto *I = dyn_cast<Instruction>(Live[Next]);
+    if (!I)
+      continue;
+    addControl(*I->getParent());
+    for (Use &Operand : I->operands()) {
+      if (isa<Instruction, Argument>(Operand))
+        Live.insert(Operand);
+      if (Operand->getType()->isPointerTy() && I->mayReadFromMemory())
+        addWriters(Operand);
+    }
+    if (isAllocation(I))
+      addWriters(I);
+    if (auto *Merge = dyn_cast<PHINode>(I))
+      for (BasicBlock *From : Merge->blocks())
+        Live.insert(From->getTerminator());
+    if (auto *Slot = dyn_cast<AllocaInst>(I); Slot && !Slot->isStaticAlloca())
+      for (Instruction &Other : llvm::instructions(Body))
+        if (auto *Call = dyn_cast<IntrinsicInst>(&Other);
+            Call && Call->getIntrinsicID() == Intrinsic::stackrestore)
+          Live.insert(Call);
+  }
+}
+
+bool Slice::makeRepeatable() {
+  for (Instruction *I : instructions())
+    if (isa<FPMathOperator>(I))
+      I->copyFastMathFlags(FastMathFlags());
+  return none_of(instructions(),
+                 [](const Instruction *I) { return mayDifferFromLibm(*I); });
+}
+
+void inlineAndErase(BodyBuilder &B, Function &Callee,
+                    function_ref<Value *(Argument &)> Actual) {
+  CallInst *Call = B.CreateCall(
+      &Callee, map_to_vector(Callee.args(), [&](Argument &Each) -> Value * {
+        return Each.use_empty() ? PoisonValue::get(Each.getType())
+                                : Actual(Each);
+      }));
+  BasicBlock *After = B.newBlock("after");
+  B.CreateBr(After);
+  B.SetInsertPoint(After);
+  InlineFunctionInfo Inlined;
+  InlineFunction(*Call, Inlined);
+  Callee.eraseFromParent();
+}
+
+Function *Slice::extract() const {
+  ValueToValueMapTy Copies;
+  Function *Copy = CloneFunction(&Body, Copies);
+  SmallVector<std::pair<BasicBlock *, BasicBlock *>> Shortcuts;
+  SmallVector<Instruction *> Dead;
+  for (Instruction &I : llvm::instructions(Body)) {
+    if (contains(&I) || (I.isTerminator() && I.getNumSuccessors() < 2))
+      continue;
+    Dead.push_back(cast<Instruction>(Copies[&I]));
+    if (!I.isTerminator())
+      continue;
+    // Nothing of the slice lies between a branch and where its ways meet.
+    const DomTreeNode *Meeting = PostDominators[I.getParent()]->getIDom();
+    Shortcuts.emplace_back(
+        Dead.back()->getParent(),
+        cast_if_present<BasicBlock>(Copies.lookup(Meeting->getBlock())));
+  }
+  for (Instruction *I : Dead) {
+    I->replaceAllUsesWith(PoisonValue::get(I->getType()));
+    I->eraseFromParent();
+  }
+  for (auto [From, To] : Shortcuts) {
+    IRBuilder<> B(From);
+    if (To)
+      B.CreateBr(To);
+    else
+      B.CreateRetVoid();
+  }
+  removeUnreachableBlocks(*Copy);
+  return Copy;
+}
+
+} // namespace accel::reader
