@@ -163,7 +163,7 @@ void cutRarePaths(Iteration &Loop) {
   if (Rare.contains(&Body.getEntryBlock()))
     return;
   for (BasicBlock &Block : Body) {
-    if (Rare.contains(&Block))
+    if (Rare.contains(&Block) || &Block == Loop.finish()->getParent())
       continue;
     // An exception is a rare path too, but it starts inside the call.
     if (isa<InvokeInst>(Block.getTerminator()))

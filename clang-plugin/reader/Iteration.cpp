@@ -368,6 +368,8 @@ void Iteration::simplify() {
                "jump-threading,simplifycfg,loop(loop-unroll-full),"
                "sroa<modify-cfg>,early-cse<memssa>,"
                "instcombine<no-verify-fixpoint>,adce,simplifycfg");
+  if (getenv("DUMP"))
+    Body->print(errs()); // TMP
   if (!finish())
     throw Unsupported("no iteration goes on to the next");
 }

@@ -49,20 +49,19 @@ int64_t costOf(Function &Body, function_ref<bool(const Value *)> Counted) {
   return Total;
 }
 
-static Statement estimate(Function &Body, const Survey &Listed) {
-  Statement Costs = {.Cost = costOf(Body, [](const Value *) { return true; })};
-  Shape Known(Body);
-  Costs.HasLoop = !Known.Loops.empty();
+void Kernel::estimate(Function &Source, const Survey &Listed) {
+  Cost = costOf(Source, [](const Value *) { return true; });
+  Shape Known(Source);
+  HasLoop = !Known.Loops.empty();
   for (const Survey::Site &Each : Listed.Sites)
     if (Each.IsScattered)
-      Costs.Scattered += weightOf(
+      Scattered += weightOf(
           *cast<Instruction>(Each.Pointer->getUser())->getParent(), Known);
   // Lanes would take turns.
-  if (any_of(instructions(Body), [](const Instruction &I) {
+  if (any_of(instructions(Source), [](const Instruction &I) {
         return isOpaque(I) || isAllocation(&I) || isa<MemIntrinsic>(I);
       }))
-    Costs.Scattered = Costs.Cost;
-  return Costs;
+    Scattered = Cost;
 }
 
 /// Has each access go to where the runtime has put its array.
@@ -134,7 +133,7 @@ Kernel::Kernel(Iteration &Loop, const Survey &Listed, const Results &Carried,
   Function &Source = Loop.body();
   for (CallInst *Record : placeholders(Source, Placeholder::Record))
     Record->eraseFromParent();
-  Costs = estimate(Source, Listed);
+  estimate(Source, Listed);
   for (const Accumulator &Each : Carried.Accumulators) {
     Slots.push_back(Each.Slot);
     if (Each.Position)
@@ -193,7 +192,10 @@ Region Kernel::describe(isl::ctx Isl, const Location &Where,
   Region Model = {.Where = Where, .Speculates = Speculates};
   Model.Parameters = {{"begin", "begin"}, {"end", "end"}};
   Model.Loops = {{"the loop", Where, /*Independent=*/true}};
-  Statement &Own = Model.Statements.emplace_back(Costs);
+  Statement &Own = Model.Statements.emplace_back();
+  Own.Cost = Cost;
+  Own.Scattered = Scattered;
+  Own.HasLoop = HasLoop;
   Own.Name = "S";
   Own.Where = Where;
   Own.Loops = {0};

@@ -42,8 +42,12 @@ struct Kernel {
   std::vector<llvm::Value *> Slots;
 
 private:
+  void estimate(llvm::Function &Source, const Survey &Listed);
+
   const Results &Carried;
-  Statement Costs;
+  /// As in Statement.
+  int64_t Cost = 1, Scattered = 0;
+  bool HasLoop = false;
   bool Speculates;
 };
 
