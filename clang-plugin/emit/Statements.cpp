@@ -4,6 +4,7 @@
 #include "Marker.h"
 #include "emit/BodyBuilder.h"
 #include "emit/Clone.h"
+#include "emit/Constants.h"
 #include "emit/Math.h"
 #include "emit/Pipeline.h"
 #include "emit/Reductions.h"
@@ -161,9 +162,16 @@ StatementLibrary collectStatements(const Region &Input, const Function &Parent,
     dropHostFlags(*Clone);
     M = readBitcode(writeBitcode(*Clone), Context);
   }
+  // Unoptimised code folds nothing, so what it fuses is settled first.
+  const bool Folds = !Roots.empty() && !Parent.hasOptNone() &&
+                     !Functions[Roots.begin()->first]->hasOptNone();
+  if (!Folds)
+    fuseAsIn(Parent, *M);
   purifyMath(*M);
   flatten(*M);
   defineComplex(*M, /*Arithmetic=*/false);
+  if (Folds)
+    propagateConstants(Input, Parent, Functions, *M);
 
   runPasses(*M, nullptr,
             "function(simplifycfg,instcombine<no-verify-fixpoint>,simplifycfg),"

@@ -105,7 +105,7 @@ struct Base {
   /// How the function around the region names a host variable, and how
   /// statement functions name an inner variable or a table.
   clang::Expr *Name = nullptr;
-  /// The copy that stands for a host scalar that no pointer can reach.
+  /// The copy that stands for a small variable that no pointer can reach.
   clang::VarDecl *Copy = nullptr;
   std::optional<Symbol> Address;
   unsigned FreshDepth = 0;

@@ -237,7 +237,8 @@ clang::Expr *AstBuilder::binary(clang::BinaryOperatorKind Operation,
 clang::Expr *AstBuilder::assign(clang::Expr *Lvalue, clang::Expr *Value) const {
   QualType Type = Lvalue->getType().getUnqualifiedType();
   return clang::BinaryOperator::Create(
-      Context, Lvalue, convert(Value, Type), clang::BO_Assign, Type,
+      Context, Lvalue, Type->isArrayType() ? Value : convert(Value, Type),
+      clang::BO_Assign, Type,
       Context.getLangOpts().CPlusPlus ? clang::VK_LValue : clang::VK_PRValue,
       clang::OK_Ordinary, Where, {});
 }

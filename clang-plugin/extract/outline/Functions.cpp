@@ -234,6 +234,9 @@ void Functions::addCopy(const Base &Variable, bool IsWritten) {
   if (!Variable.Copy)
     return;
   CopiesIn.push_back(Build.declare(Variable.Copy));
+  if (!Variable.Copy->hasInit())
+    CopiesIn.push_back(
+        Build.assign(Build.reference(Variable.Copy), Variable.Name));
   if (!IsWritten || !Variable.LiveOut)
     return;
   clang::Expr *Final = Build.reference(Variable.Copy);

@@ -175,6 +175,16 @@ Walker::Term Walker::conversion(CastExpr *Cast) {
     refuse(quote(Cast) + " is converted in a way that hides what memory it "
                          "is; do that before the region");
   Term From = value(Operand);
+  // Clang would fold a product with the literal that stands for a variable, and
+  // then have nothing to fuse.
+  if (Type->isFloatingType() && isInteger(Operand->getType()) &&
+      From.Known.Poly.constant() &&
+      (!Operand->isEvaluatable(Context) ||
+       holds(Operand, llvm::IsaPred<CallExpr>))) {
+    clang::Expr *Saved =
+        Build.reference(addVariable("number", From.Code->getType()));
+    From.Code = Build.sequence(Build.assign(Saved, From.Code), Saved);
+  }
   Term Result{ImplicitCastExpr::Create(Context, Type, Cast->getCastKind(),
                                        From.Code, nullptr, VK_PRValue,
                                        Cast->getFPFeatures())};

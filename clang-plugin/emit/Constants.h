@@ -1,0 +1,21 @@
+// Shows statements the floating-point constants that the original code sees.
+
+#ifndef ACCEL_CLANG_PLUGIN_EMIT_CONSTANTS_H
+#define ACCEL_CLANG_PLUGIN_EMIT_CONSTANTS_H
+
+#include "accel/mapper/Region.h"
+
+#include "llvm/IR/Module.h"
+
+namespace accel {
+
+/// Gives \p Statements the value of each variable that LLVM will know in
+/// \p Parent, the original code, before it inlines anything. \p Functions are
+/// those that the region's marker call lists.
+void propagateConstants(const Region &Input, const llvm::Function &Parent,
+                        llvm::ArrayRef<llvm::Function *> Functions,
+                        llvm::Module &Statements);
+
+} // namespace accel
+
+#endif
