@@ -160,7 +160,7 @@ bool Conflicts::matters(size_t From, size_t To) const {
          conflict(From, To);
 }
 
-Dependences findDependences(const Region &Model, std::optional<unsigned> Only) {
+Dependences findDependences(const Region &Model) {
   // Merged by source, sink, array and kind.
   std::map<std::tuple<unsigned, unsigned, unsigned, bool, bool>, isl::map> All;
   auto Add = [&](ReferenceId From, ReferenceId To, const isl::map &Pairs,
@@ -199,8 +199,6 @@ Dependences findDependences(const Region &Model, std::optional<unsigned> Only) {
     Add(From, To, Pairs.subtract(Free), false, false);
   };
   for (unsigned A = 0; A < Model.Arrays.size(); ++A) {
-    if (Only && A != *Only)
-      continue;
     const Conflicts Found(Model, A);
     for (size_t From = 0; From < Found.References.size(); ++From)
       for (size_t To = 0; To < Found.References.size(); ++To)
@@ -214,6 +212,18 @@ Dependences findDependences(const Region &Model, std::optional<unsigned> Only) {
     Result.push_back({Source, Sink, Array, Pairs, Reorderable, NeedsClause});
   }
   return Result;
+}
+
+std::vector<unsigned> carryingLevels(const Region &Model,
+                                     const Dependence &Found) {
+  const unsigned Depth =
+      commonDepth(Model.Statements[Found.Source], Model.Statements[Found.Sink]);
+  std::vector<unsigned> Levels;
+  for (unsigned Level = 0; Level < Depth; ++Level)
+    if (!agreeing(Found.Pairs, Level)
+             .is_subset(agreeing(Found.Pairs, Level + 1)))
+      Levels.push_back(Level);
+  return Levels;
 }
 
 /// { S[i,j] -> [b0, i, b1, j, b2, 0, ...] }: the order of execution.
@@ -317,18 +327,41 @@ isl::union_map nearestDependences(const Region &Model,
       .coalesce();
 }
 
-bool canFollowFlow(const Region &Model, unsigned Array) {
-  const size_t Most = Model.Arrays[Array].rank() == 0 ? 256 : 64;
-  return referencesOf(Model, allStatements(Model), Array).size() <= Most;
+/// Divides the references to \p Array so that no two groups meet. Code that is
+/// written out element by element has many references, but small groups.
+static std::vector<std::vector<ReferenceId>> meetingGroups(const Region &Model,
+                                                           unsigned Array) {
+  std::vector<std::vector<ReferenceId>> Groups;
+  for (ReferenceId Id : referencesOf(Model, allStatements(Model), Array)) {
+    std::vector<ReferenceId> Joined = {Id};
+    std::erase_if(Groups, [&](const std::vector<ReferenceId> &Group) {
+      const bool Meets = std::ranges::any_of(Group, [&](ReferenceId Other) {
+        return mayMeet(lookUp(Model, Id), lookUp(Model, Other));
+      });
+      if (Meets)
+        Joined.insert(Joined.end(), Group.begin(), Group.end());
+      return Meets;
+    });
+    std::ranges::sort(Joined);
+    Groups.push_back(std::move(Joined));
+  }
+  return Groups;
 }
 
-Flow findFlow(const Region &Model, unsigned Array) {
-  Accesses All(Model, referencesOf(Model, allStatements(Model), Array), true);
+bool canFollowFlow(const Region &Model, unsigned Array) {
+  const size_t Most = Model.Arrays[Array].rank() == 0 ? 256 : 64;
+  return std::ranges::all_of(
+      meetingGroups(Model, Array),
+      [&](const auto &Group) { return Group.size() <= Most; });
+}
+
+static void addFlow(const Region &Model,
+                    const std::vector<ReferenceId> &References, Flow &Result) {
+  Accesses All(Model, References, true);
   isl::union_flow Found = All.into(All.Reads).compute_flow();
   auto NameOf = [&](ReferenceId Id) {
     return Model.Statements[Id.Statement].Name;
   };
-  Flow Result;
   Found.may_dependence().foreach_map([&](const isl::map &Pairs) {
     ReferenceId Write = All.Named.at(Pairs.domain_tuple_id().name());
     ReferenceId Read = All.Named.at(Pairs.range_tuple_id().name());
@@ -337,15 +370,21 @@ Flow findFlow(const Region &Model, unsigned Array) {
           {Write, Read,
            withRangeName(withDomainName(Pairs, NameOf(Write)), NameOf(Read))});
   });
-  // isl's order depends on addresses.
-  std::ranges::sort(Result.Edges, {}, [](const Flow::Edge &Each) {
-    return std::pair(Each.Write, Each.Read);
-  });
   Found.may_no_source().foreach_map([&](const isl::map &Access) {
     ReferenceId Read = All.Named.at(Access.domain_tuple_id().name());
     if (!Access.is_empty())
       Result.LiveIn[Read] =
           withDomainName(Access, NameOf(Read)).domain().coalesce();
+  });
+}
+
+Flow findFlow(const Region &Model, unsigned Array) {
+  Flow Result;
+  for (const std::vector<ReferenceId> &Group : meetingGroups(Model, Array))
+    addFlow(Model, Group, Result);
+  // isl's order depends on addresses.
+  std::ranges::sort(Result.Edges, {}, [](const Flow::Edge &Each) {
+    return std::pair(Each.Write, Each.Read);
   });
   return Result;
 }
@@ -359,7 +398,8 @@ std::map<ReferenceId, isl::set> findLastWrites(const Region &Model,
   for (ReferenceId Write : References) {
     isl::map Survivors = fieldAccess(Model, lookUp(Model, Write));
     for (ReferenceId Later : References) {
-      if (!lookUp(Model, Later).Must)
+      if (!lookUp(Model, Later).Must ||
+          !mayMeet(lookUp(Model, Write), lookUp(Model, Later)))
         continue;
       isl::map Killer = fieldAccess(Model, lookUp(Model, Later));
       isl::map Any = Survivors.space()

@@ -29,10 +29,12 @@ unsigned commonDepth(const Statement &A, const Statement &B);
 bool mayMeet(const Reference &A, const Reference &B);
 
 /// The dependences between statements that share a loop, less some that others
-/// imply. Other statements keep the order of the source. With \p Only, those
-/// through that array.
-Dependences findDependences(const Region &Model,
-                            std::optional<unsigned> Only = {});
+/// imply. Other statements keep the order of the source.
+Dependences findDependences(const Region &Model);
+
+/// The depths of the source's loops that carry \p Found.
+std::vector<unsigned> carryingLevels(const Region &Model,
+                                     const Dependence &Found);
 
 /// A line for each, such as `a: { S[i] -> S[i + 1] }`.
 std::string printDependences(const Region &Model, const Dependences &All);
@@ -55,7 +57,7 @@ struct Flow {
   std::map<ReferenceId, isl::set> LiveIn;
 };
 Flow findFlow(const Region &Model, unsigned Array);
-/// Whether \p Array has few enough references for findFlow.
+/// Whether \p Array has few enough references that may meet for findFlow.
 bool canFollowFlow(const Region &Model, unsigned Array);
 
 /// The instances of each write whose value \p Array may hold at the end.

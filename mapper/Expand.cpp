@@ -11,15 +11,20 @@
 #include <isl/map.h>
 
 #include <algorithm>
+#include <set>
+#include <span>
 
 namespace accel {
 
 namespace {
 struct Web {
+  unsigned Array = 0;
   std::vector<ReferenceId> References;
   /// The loops that no value crosses.
   unsigned Depth = 0;
   bool HasLiveIn = false;
+  /// The instances whose values may be read after the region.
+  std::map<ReferenceId, isl::set> LastWrites;
 };
 } // namespace
 
@@ -54,6 +59,7 @@ static std::vector<Web> findWebs(const Region &Model, unsigned Array) {
   std::map<ReferenceId, Web> Webs;
   for (ReferenceId Id : References) {
     Web &Own = Webs[Root(Id)];
+    Own.Array = Array;
     Own.References.push_back(Id);
     unsigned Common =
         commonDepth(Model.Statements[Id.Statement],
@@ -122,49 +128,92 @@ static void expandInto(Region &Model,
   }
 }
 
-/// Whether copies of the user's array for \p Depth loops could make one of
-/// those loops parallel: it is scratch there, and nothing else is in the way.
-static bool repaysCopies(const Region &Model, const Web &Candidate) {
-  const ReferenceId First = Candidate.References.front();
-  const unsigned Scratch = lookUp(Model, First).Array;
-  // A result that is merely computed again and again is not scratch.
-  if (std::ranges::none_of(Candidate.References, [&](ReferenceId Id) {
-        return std::ranges::any_of(Model.Statements[Id.Statement].References,
-                                   [&](const Reference &Ref) {
-                                     return Ref.Writes && Ref.Array != Scratch;
-                                   });
-      }))
-    return false;
-  Dependences Others;
-  for (unsigned A = 0; A < Model.Arrays.size(); ++A)
-    if (A != Scratch && Model.Arrays[A].rank() > 0)
-      std::ranges::move(findDependences(Model, A), std::back_inserter(Others));
-  Dependences Own = findDependences(Model, Scratch);
-  for (unsigned Level = 0; Level < Candidate.Depth; ++Level) {
-    auto Carried = [&](const Dependence &Each) {
-      auto Inside = [&](unsigned S) {
-        return commonDepth(Model.Statements[S],
-                           Model.Statements[First.Statement]) > Level;
-      };
-      return !Each.Reorderable && Inside(Each.Source) && Inside(Each.Sink) &&
-             !agreeing(Each.Pairs, Level)
-                  .is_subset(agreeing(Each.Pairs, Level + 1));
-    };
-    if (std::ranges::any_of(Own, Carried) &&
-        std::ranges::none_of(Others, Carried))
-      return true;
-  }
-  return false;
-}
-
-/// Whether some write to \p Array is certain and is repeated.
+/// Whether some write to \p Array may replace a value that it has written.
 static bool isOverwritten(const Region &Model, unsigned Array) {
   return std::ranges::any_of(
       referencesOf(Model, allStatements(Model), Array), [&](ReferenceId Id) {
         const Reference &Ref = lookUp(Model, Id);
-        return Ref.Writes && Ref.Must && !Ref.Reads &&
+        return Ref.Writes && !Ref.Reads &&
                (Model.Arrays[Array].rank() == 0 || !Ref.Access.is_injective());
       });
+}
+
+/// Whether \p Candidate leads to another array. A result that is merely
+/// computed again and again is not scratch.
+static bool feedsOthers(const Region &Model, const Web &Candidate) {
+  return std::ranges::any_of(Candidate.References, [&](ReferenceId Id) {
+    return std::ranges::any_of(
+        Model.Statements[Id.Statement].References, [&](const Reference &Ref) {
+          return Ref.Writes && Ref.Array != Candidate.Array;
+        });
+  });
+}
+
+/// The webs of an array that may move to locals of their own.
+static std::vector<Web> movableWebs(const Region &Model, unsigned Index) {
+  const Array &Source = Model.Arrays[Index];
+  if (!canFollowFlow(Model, Index))
+    return {};
+  std::vector<Web> Webs = findWebs(Model, Index);
+  if (Source.isLocal())
+    return Webs;
+  std::erase_if(Webs, [&](const Web &Found) {
+    return Found.HasLiveIn || (Source.LiveOut && Found.Depth == 0) ||
+           (Source.rank() > 0 &&
+            (Found.Depth == 0 || !feedsOthers(Model, Found)));
+  });
+  if (!Source.LiveOut || Webs.empty())
+    return Webs;
+  const std::map<ReferenceId, isl::set> Last = findLastWrites(Model, Index);
+  for (Web &Found : Webs)
+    for (ReferenceId Id : Found.References)
+      if (Last.contains(Id))
+        Found.LastWrites.emplace(Id, Last.at(Id));
+  // Which value is the last must be known, to be copied out.
+  std::erase_if(Webs, [&](const Web &Found) {
+    return std::ranges::any_of(Found.LastWrites, [&](const auto &Write) {
+      const Reference &Ref = lookUp(Model, Write.first);
+      return !Ref.Must || Ref.IsView;
+    });
+  });
+  return Webs;
+}
+
+/// Those of \p Webs, of the user's arrays, whose copies make a loop parallel:
+/// they are scratch in it, and nothing else is in the way but more scratch.
+static std::vector<Web> worthCopies(const Region &Model,
+                                    std::vector<Web> Webs) {
+  if (Webs.empty())
+    return Webs;
+  // By array and statement.
+  std::map<std::pair<unsigned, unsigned>, unsigned> PrivateDepths;
+  for (const Web &Found : Webs)
+    for (ReferenceId Id : Found.References)
+      PrivateDepths[{Found.Array, Id.Statement}] = Found.Depth;
+  std::set<unsigned> SerialLoops;
+  std::set<std::pair<unsigned, unsigned>> ScratchInLoop;
+  for (const Dependence &Found : findDependences(Model)) {
+    if (Found.Reorderable || Model.Arrays[Found.Array].rank() == 0)
+      continue;
+    const Statement &Source = Model.Statements[Found.Source];
+    const unsigned Private =
+        std::min(PrivateDepths[{Found.Array, Found.Source}],
+                 PrivateDepths[{Found.Array, Found.Sink}]);
+    for (unsigned Level : carryingLevels(Model, Found))
+      if (Level < Private)
+        ScratchInLoop.emplace(Found.Array, Source.Loops[Level]);
+      else
+        SerialLoops.insert(Source.Loops[Level]);
+  }
+  std::erase_if(Webs, [&](const Web &Found) {
+    const Statement &First = Model.Statements[Found.References[0].Statement];
+    return std::ranges::none_of(
+        std::span(First.Loops).first(Found.Depth), [&](unsigned Loop) {
+          return ScratchInLoop.contains({Found.Array, Loop}) &&
+                 !SerialLoops.contains(Loop);
+        });
+  });
+  return Webs;
 }
 
 /// A statement that copies to \p Original, the user's array, what \p Write
@@ -188,47 +237,28 @@ static Statement copyOut(const Region &Model, ReferenceId Write,
   return Copy;
 }
 
-static void expandArray(Region &Model, unsigned Index) {
-  if (!canFollowFlow(Model, Index))
-    return;
-  const Array Source = Model.Arrays[Index];
-  std::vector<Web> Webs = findWebs(Model, Index);
-  std::map<ReferenceId, isl::set> Last;
-  bool Kept = !Source.isLocal() && Source.LiveOut;
-  if (!Source.isLocal())
-    std::erase_if(Webs, [&](const Web &Each) {
-      return Each.HasLiveIn || (Kept && Each.Depth == 0) ||
-             (Source.rank() > 0 &&
-              (Each.Depth == 0 || !repaysCopies(Model, Each)));
-    });
-  if (Kept && !Webs.empty())
-    Last = findLastWrites(Model, Index);
-
+/// Moves each of \p Webs to a new local.
+static void privatize(Region &Model, const std::vector<Web> &Webs) {
   std::multimap<unsigned, Statement, std::greater<>> Copies;
-  for (const Web &Each : Webs) {
-    // Which value is the last must be known, to be copied out.
-    if (std::ranges::any_of(Each.References, [&](ReferenceId Id) {
-          const Reference &Ref = lookUp(Model, Id);
-          return Last.contains(Id) && (!Ref.Must || Ref.IsView);
-        }))
-      continue;
+  for (const Web &Moved : Webs) {
     std::map<ReferenceId, Reference> Originals;
-    for (ReferenceId Id : Each.References)
-      if (Last.contains(Id))
-        Originals.emplace(Id, lookUp(Model, Id));
+    for (const auto &[Id, Instances] : Moved.LastWrites)
+      Originals.emplace(Id, lookUp(Model, Id));
 
-    Array Local = Source;
+    Array Local = Model.Arrays[Moved.Array];
+    const unsigned Counters = Local.FreshDepth;
     Local.Name =
-        "_own" + std::to_string(Model.Arrays.size()) + "_" + Source.Name;
+        "_own" + std::to_string(Model.Arrays.size()) + "_" + Local.Name;
     Local.Base.clear();
     Local.LiveOut = false;
     Model.Arrays.push_back(std::move(Local));
-    expandInto(Model, Each.References, Model.Arrays.size() - 1,
-               std::max(Each.Depth, Source.FreshDepth), Source.FreshDepth);
-    if (Each.Depth > Source.FreshDepth)
-      dropImpliedSubscripts(Model, Each.References, Each.Depth);
+    expandInto(Model, Moved.References, Model.Arrays.size() - 1,
+               std::max(Moved.Depth, Counters), Counters);
+    if (Moved.Depth > Counters)
+      dropImpliedSubscripts(Model, Moved.References, Moved.Depth);
     for (const auto &[Id, Original] : Originals)
-      Copies.emplace(Id.Statement, copyOut(Model, Id, Original, Last.at(Id)));
+      Copies.emplace(Id.Statement,
+                     copyOut(Model, Id, Original, Moved.LastWrites.at(Id)));
   }
   for (auto &[After, Copy] : Copies)
     Model.Statements.insert(Model.Statements.begin() + After + 1,
@@ -241,14 +271,21 @@ Region expandScratch(Region Model) {
     if (Model.Arrays[A].isLocal()) {
       expandInto(Model, referencesOf(Model, allStatements(Model), A), A,
                  Model.Arrays[A].FreshDepth, 0);
-      expandArray(Model, A);
+      privatize(Model, movableWebs(Model, A));
     }
+  auto IsCandidate = [&](unsigned A, bool Scalars) {
+    return !Model.Arrays[A].isLocal() &&
+           (Model.Arrays[A].rank() == 0) == Scalars && isOverwritten(Model, A);
+  };
   // Scalars first: arrays are judged by what else is in the way.
-  for (bool Scalars : {true, false})
-    for (unsigned A = 0; A < Count; ++A)
-      if (!Model.Arrays[A].isLocal() &&
-          (Model.Arrays[A].rank() == 0) == Scalars && isOverwritten(Model, A))
-        expandArray(Model, A);
+  for (unsigned A = 0; A < Count; ++A)
+    if (IsCandidate(A, /*Scalars=*/true))
+      privatize(Model, movableWebs(Model, A));
+  std::vector<Web> Webs;
+  for (unsigned A = 0; A < Count; ++A)
+    if (IsCandidate(A, /*Scalars=*/false))
+      std::ranges::move(movableWebs(Model, A), std::back_inserter(Webs));
+  privatize(Model, worthCopies(Model, std::move(Webs)));
   return Model;
 }
 

@@ -67,14 +67,10 @@ static std::string remedyFor(const Region &Model, const Loop &Serial,
 std::vector<plan::Remark> explainSerialLoops(const Region &Model,
                                              const Dependences &All) {
   std::map<unsigned, std::vector<const Dependence *>> Carried;
-  for (const Dependence &Each : All) {
-    const Statement &Source = Model.Statements[Each.Source];
-    unsigned Depth = commonDepth(Source, Model.Statements[Each.Sink]);
-    for (unsigned Level = 0; !Each.Reorderable && Level < Depth; ++Level)
-      if (!agreeing(Each.Pairs, Level)
-               .is_subset(agreeing(Each.Pairs, Level + 1)))
-        Carried[Source.Loops[Level]].push_back(&Each);
-  }
+  for (const Dependence &Each : All)
+    if (!Each.Reorderable)
+      for (unsigned Level : carryingLevels(Model, Each))
+        Carried[Model.Statements[Each.Source].Loops[Level]].push_back(&Each);
 
   std::vector<plan::Remark> Result;
   std::set<std::pair<unsigned, unsigned>> Seen;

@@ -26,14 +26,37 @@ struct Part {
 };
 } // namespace
 
-/// Where \p Some has strides, these may reach past it at either end.
-static std::vector<Range> sidesOf(const Scope &Whole, const Part &Some) {
+/// All integers from the least to the greatest of \p Values.
+static isl::set exactHull(const isl::set &Values) {
+  const isl::map Upward(Values.ctx(), "{ [a] -> [b] : a <= b }");
+  return Values.apply(Upward)
+      .intersect(Values.apply(Upward.reverse()))
+      .coalesce();
+}
+
+/// A loop that steps by four may end well before its bound, and the next array
+/// may start right there. So strided values get their true extremes.
+static Range rangeOf(const isl::set &Values, const isl::set &Known,
+                     bool Exact) {
+  if (!Exact || !Values.involves_locals())
+    return coveringRange(Values, Known);
+  const isl::set Possible = Values.intersect_params(Known);
+  auto End = [&](const isl::multi_pw_aff &Extreme) {
+    return toExpr(Extreme.at(0).gist_params(convexCover(Known)).coalesce());
+  };
+  return {End(Possible.min_multi_pw_aff()),
+          End(Possible.max_multi_pw_aff()) + 1};
+}
+
+/// Without \p Exact, these may reach past strided elements at either end.
+static std::vector<Range> sidesOf(const Scope &Whole, const Part &Some,
+                                  bool Exact) {
   std::vector<Range> Sides;
   if (!Some.Elements)
     return Sides;
   const isl::set Known = Whole.known().intersect(whereNonEmpty(*Some.Elements));
   for (unsigned D = 0; D < Some.Elements->tuple_dim(); ++D)
-    Sides.push_back(coveringRange(projectOnto(*Some.Elements, D), Known));
+    Sides.push_back(rangeOf(projectOnto(*Some.Elements, D), Known, Exact));
   return Sides;
 }
 
@@ -62,16 +85,10 @@ static Expr fillsBox(const Scope &Whole, const Part &Some,
   });
   if (Certain.empty())
     return 0;
-  // The box is what coveringRange gives: from the least to the greatest value
-  // of each subscript, once strides are forgotten.
-  isl::ctx Context = Whole.ctx();
-  const isl::map Upward(Context, "{ [a] -> [b] : a <= b }");
   isl::set Box = Some.Elements->space().universe_set().intersect_params(
       whereNonEmpty(*Some.Elements));
   for (unsigned D = 0; D < Box.tuple_dim(); ++D) {
-    isl::set Side = withoutStrides(projectOnto(*Some.Elements, D)).coalesce();
-    Side =
-        Side.apply(Upward).intersect(Side.apply(Upward.reverse())).coalesce();
+    const isl::set Side = exactHull(projectOnto(*Some.Elements, D));
     Box =
         Box.intersect(Side.preimage(isl::multi_aff(coordinate(Box.space(), D))))
             .coalesce();
@@ -106,9 +123,9 @@ static plan::Transfer transferOf(const Scope &Whole, unsigned Index,
 
   // A device has room for the touched box alone, and a part's own box could
   // reach further.
-  const std::vector<Range> Outer = sidesOf(Whole, Touched);
+  const std::vector<Range> Outer = sidesOf(Whole, Touched, Exact);
   auto Within = [&](const Part &Some) {
-    std::vector<Range> Sides = sidesOf(Whole, Some);
+    std::vector<Range> Sides = sidesOf(Whole, Some, Exact);
     for (size_t D = 0; D < Sides.size(); ++D)
       Sides[D] = {max(Sides[D].Begin, Outer[D].Begin),
                   min(Sides[D].End, Outer[D].End)};

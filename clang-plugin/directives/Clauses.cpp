@@ -5,6 +5,7 @@
 #include "directives/Diagnose.h"
 #include "directives/Pragma.h"
 #include "extract/ast/AstBuilder.h"
+#include "extract/ast/AstQueries.h"
 
 #include "clang/Basic/Builtins.h"
 #include "llvm/ADT/StringExtras.h"
@@ -225,9 +226,15 @@ bool Checker::checkReduction(const Section &Item, Operator Op, StringRef Name) {
   bool Bitwise = llvm::is_contained(
       {Operator::BitAnd, Operator::BitOr, Operator::BitXor}, Op);
   bool Ordered = Op == Operator::Min || Op == Operator::Max;
-  if (Bitwise   ? !Type->isIntegerType()
-      : Ordered ? !Type->isRealType()
-                : !Type->isArithmeticType())
+  auto Suits = [&](QualType Number) {
+    return Bitwise   ? Number->isIntegerType()
+           : Ordered ? Number->isRealType()
+                     : Number->isArithmeticType();
+  };
+  // A struct is reduced field by field. A whole one with a pointer is a view.
+  if (!extract::holdsType(Type, Suits) ||
+      (Item.Ranges.empty() && Item.Base->getType()->isRecordType() &&
+       extract::holdsType(Type, extract::isAddress)))
     return reject(Item.Where, "cannot reduce values of type " + quoted(Type) +
                                   " with '" + Name + "'");
   if (Type.isConstQualified())

@@ -14,6 +14,7 @@
 
 #include <array>
 #include <deque>
+#include <limits>
 #include <map>
 #include <optional>
 #include <set>
@@ -76,6 +77,7 @@ struct Annotation {
   std::optional<Extent> Section;
   std::optional<MapKind> Mapped;
   std::optional<Memory> Requested;
+  bool IsReduced = false;
   clang::SourceLocation At;
 };
 
@@ -147,6 +149,12 @@ struct Value {
   std::vector<Row> Rows;
   /// What the array types on the way say about subscripts that are data.
   std::optional<isl::set> InBounds;
+  /// Inside a packed struct, all the alignment that can be relied on.
+  int64_t Alignment = std::numeric_limits<int64_t>::max();
+
+  void limitAlignment(clang::CharUnits Most) {
+    Alignment = std::min(Alignment, Most.getQuantity());
+  }
 };
 
 struct Condition {

@@ -3,6 +3,8 @@
 #include "extract/arrays/Shapes.h"
 
 #include "extract/arrays/Delinearize.h"
+#include "extract/arrays/Fields.h"
+#include "extract/arrays/Shifts.h"
 
 #include "llvm/ADT/MapVector.h"
 
@@ -19,7 +21,7 @@ class Shaper {
 public:
   Shaper(Symbols &Names, const clang::ASTContext &Context, bool HasData,
          Base &Object, const std::optional<Member> &Within,
-         ArrayRef<Access *> Accesses);
+         const FieldGroup &Group);
 
   /// More than one array if it is only read, and in ways that do not agree.
   std::vector<Shape> run();
@@ -39,12 +41,14 @@ private:
   std::optional<Shape> shaped(ArrayRef<size_t> Which,
                               const std::vector<Polynomial> &Strides);
   bool mustOverlap(ArrayRef<Polynomial> Strides);
+  void equateStrides();
   void assumeDistinct(const Shape &Array);
   void assumeConfined(const Access &Made);
 
   Symbols &Names;
   const clang::ASTContext &Context;
   bool HasData;
+  const FieldGroup &Group;
   ArrayRef<Access *> Accesses;
   std::vector<Offset> Offsets;
   /// What the results have in common.
@@ -57,8 +61,9 @@ private:
 
 Shaper::Shaper(Symbols &Names, const clang::ASTContext &Context, bool HasData,
                Base &Object, const std::optional<Member> &Within,
-               ArrayRef<Access *> Accesses)
-    : Names(Names), Context(Context), HasData(HasData), Accesses(Accesses) {
+               const FieldGroup &Group)
+    : Names(Names), Context(Context), HasData(HasData), Group(Group),
+      Accesses(Group.Accesses) {
   Common.Object = &Object;
   Common.Origin = Within ? Within->Offset : 0;
   Common.Spelling = Within ? Within->Spelling : Object.Spelling;
@@ -79,13 +84,20 @@ Shaper::Shaper(Symbols &Names, const clang::ASTContext &Context, bool HasData,
     Known = {0, Within->Bytes};
   else if (!Within)
     Known = Object.Declared;
+  Common.Origin += Group.Offset;
+  if (Known)
+    Known = {Known->Begin - Group.Offset, Known->End - Group.Offset};
   IsWritten = llvm::any_of(Accesses, [](Access *Each) { return Each->Writes; });
   chooseElement(
       Object.holdsOffset()
           ? Context.LongLongTy
           : Context.getBaseElementType(Within ? Within->Type : Object.Type));
-  for (Access *Each : Accesses)
+  for (Access *Each : Accesses) {
+    // A member's type does not show that its struct is packed.
+    if (Within)
+      Common.Alignment = std::min(Common.Alignment, Each->Address.Alignment);
     addOffset(*Each);
+  }
 }
 
 static int64_t modulo(int64_t Number, int64_t Size) {
@@ -104,10 +116,13 @@ bool Shaper::fitsElements(int64_t Size) const {
 void Shaper::chooseElement(QualType Declared) {
   const Access *Widest = *llvm::max_element(
       Accesses, [](Access *A, Access *B) { return A->Bytes < B->Bytes; });
-  // A scattered update of a field needs an element that is no more than that.
-  bool Scatters = llvm::any_of(
-      Accesses, [](const Access *Each) { return Each->AtomicFlag; });
-  for (QualType Type : {Scatters ? Widest->Type : Declared, Widest->Type})
+  llvm::SmallVector<QualType, 2> Candidates = {Declared, Widest->Type};
+  if (Group.Stride > 0)
+    Candidates = {Widest->Type};
+  // An accumulator's element is no more than that, whatever else is accessed.
+  if (!Group.Accumulator.isNull())
+    Candidates = {Group.Accumulator};
+  for (QualType Type : Candidates)
     if (!Type->isIncompleteType() && !Type->isFunctionType() &&
         fitsElements(bytesOf(Type))) {
       Common.Element = Type;
@@ -130,6 +145,13 @@ void Shaper::addOffset(const Access &Made) {
       Made.Address.Poly - Common.Origin, Made.Address.Rows,
       Made.Where.intersect(Made.Address.InBounds.value_or(Names.all()))};
   Flat.Bytes = Flat.Bytes - modulo(Flat.Bytes.constantTerm(), Size);
+  if (Group.Stride > 0) {
+    Polynomial Struct = Flat.Bytes.quotient(Group.Stride);
+    for (const Row &Outer : Flat.Rows)
+      if (Outer.Stride.content() % Group.Stride == 0)
+        Struct = Struct - Outer.Index * Outer.Stride.quotient(Group.Stride);
+    Flat.Rows.push_back({Group.Stride, Struct});
+  }
   if (Made.Bytes > Size) {
     Polynomial Part = Polynomial::symbol(Names.data());
     Flat.Bytes = Flat.Bytes + Size * Part;
@@ -187,8 +209,12 @@ Offset Shaper::flattened(Offset Flat) {
 std::optional<isl::set> Shaper::clamp(const Extent &Bounds, const Offset &Flat,
                                       ArrayRef<Polynomial> Subscripts,
                                       ArrayRef<Polynomial> Strides) {
-  std::optional<Polynomial> Begin = Bounds.Begin.exactQuotient(Strides[0]);
-  std::optional<Polynomial> End = Bounds.End.exactQuotient(Strides[0]);
+  // The rows of a field's array are its structs.
+  const int64_t Before = Strides.size() > 1 ? Group.Offset : 0;
+  std::optional<Polynomial> Begin =
+      (Bounds.Begin + Before).exactQuotient(Strides[0]);
+  std::optional<Polynomial> End =
+      (Bounds.End + Before).exactQuotient(Strides[0]);
   if (Strides.size() == 1) {
     Expr Size = Common.ElementBytes;
     if (!Begin)
@@ -291,6 +317,40 @@ bool Shaper::mustOverlap(ArrayRef<Polynomial> Strides) {
          });
 }
 
+/// Where one access has the stride `c` and another, for the same counter, the
+/// stride `heads * size`, assumes that they are equal and uses the product.
+void Shaper::equateStrides() {
+  std::map<Symbol, Polynomial> Products;
+  for (const Offset &Flat : Offsets)
+    for (Symbol Counter : Names.variables(Flat.Bytes))
+      if (Polynomial Step = Flat.Bytes.coefficientOf(Counter);
+          Step.degree() > 1 && Step.terms().size() == 1)
+        Products.try_emplace(Counter, Step);
+  for (const auto &[Counter, Long] : Products)
+    for (size_t Index : llvm::seq(Offsets.size())) {
+      const Polynomial Short = Offsets[Index].Bytes.coefficientOf(Counter);
+      if (Short.degree() != 1 || Short.terms().size() != 1)
+        continue;
+      const Symbol Name = Short.leadingTerm().first[0];
+      const auto Product = Long.exactQuotient(Short.leadingTerm().second);
+      if (!Product || Long.coefficientOf(Name) != 0 ||
+          !mustOverlap(findStrides(Names, Offsets, Common.ElementBytes)))
+        continue;
+      std::vector<Offset> Rewritten = Offsets;
+      const Polynomial Change = *Product - Polynomial::symbol(Name);
+      for (Offset &Own : Rewritten)
+        Own.Bytes = Own.Bytes + Own.Bytes.coefficientOf(Name) * Change;
+      std::swap(Offsets, Rewritten);
+      if (mustOverlap(findStrides(Names, Offsets, Common.ElementBytes))) {
+        std::swap(Offsets, Rewritten);
+        continue;
+      }
+      Names.require(equal(Names.formula(Change), 0), Names.all(),
+                    "'" + Common.Spelling + "' has rows of two lengths");
+      return;
+    }
+}
+
 /// Assumes that each stride is past all that the inner subscripts span.
 void Shaper::assumeDistinct(const Shape &Array) {
   const std::vector<Polynomial> &Strides = Array.Strides;
@@ -358,6 +418,8 @@ std::vector<Shape> Shaper::run() {
     return {*shaped(All, {})};
 
   int64_t Size = Common.ElementBytes;
+  if (IsWritten)
+    equateStrides();
   std::vector<std::pair<std::vector<Polynomial>, std::vector<size_t>>> Groups =
       {{findStrides(Names, Offsets, Size), All}};
   if (!IsWritten && Groups[0].first.size() > 2) {
@@ -369,9 +431,11 @@ std::vector<Shape> Shaper::run() {
   }
   std::vector<Shape> Result;
   for (const auto &[Strides, Which] : Groups) {
-    std::optional<Shape> Array = IsWritten && mustOverlap(Strides)
-                                     ? std::nullopt
-                                     : shaped(Which, Strides);
+    std::optional<Shape> Array;
+    if (!IsWritten)
+      Array = shaped(Which, Strides);
+    else if (!mustOverlap(Strides))
+      Array = shaped(Which, withShiftStrides(Names, Offsets, Strides));
     Result.push_back(Array ? *Array : shaped(Which, {Size}).value());
     assumeDistinct(Result.back());
   }
@@ -412,9 +476,11 @@ std::vector<Shape> findShapes(Model &Found, const clang::ASTContext &Context,
   for (const auto &[Object, Accesses] : ByBase) {
     auto Add = [&](const std::optional<Member> &Within,
                    ArrayRef<Access *> Own) {
-      llvm::append_range(
-          Result,
-          Shaper(Found.Names, Context, HasData, *Object, Within, Own).run());
+      for (const FieldGroup &Group :
+           groupByField(Found.Names, Context, *Object, Within, Own))
+        llvm::append_range(Result, Shaper(Found.Names, Context, HasData,
+                                          *Object, Within, Group)
+                                       .run());
     };
     auto Members = byMember(Accesses);
     if (Members.empty())

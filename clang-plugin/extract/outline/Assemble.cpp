@@ -11,6 +11,8 @@
 
 #include <isl/map.h>
 
+#include <numeric>
+
 using llvm::ArrayRef;
 
 namespace accel::extract {
@@ -252,12 +254,14 @@ Reference Assembler::referenceOf(const Group &Merged, const Statement &In,
         (New.IsView && !Made.AtomicFlag))
       New.Reduction.reset();
   }
-  if (!New.Reads || !New.Writes || New.Type == ScalarType::Opaque)
+  // Accumulators are merged with aligned accesses, and with atomics.
+  if (!New.Reads || !New.Writes || New.Type == ScalarType::Opaque ||
+      std::gcd(Of.Alignment, New.Offset) < New.Bytes)
     New.Reduction.reset();
   New.Must =
       !New.IsView && Names.never(Names.forSomeData(Possible).subtract(Certain));
   New.Access = isl::manage(isl_map_set_tuple_name(
-      lift(Elements.coalesce(), Dimensions, In.Name).release(), isl_dim_out,
+      lift(joined(Elements), Dimensions, In.Name).release(), isl_dim_out,
       Of.Name.c_str()));
   return New;
 }

@@ -114,6 +114,14 @@ isl::pw_aff greatest(const isl::set &Values) {
   return fromParameters(isl_set_dim_max(Values.copy(), 0));
 }
 
+isl::set joined(const isl::set &Set) {
+  isl::set Pieces = Set.coalesce();
+  if (Pieces.n_basic_set() <= 2)
+    return Pieces;
+  isl::set Hull = Pieces.unshifted_simple_hull();
+  return Hull.is_subset(Pieces) ? Hull : Pieces;
+}
+
 bool isBounded(const isl::set &Tuples) {
   return isl_set_is_bounded(Tuples.get()) == isl_bool_true;
 }

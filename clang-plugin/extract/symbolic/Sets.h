@@ -47,6 +47,9 @@ isl::set upwardsOf(const isl::set &Values, unsigned Distance);
 /// The extremes of { [v] }, on { [] }. They must be finite.
 isl::pw_aff least(const isl::set &Values);
 isl::pw_aff greatest(const isl::set &Values);
+/// \p Set, in one piece if it is convex. Coalescing alone merges only pairs,
+/// and so cannot join the inside of a box with its six walls.
+isl::set joined(const isl::set &Set);
 /// Whether \p Tuples is finite for each value of the symbols.
 bool isBounded(const isl::set &Tuples);
 

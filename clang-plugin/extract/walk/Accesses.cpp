@@ -63,6 +63,14 @@ static std::pair<int64_t, int64_t> runOf(const FieldDecl *Field,
   return {Begin, End};
 }
 
+/// \p Type, with no more alignment than \p Address has.
+QualType Walker::heldAt(const Value &Address, QualType Type) const {
+  CharUnits Given = CharUnits::fromQuantity(Address.Alignment);
+  return Given < Context.getTypeAlignInChars(Type)
+             ? Build.alignedTo(Type, Given)
+             : Type;
+}
+
 /// Records an access, and returns the lvalue through which the copy makes it.
 clang::Expr *Walker::access(const Place &Lvalue, bool Reads, bool Writes) {
   const Term &Address = Lvalue.Address;
@@ -77,9 +85,9 @@ clang::Expr *Walker::access(const Place &Lvalue, bool Reads, bool Writes) {
   }
   QualType Bytewise = Build.pointerTo(Context.CharTy);
   QualType Type =
-      Lvalue.BitField
-          ? Context.getCanonicalTagType(Lvalue.BitField->getParent())
-          : copied(Lvalue.Type);
+      heldAt(Address.Known, Lvalue.BitField ? Context.getCanonicalTagType(
+                                                  Lvalue.BitField->getParent())
+                                            : copied(Lvalue.Type));
   clang::Expr *Pointer = nullptr;
   if (Object->Is == Base::Kind::Inner || Object->Is == Base::Kind::Table) {
     if (Object->Is == Base::Kind::Inner && Object->Number < FirstOwnBase)
@@ -152,7 +160,7 @@ std::optional<Value> Walker::hoist(const Place &From) {
       Names.formula(Polynomial::symbol(addressOf(Object)) + Address.Poly)));
   HostValue Host{.From = HostValue::Source::Load,
                  .Spelling = Spelling,
-                 .Type = IsPointer ? Context.VoidPtrTy : Type,
+                 .Type = heldAt(Address, IsPointer ? Context.VoidPtrTy : Type),
                  .Left = Location,
                  .Aliased = Object.Escapes};
   if (const std::optional<Member> &Within = Address.Within;

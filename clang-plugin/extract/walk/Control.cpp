@@ -175,6 +175,7 @@ Value Walker::choose(const isl::set &True, const Value &Then, const Value &Else,
   }
   if (!Then.Within || !Else.Within || Then.Within->Bytes != Else.Within->Bytes)
     Result.Within.reset();
+  Result.Alignment = std::min(Then.Alignment, Else.Alignment);
   return Result;
 }
 
@@ -247,6 +248,32 @@ void Walker::predicate(IfStmt *If) {
       [&] { Side(If->getElse(), false); });
 }
 
+/// Whether \p If, which is true in \p True, is better as one statement. A test
+/// for the six walls of a box gives each statement under it a domain of six
+/// pieces, which the mapper pays for in each pair of them.
+static bool fragmentsDomains(IfStmt *If, const isl::set &Where,
+                             const isl::set &True) {
+  constexpr unsigned MostExtraPieces = 32;
+  unsigned Extra = 0;
+  auto Add = [&](Stmt *Side, const isl::set &Domain) {
+    const unsigned Pieces = Domain.coalesce().n_basic_set();
+    if (!Side || Pieces <= Where.n_basic_set())
+      return;
+    holds(Side, [&](Stmt *Node) {
+      auto *Expression = dyn_cast<clang::Expr>(Node);
+      if (isa<DeclStmt>(Node) ||
+          (Expression && Operation::of(Expression).isAssignment()))
+        Extra += Pieces - Where.n_basic_set();
+      return false;
+    });
+  };
+  if (loopDepthOf(If) > 0 || Exits::of(If).any())
+    return false;
+  Add(If->getThen(), Where.intersect(True));
+  Add(If->getElse(), Where.subtract(True));
+  return Extra > MostExtraPieces;
+}
+
 Stmt *Walker::ifStatement(IfStmt *If) {
   if (If->isConsteval())
     return walk(If->isNegatedConsteval() ? If->getThen() : If->getElse());
@@ -257,7 +284,8 @@ Stmt *Walker::ifStatement(IfStmt *If) {
     Condition Known;
     tryOut([&] { Known = test(If->getCond()).Known; });
     if (isPureSince(Start) && !Names.isData(Known.True))
-      if (isl::set True = settle(Known); !Names.isData(True)) {
+      if (isl::set True = settle(Known);
+          !Names.isData(True) && !fragmentsDomains(If, Where, True)) {
         branch(
             True, [&] { walk(If->getThen()); }, [&] { walk(If->getElse()); });
         return nullptr;

@@ -516,6 +516,8 @@ Walker::Term Walker::evaluate(clang::Expr *Node) {
   case Stmt::CXXConstructExprClass:
   case Stmt::CXXTemporaryObjectExprClass:
     return construct(cast<CXXConstructExpr>(Node));
+  case Stmt::CompoundLiteralExprClass:
+    return value(cast<CompoundLiteralExpr>(Node)->getInitializer());
   case Stmt::CXXDefaultInitExprClass:
     return value(cast<CXXDefaultInitExpr>(Node)->getExpr());
   case Stmt::CXXThisExprClass:

@@ -2,7 +2,6 @@
 
 #include "extract/walk/Walker.h"
 
-#include "clang/AST/Attr.h"
 #include "clang/AST/RecordLayout.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -137,9 +136,12 @@ Walker::Term Walker::toBase(Term Pointer, CastExpr *Cast) {
       refuse(quote(Cast) + " is reached through a virtual base; bind a "
                            "reference to it before the region");
     const CXXRecordDecl *Next = Step->getType()->getAsCXXRecordDecl();
-    Offset += Context.getASTRecordLayout(Class)
-                  .getBaseClassOffset(Next)
-                  .getQuantity();
+    const ASTRecordLayout &Layout = Context.getASTRecordLayout(Class);
+    CharUnits Own = Layout.getBaseClassOffset(Next);
+    if (CharUnits Given = Layout.getAlignment().alignmentAtOffset(Own);
+        Given < Context.getASTRecordLayout(Next).getAlignment())
+      Pointer.Known.limitAlignment(Given);
+    Offset += Own.getQuantity();
     Class = Next;
   }
   // A null pointer stays null.
@@ -199,20 +201,14 @@ static bool isFlexible(const FieldDecl *Field, const ASTContext &Context) {
          (Fixed && Fixed->getZExtSize() <= 1);
 }
 
-static Refusal packed(SourceLocation At, const std::string &Quoted) {
-  return {At, Quoted + " is packed, and a GPU cannot load it; let the compiler "
-                       "align the struct"};
-}
-
 Walker::Place Walker::member(Place Whole, FieldDecl *Field,
                              const clang::Expr *Node) {
   QualType Type = Field->getType();
   if (Field->isBitField())
     return {Whole.Address, Type, Node, Field};
-  if (Field->hasAttr<PackedAttr>() ||
-      Context.getDeclAlign(Field) <
-          Context.getTypeAlignInChars(Context.getBaseElementType(Type)))
-    throw packed(At, quote(Node));
+  if (CharUnits Given = Context.getDeclAlign(Field);
+      Given < Context.getTypeAlignInChars(Context.getBaseElementType(Type)))
+    Whole.Address.Known.limitAlignment(Given);
   constexpr int64_t Endless = int64_t{1} << 56;
   Term Address = select(
       Whole.Address, static_cast<int64_t>(Context.getFieldOffset(Field) / 8),
@@ -235,12 +231,11 @@ Walker::Place Walker::member(MemberExpr *Part) {
             Part->getType()};
   // A typedef may lower the alignment of a whole struct.
   QualType Holder = Part->isArrow() ? pointeeOf(Of->getType()) : Of->getType();
-  if (Context.getTypeAlign(Holder) <
-      Context.getTypeAlign(Field->isBitField()
-                               ? Holder.getCanonicalType()
-                               : Context.getBaseElementType(Field->getType())))
-    throw packed(At, quote(Part));
-  return member(Part->isArrow() ? Place{value(Of)} : place(Of), Field, Part);
+  Place Whole = Part->isArrow() ? Place{value(Of)} : place(Of);
+  if (CharUnits Given = Context.getTypeAlignInChars(Holder);
+      Given < Context.getTypeAlignInChars(Holder.getCanonicalType()))
+    Whole.Address.Known.limitAlignment(Given);
+  return member(Whole, Field, Part);
 }
 
 /// A pointer and what is added to it, evaluated in the order in which they

@@ -65,21 +65,28 @@ Stmt *Walker::byParts(clang::Expr *Node) {
       !Licences.empty() ||
       Sum->getFPFeaturesInEffect(Context.getLangOpts()).getAllowFPReassociate();
   if (!MayReorder || !Type->isComplexType() ||
-      Sum->getLHS()->HasSideEffects(Context) ||
-      !Context.hasSameUnqualifiedType(Type, Sum->getRHS()->getType()))
+      Sum->getLHS()->HasSideEffects(Context))
     return nullptr;
   QualType Real = Type->castAs<ComplexType>()->getElementType();
-  VarDecl *Addend = Build.variable(&Parent, "addend", Type, Sum->getRHS());
+  QualType Added = Sum->getRHS()->getType().getUnqualifiedType();
+  const bool IsReal = Context.hasSameType(Added, Real);
+  if (!IsReal && !Context.hasSameType(Added, Type))
+    return nullptr;
+  VarDecl *Addend = Build.variable(&Parent, "addend", Added, Sum->getRHS());
   SmallVector<Stmt *> Parts = {Build.declare(Addend)};
   for (UnaryOperatorKind Which : {UO_Real, UO_Imag}) {
+    if (IsReal && Which == UO_Imag)
+      break;
     auto Part = [&](clang::Expr *Whole) {
       return UnaryOperator::Create(Context, Whole, Which, Real, VK_LValue,
                                    OK_Ordinary, At, false, {});
     };
     Parts.push_back(CompoundAssignOperator::Create(
         Context, Part(Sum->getLHS()),
-        Build.rvalue(Part(Build.reference(Addend))), Sum->getOpcode(), Real,
-        VK_PRValue, OK_Ordinary, At, Sum->getFPFeatures(), Real, Real));
+        Build.rvalue(IsReal ? Build.reference(Addend)
+                            : Part(Build.reference(Addend))),
+        Sum->getOpcode(), Real, VK_PRValue, OK_Ordinary, At,
+        Sum->getFPFeatures(), Real, Real));
   }
   return Build.block(Parts);
 }

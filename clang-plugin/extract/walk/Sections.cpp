@@ -170,7 +170,7 @@ void Walker::applyClauses(const Clauses &Given, unsigned Depth,
   for (const Clauses::Place &Each : Given.Places)
     Annotate(Each.Item, {.Requested = Each.Space});
   for (const Clauses::Reduction &Each : Given.Reductions) {
-    Value Address = Annotate(Each.Item, {});
+    Value Address = Annotate(Each.Item, {.IsReduced = true});
     Licences.push_back(
         {Address, Each.Op, Depth, blockOf(Each.Item, Address, IsOnEntry)});
   }

@@ -1,9 +1,11 @@
 // Variables: where each one lives, what it holds on entry, and declarations.
 
+#include "extract/ast/Definitions.h"
 #include "extract/ast/Liveness.h"
 #include "extract/walk/Walker.h"
 
 #include "clang/AST/Attr.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 
@@ -212,7 +214,41 @@ Base &Walker::pointee(Symbol Address, QualType Type, StringRef Spelling) {
   return *Known;
 }
 
+/// The value of a local integer that is a constant, as after `int k = N / 2`,
+/// or a product, as after `int pitch = 2 * width`. Any other value is better
+/// off as a parameter of its own.
+std::optional<Value> Walker::fixedValue(const Base &Variable) {
+  auto [Entry, IsNew] = FixedValues.try_emplace(&Variable);
+  clang::Expr *Definition =
+      IsNew && Variable.Declaration && !Variable.Escapes &&
+              !Outermost.Used.mayChange(Variable.Declaration)
+          ? fixedDefinitionOf(Variable.Declaration, Parent, UsedAnywhere)
+          : nullptr;
+  if (!Definition)
+    return Entry->second;
+  Value Known;
+  {
+    llvm::SaveAndRestore Everywhere(Where, Names.all());
+    llvm::SaveAndRestore Outside(Active, &Outermost);
+    llvm::SaveAndRestore OnEntry(State, {});
+    llvm::SaveAndRestore Plainly(Math.InLoopCondition, false);
+    tryOut([&] {
+      std::optional<Term> Folded = constant(Definition);
+      Known = (Folded ? *Folded : value(Definition)).Known;
+    });
+  }
+  const bool IsProduct =
+      Variable.Declaration->hasInit() && Known.Poly.terms().size() == 1 &&
+      !Known.Wraps && (Known.Poly.degree() > 1 || Known.Poly.content() > 1) &&
+      Known.Poly.fitsIn(16) && !Names.varies(Known.Poly);
+  if (Known.Pending.empty() && (Known.Poly.constant() || IsProduct))
+    Entry->second = Known;
+  return Entry->second;
+}
+
 Value Walker::entryValue(Base &Variable) {
+  if (std::optional<Value> Fixed = fixedValue(Variable))
+    return *Fixed;
   QualType Type = Variable.Type.getUnqualifiedType();
   HostValue Host{.From = HostValue::Source::Frame,
                  .Spelling = Variable.Spelling,

@@ -222,6 +222,7 @@ private:
   Symbol addressOf(Base &Object) {
     return extract::addressOf(Object, Names, Build, &Parent);
   }
+  std::optional<Value> fixedValue(const Base &Variable);
   Value entryValue(Base &Variable);
   Value valueOf(Base &Variable, const Values &In);
   Value unknown(clang::QualType Type);
@@ -241,6 +242,7 @@ private:
   void assign(Base &Variable, const Place &To, const Value &New);
   Term store(const Place &To, Term Stored);
   clang::Expr *access(const Place &Lvalue, bool Reads, bool Writes);
+  clang::QualType heldAt(const Value &Address, clang::QualType Type) const;
   Base *trackedAt(const Place &Lvalue) const;
   bool isExact(const Value &Known) const;
   clang::Expr *codeOf(const Polynomial &Poly, clang::QualType Type);
@@ -348,6 +350,7 @@ private:
   llvm::DenseMap<const clang::VarDecl *, Base *> Outside;
   Base *Null = nullptr;
   std::map<Symbol, Base *> Pointees;
+  std::map<const Base *, std::optional<Value>> FixedValues;
   llvm::DenseMap<Base *, Base *> Privatized;
   /// The lengths of the variable-length arrays that the region declares.
   llvm::DenseMap<const clang::Expr *, Polynomial> Lengths;
