@@ -3,10 +3,10 @@
 #include "Machine.h"
 
 #include "Cgroups.h"
+#include "SystemFiles.h"
 
 #include <algorithm>
 #include <cstdlib>
-#include <fstream>
 #include <string>
 #include <strings.h>
 #include <unistd.h>
@@ -104,19 +104,19 @@ unsigned localRank() {
 }
 
 static bool hasVariable(pid_t Process, const char *Name) {
-  std::ifstream File("/proc/" + std::to_string(Process) + "/environ");
-  for (std::string Entry; std::getline(File, Entry, '\0');)
-    if (Entry.starts_with(std::string(Name) + '='))
+  std::string Text = readFile("/proc/" + std::to_string(Process) + "/environ");
+  for (std::string_view Entries = Text; !Entries.empty();)
+    if (takeField(Entries, '\0').starts_with(std::string(Name) + '='))
       return true;
   return false;
 }
 
 /// 0 if it is unknown.
 static pid_t parentOf(pid_t Process) {
-  std::ifstream File("/proc/" + std::to_string(Process) + "/status");
-  for (std::string Line; std::getline(File, Line);)
-    if (Line.starts_with("PPid:"))
-      return std::stoi(Line.substr(5));
+  std::string Text = readFile("/proc/" + std::to_string(Process) + "/status");
+  for (std::string_view Lines = Text; !Lines.empty();)
+    if (auto Line = takeField(Lines, '\n'); takeField(Line, '\t') == "PPid:")
+      return leadingNumber(Line);
   return 0;
 }
 
@@ -135,6 +135,8 @@ static unsigned coresOfJob(const Launcher &Used, CoreSet Own) {
 
 unsigned usableCores() {
   CoreSet Allowed = allowedCores();
+  if (Allowed.count() <= 1)
+    return 1;
   unsigned Share = coreQuota();
   if (const Launcher *Used = launcherWith(&Launcher::Ranks)) {
     unsigned Hosts = numberIn(Used->Hosts, 1);

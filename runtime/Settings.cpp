@@ -15,8 +15,6 @@
 
 namespace accel::runtime {
 
-static constexpr unsigned MostThreads = 4096;
-
 static constexpr std::array TargetNames = {"auto", "host", "cpu", "emu",
                                            "cuda"};
 static constexpr std::array EmuCallNames = {"load",     "allocate",   "upload",
@@ -97,16 +95,19 @@ static bool readFlag(const char *Name) {
   return readNumber(Name, "0 or 1", 0, 1) == 1U;
 }
 
+static unsigned readThreads() {
+  auto Given =
+      readNumber("ACCEL_NUM_THREADS", "a number from 1 to 4096", 1, 4096);
+  return Given ? *Given : usableCores();
+}
+
 Settings::Settings()
     : Device(readVariable("ACCEL_DEVICE",
                           "auto, host, cpu, emu, cuda or cuda:N; the last "
                           "three may end in ',cpu'",
                           Selection::parse)
                  .value_or(Selection())),
-      Threads(readNumber("ACCEL_NUM_THREADS",
-                         format("a number from 1 to %u", MostThreads), 1,
-                         MostThreads)
-                  .value_or(usableCores())),
+      Threads(readThreads()),
       PoolThreads(std::clamp(allowedCores().count(), 1U, Threads)),
       Strict(readFlag("ACCEL_STRICT")), Log(readFlag("ACCEL_LOG")),
       Verify(readFlag("ACCEL_VERIFY")),
