@@ -30,6 +30,12 @@ void CoreSet::add(const CoreSet &Other) {
   CPU_OR_S(sizeof Words, Words.data(), Words.data(), Other.Words.data());
 }
 
+CoreSet CoreSet::without(int Core) const {
+  CoreSet Rest = *this;
+  CPU_CLR_S(Core, sizeof Words, Rest.Words.data());
+  return Rest.count() ? Rest : *this;
+}
+
 /// LLVM's OpenMP binds the main thread later than this, but GCC's earlier.
 static constinit CoreSet CoresAtStart;
 

@@ -19,6 +19,8 @@ struct CoreSet {
   static CoreSet of(pid_t Process);
   unsigned count() const { return CPU_COUNT_S(sizeof Words, Words.data()); }
   void add(const CoreSet &Other);
+  /// Leaves that core out, unless it is the only one.
+  CoreSet without(int Core) const;
 };
 
 /// The cores that the process may run on. It is the same for every thread, and

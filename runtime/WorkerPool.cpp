@@ -252,14 +252,19 @@ private:
     pthread_attr_t Attributes;
     pthread_attr_init(&Attributes);
     pthread_attr_setstacksize(&Attributes, stackBytes(Workers.size()));
-    // They would inherit the mask of a caller that is bound to one core.
-    if (CoreSet Cores = allowedCores(); Cores.count())
-      pthread_attr_setaffinity_np(&Attributes, sizeof Cores.Words,
-                                  Cores.Words.data());
+    // They would inherit the mask of a caller that is bound to one core. And a
+    // new thread that Linux queues behind its creator waits for milliseconds,
+    // even beside an idle core, so they start on the other cores.
+    CoreSet Cores = allowedCores(), Others = Cores.without(sched_getcpu());
+    if (Others.count())
+      pthread_attr_setaffinity_np(&Attributes, sizeof Others.Words,
+                                  Others.Words.data());
     for (Worker &Each : Workers.subspan(1))
       if (pthread_t Thread;
-          pthread_create(&Thread, &Attributes, workerMain, &Each) == 0)
+          pthread_create(&Thread, &Attributes, workerMain, &Each) == 0) {
         Each.Thread = Thread;
+        pthread_setaffinity_np(Thread, sizeof Cores.Words, Cores.Words.data());
+      }
     pthread_attr_destroy(&Attributes);
     IsStarted = true;
   }
