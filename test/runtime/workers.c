@@ -11,6 +11,9 @@
 // Threads beyond the cores would only slow the others down.
 // RUN: %{run} ACCEL_NUM_THREADS=4096 %t | awk -v cores=$(nproc) '{ exit $1 != cores }'
 //
+// Workers start away from the caller's core, but may then use it.
+// RUN: awk -v cores=$(nproc) '{ exit $1 > 1 && $4 != cores }' %t.expected
+//
 // Their stacks leave the program its address space.
 // RUN: %if !asan %{ (ulimit -s 1000000 -v 400000 && %{run} %t | diff %t.expected -) %}
 
@@ -20,6 +23,7 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { N = 300000 };
 static unsigned a[N], b[N];
@@ -37,8 +41,10 @@ int main(void) {
   DIR *tasks = opendir("/proc/self/task");
   for (struct dirent *task; (task = readdir(tasks));)
     if (task->d_name[0] != '.') {
-      sched_getaffinity(strtol(task->d_name, NULL, 10), sizeof own, &own);
-      CPU_OR(&all, &all, &own);
+      pid_t id = strtol(task->d_name, NULL, 10);
+      sched_getaffinity(id, sizeof own, &own);
+      if (id != getpid())
+        CPU_OR(&all, &all, &own);
       threads++;
     }
   closedir(tasks);

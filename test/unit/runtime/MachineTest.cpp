@@ -56,6 +56,21 @@ TEST_F(Quota, IsFoundInAContainerWithVersion1) {
   EXPECT_EQ(coreQuota(Root), 4U);
 }
 
+TEST_F(Quota, IsFoundAmongManyMountsOfBothVersions) {
+  std::string Mounts = "1 0 0:1 / " + Root + "/v2 rw - cgroup2 none rw\n";
+  for (int I = 0; I < 500; ++I)
+    Mounts += "2 0 0:2 / /data rw - tmpfs cgroup rw,cpu\n";
+  write("mountinfo", Mounts + "3 0 0:3 / " + Root + "/v1 rw - cgroup x rw,cpu");
+  write("v2/a:b/cpu.max", "300000 100000");
+  write("v1/job/cpu.cfs_quota_us", "500000");
+  write("v1/job/cpu.cfs_period_us", "100000");
+  EXPECT_EQ(coreQuota(Root), UINT_MAX);
+  write("cgroup", "4:memory:/job\n0::/a:b");
+  EXPECT_EQ(coreQuota(Root), 3U);
+  write("cgroup", "4:cpu:/job\n0::/");
+  EXPECT_EQ(coreQuota(Root), 5U);
+}
+
 /// Sets variables while it lives.
 struct Environment {
   std::map<const char *, const char *> Variables;
