@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 #include <sstream>
 #include <tuple>
 
@@ -353,6 +354,28 @@ bool canFollowFlow(const Region &Model, unsigned Array) {
   return std::ranges::all_of(
       meetingGroups(Model, Array),
       [&](const auto &Group) { return Group.size() <= Most; });
+}
+
+bool mayBeScratch(const Region &Model, unsigned Array) {
+  const auto References = referencesOf(Model, allStatements(Model), Array);
+  auto IsRead = [&](ReferenceId Id) { return lookUp(Model, Id).Reads; };
+  auto IsCovered = [&](ReferenceId Read) {
+    const Statement &Reader = Model.Statements[Read.Statement];
+    const Reference &Loaded = lookUp(Model, Read);
+    if (Reader.Loops.empty())
+      return false;
+    isl::map Left = perIteration(Loaded.Access, 1);
+    for (ReferenceId Write : References)
+      if (const Reference &Stored = lookUp(Model, Write);
+          Stored.Writes && Stored.Must && !Stored.Reads &&
+          commonDepth(Reader, Model.Statements[Write.Statement]) > 0 &&
+          mayMeet(Loaded, Stored))
+        Left = Left.subtract(perIteration(Stored.Access, 1)).coalesce();
+    return Left.is_empty();
+  };
+  // A statement's reads of its own writes have no references.
+  auto Reads = References | std::views::filter(IsRead);
+  return Reads.empty() || std::ranges::any_of(Reads, IsCovered);
 }
 
 static void addFlow(const Region &Model,

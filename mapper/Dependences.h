@@ -60,6 +60,10 @@ Flow findFlow(const Region &Model, unsigned Array);
 /// Whether \p Array has few enough references that may meet for findFlow.
 bool canFollowFlow(const Region &Model, unsigned Array);
 
+/// False if each read of \p Array needs an element that the same iteration of
+/// the outermost loop does not overwrite. That is far cheaper than the flow.
+bool mayBeScratch(const Region &Model, unsigned Array);
+
 /// The instances of each write whose value \p Array may hold at the end.
 std::map<ReferenceId, isl::set> findLastWrites(const Region &Model,
                                                unsigned Array);

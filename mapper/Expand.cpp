@@ -36,7 +36,23 @@ static isl::map withCounters(const isl::map &Access, unsigned Depth,
   return withRangeName(agreeing(Wider, Depth), Name);
 }
 
+/// Whether \p References are to a local that is written only where it is
+/// declared. It is then one web, with no need to follow its values.
+static bool isDefinedOnce(const Region &Model,
+                          const std::vector<ReferenceId> &References) {
+  auto Writes = [&](ReferenceId Id) { return lookUp(Model, Id).Writes; };
+  if (std::ranges::count_if(References, Writes) != 1 || !Writes(References[0]))
+    return false;
+  const Array &Of = Model.Arrays[lookUp(Model, References[0]).Array];
+  return Of.isLocal() &&
+         Of.FreshDepth ==
+             Model.Statements[References[0].Statement].Loops.size();
+}
+
 static std::vector<Web> findWebs(const Region &Model, unsigned Array) {
+  const auto References = referencesOf(Model, allStatements(Model), Array);
+  if (isDefinedOnce(Model, References))
+    return {{Array, References, Model.Arrays[Array].FreshDepth}};
   Flow Values = findFlow(Model, Array);
   std::map<ReferenceId, ReferenceId> Parent;
   auto Root = [&](ReferenceId Id) {
@@ -51,7 +67,6 @@ static std::vector<Web> findWebs(const Region &Model, unsigned Array) {
   for (const Flow::Edge &Each : Values.Edges)
     Join(Each.Read, Each.Write);
   // A statement may read through one reference what it wrote through another.
-  auto References = referencesOf(Model, allStatements(Model), Array);
   for (size_t R = 1; R < References.size(); ++R)
     if (References[R].Statement == References[R - 1].Statement)
       Join(References[R], References[R - 1]);
@@ -283,7 +298,7 @@ Region expandScratch(Region Model) {
       privatize(Model, movableWebs(Model, A));
   std::vector<Web> Webs;
   for (unsigned A = 0; A < Count; ++A)
-    if (IsCandidate(A, /*Scalars=*/false))
+    if (IsCandidate(A, /*Scalars=*/false) && mayBeScratch(Model, A))
       std::ranges::move(movableWebs(Model, A), std::back_inserter(Webs));
   privatize(Model, worthCopies(Model, std::move(Webs)));
   return Model;

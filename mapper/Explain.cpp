@@ -19,8 +19,10 @@ static const char *clauseSpelling(Operator Op) {
 static std::string itemFor(const Region &Model, const Array &Updated) {
   if (Updated.rank() > Updated.FreshDepth)
     return Updated.Spelling + "[0:length]";
-  // A variable's address is spelled with '&', and a pointee's as the pointer.
+  // A variable's address is spelled with '&', and a pointee's as the pointer
+  // or the call that gives it.
   bool IsPointee =
+      Updated.Spelling.ends_with("()") ||
       std::ranges::any_of(Model.Parameters, [&](const Parameter &Each) {
         return Each.Name == Updated.Base && Each.Spelling == Updated.Spelling;
       });

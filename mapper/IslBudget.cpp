@@ -16,9 +16,9 @@
 
 namespace accel {
 
-/// Counted in words. It is a few seconds, and about four times what a 3-D
-/// stencil in a time loop, or 200 sweeps, need.
-static constexpr unsigned long Multiplications = 60'000'000;
+/// Counted in words. It is about two seconds, and half as much again as a 5×5
+/// block solver that is written out needs.
+static constexpr unsigned long Multiplications = 40'000'000;
 
 static thread_local IslBudget *Latest;
 

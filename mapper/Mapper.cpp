@@ -15,6 +15,7 @@
 #include <isl/map.h>
 
 #include <algorithm>
+#include <set>
 
 namespace accel {
 
@@ -101,6 +102,9 @@ private:
   Dependences All;
   std::optional<BandFinder> Skewed;
   std::map<ScheduleStyle, Nest> Schedules;
+  /// What has been given up for the budget, and is not tried for the next
+  /// target.
+  std::set<std::string_view> Sacrificed;
 };
 
 } // namespace
@@ -114,11 +118,15 @@ auto Pipeline::attempt(const char *Sacrifice, const Function &Phase) {
       std::max(Source.Statements.size(), Model.Statements.size());
   unsigned long Budget = PhaseBudget;
   std::string Cause = "it has many statements";
+  if (Sacrificed.contains(Sacrifice))
+    return withinBudget(Context, Budget + StatementBudget * Count,
+                        [&] { return Phase(false); });
   if (Count <= ManyStatements) {
     try {
       return withinBudget(Context, Budget, [&] { return Phase(true); });
     } catch (const BudgetSpent &) {
       Cause = "the analysis is past its budget";
+      Sacrificed.insert(Sacrifice);
     } catch (const Unmappable &Failure) {
       Cause = Failure.Reason;
     } catch (const std::exception &Bug) {

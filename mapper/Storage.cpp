@@ -120,9 +120,14 @@ bool mayBeWritten(const Scope &Here, const std::vector<unsigned> &Statements,
 }
 
 isl::pw_multi_aff subscriptFunction(const Reference &Ref) {
+  isl::map Access = Ref.Access;
+  // Its pieces may be only those of its domain, which are slow to gist.
+  if (Access.n_basic_map() > 2)
+    if (isl::map Hull = Access.unshifted_simple_hull(); Hull.is_single_valued())
+      Access = Hull;
   // Without the equalities of its domain, a subscript stays as it was written.
-  isl::map General = Ref.Access.gist_domain(Ref.Access.domain());
-  return (General.is_single_valued() ? General : Ref.Access).as_pw_multi_aff();
+  isl::map General = Access.gist_domain(Access.domain());
+  return (General.is_single_valued() ? General : Access).as_pw_multi_aff();
 }
 
 Piece interiorPiece(const Reference &Ref) {

@@ -30,6 +30,8 @@ struct Member {
   int64_t Bytes = 0;
   clang::QualType Type;
   std::string Spelling;
+  /// See Base::Accessor.
+  std::string Accessor;
 
   bool overlaps(int64_t Begin, int64_t Size) const {
     return Offset < Begin + Size && Begin < Offset + Bytes;
@@ -95,6 +97,8 @@ struct Base {
   /// Its position in Model::Bases.
   unsigned Number = 0;
   std::string Spelling;
+  /// If that names a container, what a clause must add, as in `v.data()[0:n]`.
+  std::string Accessor;
   /// The variable's type, or the pointee's. A reference that is declared in the
   /// region counts as a pointer.
   clang::QualType Type;

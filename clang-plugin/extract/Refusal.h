@@ -26,7 +26,7 @@ inline constexpr unsigned Parameters = 1000;
 inline constexpr unsigned Nesting = 400;
 /// Expressions visited, with each helper counted once for each call.
 inline constexpr unsigned Steps = 100'000;
-inline constexpr unsigned long IslOperations = 30'000'000;
+inline constexpr unsigned long IslOperations = 20'000'000;
 } // namespace limit
 
 /// The refusal of a region that has more than \p Limit of \p What.

@@ -4,6 +4,7 @@
 // clang-format off
 #define LOOP for (int i = 0; i < n; i++) a[i] = 0;
 struct Flags { int On : 1; };
+struct View { double *data; int size; } view;
 
 void f(int n, int *a, int **rows, void *bytes, double x, struct Flags flags) {
   int fixed[8];
@@ -22,7 +23,7 @@ void f(int n, int *a, int **rows, void *bytes, double x, struct Flags flags) {
   LOOP
 #pragma accel reduction(^: x) // expected-error {{cannot reduce values of type 'double' with '^'}}
   LOOP
-#pragma accel reduction(+: flags) // expected-error {{cannot reduce values of type 'struct Flags'}}
+#pragma accel reduction(+: view) // expected-error {{cannot reduce values of type 'struct View'}}
   LOOP
 #pragma accel reduction(+: limit) // expected-error {{cannot reduce into 'limit', which is const}}
   LOOP

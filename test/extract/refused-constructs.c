@@ -22,15 +22,6 @@ void names(int n, long *a) {
     a[i] = *(long *)__builtin_thread_pointer(); // expected-warning {{which kernels do not have}}
 }
 
-struct point { float x, y; };
-typedef struct point loose __attribute__((aligned(1)));
-
-void alignment(int n, const loose *points, float *x) {
-#pragma accel
-  for (int i = 0; i < n; i++)
-    x[i] = points[i].x; // expected-warning {{'points[i].x' is packed}}
-}
-
 void clause(int n, int *a, int *w) {
 #pragma accel
   {

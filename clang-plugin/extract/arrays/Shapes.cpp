@@ -8,6 +8,8 @@
 
 #include "llvm/ADT/MapVector.h"
 
+#include <isl/set.h>
+
 #include <numeric>
 
 using clang::QualType;
@@ -67,6 +69,10 @@ Shaper::Shaper(Symbols &Names, const clang::ASTContext &Context, bool HasData,
   Common.Object = &Object;
   Common.Origin = Within ? Within->Offset : 0;
   Common.Spelling = Within ? Within->Spelling : Object.Spelling;
+  Common.InClause = Common.Spelling.starts_with('*')
+                        ? "(" + Common.Spelling + ")"
+                        : Common.Spelling;
+  Common.InClause += Within ? Within->Accessor : Object.Accessor;
   std::vector<Extent> Sections;
   for (const Annotation &Each : Object.Annotations) {
     if (Within && Each.Within &&
@@ -272,7 +278,7 @@ std::optional<Shape> Shaper::shaped(ArrayRef<size_t> Which,
                       "the subscript of " + quoted(Made.Source, Context) +
                           " depends on data, and the extent of '" +
                           Common.Spelling + "' is not known; add 'map(" +
-                          (IsWritten ? "tofrom: " : "to: ") + Common.Spelling +
+                          (IsWritten ? "tofrom: " : "to: ") + Common.InClause +
                           "[0:length])' to the pragma"};
       std::optional<isl::set> Inside =
           clamp(*Bounds, Flat, *Subscripts, Strides);
@@ -302,19 +308,28 @@ bool Shaper::mustOverlap(ArrayRef<Polynomial> Strides) {
              Strides.size();
     });
   // A constant row that is overrun for certain leaves the offset affine.
-  return Strides[0].constant() &&
-         llvm::any_of(Offsets, [&](const Offset &Each) {
-           auto Subscripts = subscriptsOf(Names, Each, Strides);
-           return Subscripts && !Names.isData(Each.Where) &&
-                  !Names.isData(Each.Bytes) &&
-                  llvm::any_of(llvm::seq<size_t>(1, Strides.size()),
-                               [&](size_t Inner) {
-                                 return Names.isInevitable(
-                                     *outsideRow(Names, (*Subscripts)[Inner],
-                                                 Strides, Inner),
-                                     Each.Where);
-                               });
-         });
+  if (!Strides[0].constant())
+    return false;
+  // Code that is written out asks the same question again and again.
+  std::map<std::pair<size_t, Polynomial>, isl::set> Asked;
+  for (const Offset &Flat : Offsets) {
+    auto Subscripts = subscriptsOf(Names, Flat, Strides);
+    if (!Subscripts || Names.isData(Flat.Where) || Names.isData(Flat.Bytes))
+      continue;
+    for (size_t Inner = 1; Inner < Strides.size(); ++Inner) {
+      const Polynomial &Subscript = (*Subscripts)[Inner];
+      isl::set &Earlier = Asked[{Inner, Subscript}];
+      if (!Earlier.is_null() &&
+          isl_set_plain_is_equal(Earlier.get(), Flat.Where.get()) ==
+              isl_bool_true)
+        continue;
+      Earlier = Flat.Where;
+      if (Names.isInevitable(*outsideRow(Names, Subscript, Strides, Inner),
+                             Flat.Where))
+        return true;
+    }
+  }
+  return false;
 }
 
 /// Where one access has the stride `c` and another, for the same counter, the

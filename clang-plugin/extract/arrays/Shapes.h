@@ -25,6 +25,8 @@ struct Shape {
   /// The offset of element [0]...[0] in the base.
   int64_t Origin = 0;
   std::string Spelling;
+  /// How a clause names it, before a range.
+  std::string InClause;
   /// Null if the elements are of no one type.
   clang::QualType Element;
   int64_t ElementBytes = 1;

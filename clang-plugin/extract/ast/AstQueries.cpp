@@ -94,6 +94,24 @@ ScalarType scalarTypeOf(QualType Type, const ASTContext &Context) {
                                  llvm::Log2_64(Context.getTypeSize(Type) / 8));
 }
 
+static bool hasMember(const CXXRecordDecl *Class, StringRef Name) {
+  return Class && Class->hasDefinition() &&
+         (!Class->lookup(&Class->getASTContext().Idents.get(Name)).empty() ||
+          llvm::any_of(Class->bases(), [&](const CXXBaseSpecifier &Base) {
+            return hasMember(Base.getType()->getAsCXXRecordDecl(), Name);
+          }));
+}
+
+std::string accessorFor(QualType Type) {
+  const bool IsPointer = Type->isPointerType();
+  const CXXRecordDecl *Class =
+      (IsPointer ? Type->getPointeeType() : Type)->getAsCXXRecordDecl();
+  for (StringRef Method : {"data", "get"})
+    if (hasMember(Class, Method))
+      return ((IsPointer ? "->" : ".") + Method + "()").str();
+  return "";
+}
+
 bool holdsType(QualType Type, llvm::function_ref<bool(QualType)> Matches) {
   if (Matches(Type))
     return true;

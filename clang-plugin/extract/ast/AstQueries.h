@@ -28,6 +28,9 @@ bool isIterator(clang::QualType Type);
 /// A pointer or an iterator, and what it points at.
 bool isAddress(clang::QualType Type);
 clang::QualType pointeeOf(clang::QualType Type);
+/// What follows a container, or a pointer to one, to give the address of its
+/// elements, such as `.data()`. Empty if \p Type has no such method.
+std::string accessorFor(clang::QualType Type);
 ScalarType scalarTypeOf(clang::QualType Type, const clang::ASTContext &Context);
 /// Whether \p Type, or that of a part of it, \p Matches.
 bool holdsType(clang::QualType Type,

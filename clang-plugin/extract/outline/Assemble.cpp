@@ -96,6 +96,9 @@ void Assembler::addArray(const Shape &From) {
     Homes[Each.Made] = {Result.Arrays.size(), &Each};
     Reads |= Each.Made->Reads;
     Writes |= Each.Made->Writes;
+    // The mapper will put this name in the clause that it suggests.
+    if (Each.Made->Reduction && !Each.Made->Reduction->Reorderable)
+      New.Spelling = From.InClause;
   }
   if (Writes)
     Written.insert(&Object);

@@ -175,9 +175,12 @@ std::optional<Value> Walker::hoist(const Place &From) {
       (Places.empty() || Places.back().get() != Where.get()))
     Places.push_back(Where);
   Found.Hoists.push_back({From.Source, &Object, Address.Poly, bytesOf(Type)});
-  if (IsPointer)
-    return Value{.Object = &pointee(Parameter, pointeeOf(Type), Spelling)};
-  return Known;
+  if (!IsPointer)
+    return Known;
+  Base &Target = pointee(Parameter, pointeeOf(Type), Spelling);
+  if (Target.Spelling == Spelling)
+    Target.Accessor = accessorOf(From.Source);
+  return Value{.Object = &Target};
 }
 
 static bool collectIntegers(const clang::Expr *Initial,

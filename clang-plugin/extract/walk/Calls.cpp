@@ -78,7 +78,7 @@ Walker::Term Walker::libraryCall(CallExpr *Call, unsigned ID) {
 
   // What the library writes goes through a variable of the statement's own.
   SmallVector<clang::Expr *> Arguments;
-  SmallVector<std::pair<Place, VarDecl *>> Outputs;
+  SmallVector<std::pair<Place, VarDecl *>, 2> Outputs;
   Value First;
   for (clang::Expr *Argument : Call->arguments()) {
     Term Given = value(Argument);
@@ -350,10 +350,13 @@ Walker::inlineCall(clang::Expr *Node, const FunctionDecl *Declared,
   Frame Callee{Function, Active, Uses::in(partsOf(*Function)),
                Active->Caller ? Active->Entered : At};
   auto *Method = dyn_cast<CXXMemberCallExpr>(Node);
-  Callee.Spelling = spellingOf(Method ? Method->getImplicitObjectArgument()
-                               : isa<CXXOperatorCallExpr>(Node)
-                                   ? cast<CallExpr>(Node)->getArg(0)
-                                   : Node);
+  const clang::Expr *Object = Method ? Method->getImplicitObjectArgument()
+                              : isa<CXXOperatorCallExpr>(Node)
+                                  ? cast<CallExpr>(Node)->getArg(0)
+                                  : Node;
+  Callee.Spelling = spellingOf(Object);
+  Callee.Accessor =
+      isInLibrary(Object) ? Active->Accessor : accessorFor(Object->getType());
   Callee.Last = Body->body_back();
   QualType Type = Function->getReturnType();
   if (!Type->isVoidType())

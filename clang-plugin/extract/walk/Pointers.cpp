@@ -91,7 +91,8 @@ Walker::Term Walker::select(Term Whole, int64_t Offset, int64_t Bytes,
                             const clang::Expr *Part) {
   Term Address = shift(std::move(Whole), Offset);
   if (std::optional<int64_t> Fixed = Address.Known.Poly.constant())
-    Address.Known.Within = {*Fixed, Bytes, Part->getType(), spellingOf(Part)};
+    Address.Known.Within = {*Fixed, Bytes, Part->getType(), spellingOf(Part),
+                            accessorOf(Part)};
   return Address;
 }
 

@@ -67,6 +67,8 @@ private:
     Base *This = nullptr;
     /// What the user's code calls it on, for messages.
     std::string Spelling;
+    /// See Base::Accessor.
+    std::string Accessor;
     /// The structs that it takes by value, but uses in place.
     std::vector<Base *> Borrowed;
     const clang::Stmt *Last = nullptr;
@@ -293,12 +295,16 @@ private:
   std::string quote(const clang::Expr *Node) const {
     return "'" + spellingOf(Node) + "'";
   }
+  bool isInLibrary(const clang::Expr *Node) const {
+    return Active->Caller &&
+           Context.getSourceManager().isInSystemHeader(Node->getExprLoc());
+  }
   /// What a library's code selects is named after the object it is called on.
   std::string spellingOf(const clang::Expr *Node) const {
-    return Active->Caller && Context.getSourceManager().isInSystemHeader(
-                                 Node->getExprLoc())
-               ? Active->Spelling
-               : spelled(Node, Context);
+    return isInLibrary(Node) ? Active->Spelling : spelled(Node, Context);
+  }
+  std::string accessorOf(const clang::Expr *Node) const {
+    return isInLibrary(Node) ? Active->Accessor : "";
   }
   /// The part of \p Set in which a new condition on data holds.
   isl::set sometimes(const isl::set &Set) {
