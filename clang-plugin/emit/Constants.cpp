@@ -37,6 +37,9 @@ using namespace llvm::PatternMatch;
 
 namespace accel {
 
+/// How many levels of callers may pass a constant.
+static constexpr unsigned Callers = 2;
+
 /// The values of scalars, by their indices in Region::Arrays.
 using Values = std::map<unsigned, APFloat>;
 
@@ -61,6 +64,7 @@ public:
   CallBase *copyOf(const CallBase &Call) const {
     return dyn_cast_if_present<CallBase>(Copies.lookup(&Call));
   }
+  Value *valueOf(const Instruction &I) const { return Copies.lookup(&I); }
   /// Takes arguments from up to \p Depth levels of callers.
   void propagate(unsigned Depth);
   void run(StringRef Pipeline);
@@ -262,7 +266,6 @@ static EntryValues constantsOnEntry(const Region &Input, CallBase &Original,
   for (auto [Slot, Store] : Stores)
     Words[Slot] = Store;
 
-  constexpr unsigned Callers = 2;
   Folded.propagate(Callers);
   auto OperandOf = [](Value *Kept) {
     return Kept ? cast<User>(Kept)->getOperand(0) : nullptr;
@@ -424,6 +427,19 @@ void propagateConstants(const Region &Input, const Function &Parent,
     runPasses(Statements, nullptr, "function(sccp)");
     addDefinitions(Input, Statements, Known.Scalars);
   } while (replaceLoads(Input, Statements, Known.Scalars));
+}
+
+ConstantLoads findConstantLoads(Function &Parent) {
+  // LLVM would do this, but for the addresses in frames.
+  foldStaticVariables(Parent);
+  Sandbox Folded(Parent);
+  Folded.propagate(Callers);
+  ConstantLoads Known;
+  for (const Instruction &I : instructions(Parent))
+    if (Value *Copy = isa<LoadInst>(I) ? Folded.valueOf(I) : nullptr;
+        isa_and_present<ConstantInt, ConstantFP>(Copy))
+      Known[&I] = cast<Constant>(Copy);
+  return Known;
 }
 
 } // namespace accel

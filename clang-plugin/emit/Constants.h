@@ -16,6 +16,11 @@ void propagateConstants(const Region &Input, const llvm::Function &Parent,
                         llvm::ArrayRef<llvm::Function *> Functions,
                         llvm::Module &Statements);
 
+using ConstantLoads = llvm::DenseMap<const llvm::Value *, llvm::Constant *>;
+
+/// The loads of \p Parent whose number LLVM will know in the same way.
+ConstantLoads findConstantLoads(llvm::Function &Parent);
+
 } // namespace accel
 
 #endif

@@ -54,6 +54,7 @@ private:
     return {*Own.Marked.Marker->getFunction(), Own.Functions, Own.Name,
             UniqueSuffix};
   }
+  const ConstantLoads &constantsOf(Function &Parent);
   std::string nameRegion(const Function &Parent, const Location &Where);
   void publish(const Attempt &Own, const Region &Model,
                const CompiledRegion &Compiled);
@@ -67,6 +68,7 @@ private:
   IslContext Isl;
   Options Chosen;
   reader::Declarations Declared;
+  std::map<const Function *, ConstantLoads> Constants;
   std::string UniqueSuffix;
   StringSet<> Names;
   json::Array Reports;
@@ -85,6 +87,13 @@ Ladder::Ladder(Module &M)
 void Ladder::report(Error Failure) {
   if (Failure)
     M.getContext().emitError("accel: " + toString(std::move(Failure)));
+}
+
+const ConstantLoads &Ladder::constantsOf(Function &Parent) {
+  auto [Known, IsNew] = Constants.try_emplace(&Parent);
+  if (IsNew && !Parent.hasOptNone())
+    Known->second = findConstantLoads(Parent);
+  return Known->second;
 }
 
 /// An identifier such as `gemm_12`, which no other region of the module has.
@@ -182,10 +191,11 @@ std::optional<reader::ReadLoop> Ladder::read(Attempt &Own,
   if (Own.Compiled.Refusal.empty())
     Site.Name += "_surveyed";
   try {
-    reader::ReadLoop Read =
-        reader::readLoop({*Own.Marked.Note, *Own.Marked.Marker, Own.Model,
-                          Declared, Chosen, Site, Own.IsInner},
-                         Isl);
+    reader::ReadLoop Read = reader::readLoop(
+        {*Own.Marked.Note, *Own.Marked.Marker, Own.Model, Declared,
+         constantsOf(*Own.Marked.Marker->getFunction()), Chosen, Site,
+         Own.IsInner},
+        Isl);
     append_range(Own.Compiled.Bugs, std::exchange(Read.Compiled.Bugs, {}));
     if (Read.Compiled.Refusal.empty())
       return Read;

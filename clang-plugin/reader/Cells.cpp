@@ -130,17 +130,10 @@ Cell &Cells::addCell(Argument &Base, int64_t Offset, Type *Held, bool IsWritten,
               Base.getArgNo(), Offset, Bytes};
   const bool IsInside =
       Offset >= 0 && sizeOf(From.Variable, Layout) >= Offset + Bytes;
-  if (IsInside && isUnaliased(From.Variable)) {
-    Constant *Known =
-        constantIn(*cast<AllocaInst>(From.Variable), Loop.Original);
-    New.Initial = Known && Known->getType() == Held
-                      ? static_cast<Value *>(Known)
-                      : B.CreateAlignedLoad(Held, New.Address, Align(1));
-  } else {
-    New.Initial = load(New.Address, Held, !IsInside, IsWritten);
-  }
-  if (!isa<Constant>(New.Initial))
-    New.Initial = B.CreateFreeze(New.Initial);
+  New.Initial =
+      B.CreateFreeze(IsInside && isUnaliased(From.Variable)
+                         ? B.CreateAlignedLoad(Held, New.Address, Align(1))
+                         : load(New.Address, Held, !IsInside, IsWritten));
   New.In = Loop.addInput({New.Initial, From.Name, IsWritten})->getArgNo();
   New.IsCertain = IsCertain;
   New.IsWritten = IsWritten;
@@ -241,10 +234,7 @@ bool Cells::promote(Argument &Base, ArrayRef<Access> Overlapping, Scope Which,
        divide(Known, Begin, End, Layout, Body.getContext())) {
     Cell &New = addCell(Base, Offset, Held, IsWritten, IsCertain);
     Value *Field = At(Offset);
-    Start.CreateAlignedStore(isa<Constant>(New.Initial) && !IsWritten
-                                 ? New.Initial
-                                 : Loop.argument(New.In),
-                             Field, Align(1));
+    Start.CreateAlignedStore(Loop.argument(New.In), Field, Align(1));
     if (IsWritten)
       Written.emplace_back(
           All.size() - 1,

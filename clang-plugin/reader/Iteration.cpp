@@ -216,6 +216,10 @@ void Iteration::copyBlocks(Function &Entry) {
         B.CreateRetVoid();
       }
   }
+  for (BasicBlock *Block : L.blocks())
+    for (const Instruction &I : *Block)
+      if (Constant *Known = Original.Constants.lookup(&I))
+        Copies[&I] = Known;
   stripDebugInfo(*Body);
   remapInstructionsInBlocks(Blocks, Copies);
   // Only a jump to the header ends the iteration; a phi there still names it.

@@ -18,6 +18,7 @@
 #include "emit/Unsupported.h"
 #include "reader/Notes.h"
 
+#include "emit/Constants.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -46,6 +47,7 @@ struct OriginalLoop {
   const llvm::DominatorTree &Dominators;
   const LoopNote &Note;
   const Declarations &Declared;
+  const ConstantLoads &Constants;
 };
 
 struct Input {

@@ -340,7 +340,8 @@ ReadLoop readLoop(const Request &Given, isl::ctx Isl) {
       !Blocks->getLoopPreheader() || isa<PHINode>(Blocks->getHeader()->front()))
     throw Sequential("no iteration goes on to the next");
   const LoopNote Note(Given.Note);
-  const OriginalLoop Original = {*Blocks, Dominators, Note, Given.Declared};
+  const OriginalLoop Original = {*Blocks, Dominators, Note, Given.Declared,
+                                 Given.Constants};
 
   auto Read = [&](std::string Opacity) {
     SmallVector<Type *> Types = {PointerType::getUnqual(Parent.getContext())};

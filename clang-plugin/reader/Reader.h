@@ -34,6 +34,7 @@ struct Request {
   const llvm::CallBase &Marker;
   const Region &Whole;
   const Declarations &Declared;
+  const ConstantLoads &Constants;
   const Options &Chosen;
   /// Its functions do not matter.
   const Surroundings &Site;

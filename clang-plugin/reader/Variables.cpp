@@ -14,7 +14,6 @@ struct Uses {
   void add(const Value &Pointer);
 
   SmallPtrSet<const Instruction *, 8> Reads;
-  SmallVector<const Instruction *> Writes;
   bool Escapes = false;
 };
 } // namespace
@@ -27,9 +26,7 @@ void Uses::add(const Value &Pointer) {
       add(*I);
     else if (isa<LoadInst>(I) || (IsMemory && Each.getOperandNo() == 1))
       Reads.insert(I);
-    else if (IsMemory || (isa<StoreInst>(I) && Each.getOperandNo() == 1))
-      Writes.push_back(I);
-    else
+    else if (!IsMemory && !(isa<StoreInst>(I) && Each.getOperandNo() == 1))
       Escapes |= !I->isLifetimeStartOrEnd() && !isLoopNote(I);
   }
 }
@@ -43,15 +40,6 @@ static bool replacesAll(const Instruction &I, const AllocaInst &Variable) {
   return Store && Store->getPointerOperand() == &Variable &&
          !Variable.isArrayAllocation() &&
          Store->getValueOperand()->getType() == Variable.getAllocatedType();
-}
-
-Constant *constantIn(const AllocaInst &Variable, const OriginalLoop &Original) {
-  const Uses All(Variable);
-  if (All.Writes.size() != 1 || !replacesAll(*All.Writes[0], Variable) ||
-      !Original.Dominators.dominates(All.Writes[0],
-                                     Original.Blocks.getHeader()))
-    return nullptr;
-  return dyn_cast<Constant>(All.Writes[0]->getOperand(0));
 }
 
 bool isReadLater(const AllocaInst &Variable, const OriginalLoop &Original,

@@ -10,11 +10,6 @@ namespace accel::reader {
 /// Whether \p Variable, which may be null, is a local that no pointer leads to.
 bool isUnaliased(const llvm::Value *Variable);
 
-/// The constant that such a variable is given before the loop and then keeps,
-/// or null.
-llvm::Constant *constantIn(const llvm::AllocaInst &Variable,
-                           const OriginalLoop &Original);
-
 /// Whether the original code may read what an iteration has left in it.
 /// \p Resumes says that this code may run whole iterations too.
 bool isReadLater(const llvm::AllocaInst &Variable, const OriginalLoop &Original,
