@@ -3,6 +3,7 @@
 #include "Blocks.h"
 
 #include "Diagnostics.h"
+#include "Locks.h"
 #include "ThreadExit.h"
 #include "WorkerPool.h"
 
@@ -60,8 +61,13 @@ void runBlocks(const accel_program &Program, const Launch &What) {
   accel_block_function *Function = Program.kernels[What.Kernel].function;
   bool Poisons = Program.kind == ACCEL_PROGRAM_EMU && What.SharedBytes;
   int64_t Width = What.Grid[0], Height = What.Grid[1], Depth = What.Grid[2];
+  // A routine may announce its accesses, for which a worker would take a lock.
+  bool IsLocked = Program.imports && ScopedLock::isAnyHeld();
   auto Run = [=, Arguments = What.Arguments, Bytes = What.SharedBytes](
                  uint64_t Begin, uint64_t End, std::byte *Shared) {
+    bool WorksForHolder = IsLocked && !ScopedLock::isAnyHeld();
+    if (WorksForHolder)
+      ScopedLock::setWorksForHolder(true);
     for (auto Block = int64_t(Begin); Block < int64_t(End); ++Block) {
       std::array<int64_t, 6> Place = {Block, 0, 0, Width, Height, Depth};
       if (Block >= Width) {
@@ -73,6 +79,8 @@ void runBlocks(const accel_program &Program, const Launch &What) {
         poison(Shared, Bytes);
       Function(Arguments, Place.data(), Shared);
     }
+    if (WorksForHolder)
+      ScopedLock::setWorksForHolder(false);
   };
 
   uint64_t Count = Width * Height * Depth;

@@ -43,6 +43,7 @@ add_library(accel-runtime-objects OBJECT
   Region.cpp
   RegionState.cpp
   Residence.cpp
+  Routines.cpp
   Run.cpp
   Settings.cpp
   Signals.cpp

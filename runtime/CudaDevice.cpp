@@ -4,6 +4,7 @@
 #include "CudaStaging.h"
 #include "Device.h"
 #include "Diagnostics.h"
+#include "Routines.h"
 #include "Startup.h"
 
 #include <array>
@@ -38,7 +39,7 @@ public:
   /// Apart from the constructor, so that a module that fails here is unloaded.
   void load() {
     auto Current = Context.enter();
-    Handle = compile(Program.ptx);
+    Handle = compile(Routines(Program.imports).link(Program.ptx).c_str());
     for (size_t I = 0; I < Kernels.size(); ++I)
       cuda().cuModuleGetFunction(&Kernels[I].Function, Handle,
                                  Program.kernels[I].name);

@@ -18,7 +18,9 @@ public:
   /// Returns false if this thread has it already.
   static bool acquire(Kind Which);
   static void release(Kind Which);
+  /// By this thread, or by one that waits for it as `setWorksForHolder` says.
   static bool isAnyHeld();
+  static void setWorksForHolder(bool Works);
 
 private:
   struct Release {

@@ -97,6 +97,8 @@ public:
       Reason = HostWasNamed;
     else if (Request.failed_test)
       fail(Request, Request.failed_test);
+    else if (const char *Why = RegionState::of(Region).Called.refusal(Request))
+      fail(Request, Why);
     else if (Inspected && !Chosen && Wanted.Kind == Target::Auto)
       inspectAndDispatch(Request, Wanted);
     else
@@ -289,6 +291,9 @@ private:
       return Decline(Region.gpu_refusal ? Region.gpu_refusal
                                         : "no GPU kernels");
     }
+    if (const char *Why = State.Called.gpuRefusal(Request);
+        Why && Where == Target::Cuda)
+      return Decline(Why);
     if (Where == Target::Cuda && isCudaAbandoned())
       return Decline("CUDA does not survive fork");
     if (Where == Target::Cuda &&

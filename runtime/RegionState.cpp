@@ -31,15 +31,17 @@ const accel_program *programFor(const accel_region &Region,
 }
 
 RegionState::RegionState(const accel_region &Region)
-    : CpuProgram(programFor(Region, ACCEL_PROGRAM_CPU, cpuLevel())),
-      HasCudaProgram(programFor(Region, ACCEL_PROGRAM_CUDA, 0)),
+    : Called(Region.program_count ? Region.programs->imports : nullptr),
+      CpuProgram(programFor(Region, ACCEL_PROGRAM_CPU, cpuLevel())),
+      HasCudaProgram(programFor(Region, ACCEL_PROGRAM_CUDA, 0) &&
+                     Called.havePtx()),
       HostAddresses(Region.array_count) {
   if (CpuProgram && CpuProgram->level > cpuLevel())
     CpuProgram = nullptr;
   const accel_program *Gpu = programFor(Region, ACCEL_PROGRAM_CUDA, 0);
   MayTimeOriginal = !isInexact(Region);
   MayTimeGpu = MayTimeOriginal ||
-               (Gpu && CpuProgram && Gpu->results == ACCEL_RESULTS_SHARED &&
+               (Gpu && CpuProgram && resultsOf(*Gpu) == ACCEL_RESULTS_SHARED &&
                 CpuProgram->results == ACCEL_RESULTS_SHARED);
 }
 

@@ -5,6 +5,7 @@
 
 #include "Device.h"
 #include "LinearFacts.h"
+#include "Routines.h"
 
 #include <algorithm>
 #include <array>
@@ -42,6 +43,8 @@ struct RegionState {
   /// Loads a program on first use. Needs lockDevices(). Throws DeviceError.
   Module &moduleFor(Device &Target, const accel_program &Program);
 
+  /// Those that its kernels call.
+  Routines Called;
   /// The best that this machine can run, or null.
   const accel_program *CpuProgram;
   bool HasCudaProgram;
@@ -76,7 +79,8 @@ private:
 inline bool isInexact(const accel_region &Region) {
   return std::ranges::any_of(std::span(Region.programs, Region.program_count),
                              [](const accel_program &Program) {
-                               return Program.results != ACCEL_RESULTS_ORIGINAL;
+                               return resultsOf(Program) !=
+                                      ACCEL_RESULTS_ORIGINAL;
                              });
 }
 

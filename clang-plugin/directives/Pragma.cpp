@@ -2,6 +2,7 @@
 
 #include "directives/Pragma.h"
 
+#include "RoutineMarker.h"
 #include "directives/Diagnose.h"
 #include "directives/Syntax.h"
 
@@ -298,6 +299,16 @@ static void enterMarker(Preprocessor &Source, const Line &Read,
                                    Source.AllocateMacroInfo(Read.Where));
 }
 
+/// Leaves the rest to the attribute in Routine.cpp.
+static void enterRoutineAttribute(Preprocessor &Source, SourceLocation Where) {
+  Replacement Attribute(Source, Where);
+  Attribute.addName("__attribute__");
+  Attribute.add({tok::l_paren, tok::l_paren});
+  Attribute.addName(marker::Routine);
+  Attribute.add({tok::r_paren, tok::r_paren});
+  Attribute.enter();
+}
+
 void DirectiveHandler::HandlePragma(Preprocessor &Source,
                                     PragmaIntroducer Introducer, Token &First) {
   Line Read = readLine(Source, Introducer.Loc, First);
@@ -311,6 +322,8 @@ void DirectiveHandler::HandlePragma(Preprocessor &Source,
     return reportError(Source.getDiagnostics(),
                        Read.Tokens[Wrong->Word].getLocation(), Wrong->Message);
   const auto &Parsed = std::get<syntax::Directive>(Result);
+  if (Parsed.Kind == syntax::DirectiveKind::Routine)
+    return enterRoutineAttribute(Source, Read.Where);
   if (StringRef Why = checkPlace(*Around, Parsed.Kind); !Why.empty())
     return reportError(Source.getDiagnostics(), Read.Where,
                        syntax::quotedName(Parsed.Kind) + Why);

@@ -31,6 +31,7 @@ constexpr DirectiveRule DirectiveRules[] = {
     {DirectiveKind::EnterData, "accel enter data", "map", "to alloc", true},
     {DirectiveKind::ExitData, "accel exit data", "map", "from release", true},
     {DirectiveKind::Update, "accel update", "to from", "", true},
+    {DirectiveKind::Routine, "accel routine", ""},
     {DirectiveKind::Region, "accel",
      "if independent reduction private map place tile threads",
      "tofrom to from alloc"},
@@ -38,7 +39,8 @@ constexpr DirectiveRule DirectiveRules[] = {
     {DirectiveKind::EndScop, "endscop", ""},
 };
 
-constexpr StringLiteral DirectiveWords = "region loop data enter exit update";
+constexpr StringLiteral DirectiveWords =
+    "region loop data enter exit update routine";
 
 struct ClauseRule {
   ClauseKind Kind;

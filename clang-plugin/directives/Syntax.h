@@ -23,6 +23,7 @@ enum class DirectiveKind : uint8_t {
   Update,
   Scop,
   EndScop,
+  Routine,
 };
 
 enum class ClauseKind : uint8_t {

@@ -27,6 +27,8 @@ struct CompiledProgram {
   NativeTarget Processor;
 
   accel_results Results = ACCEL_RESULTS_ORIGINAL;
+  /// As in StatementLibrary.
+  std::vector<std::string> Imports;
 
   /// Why it could not be compiled, if so.
   std::string Refusal;

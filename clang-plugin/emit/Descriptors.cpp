@@ -2,6 +2,7 @@
 
 #include "emit/Descriptors.h"
 #include "emit/Reductions.h"
+#include "emit/Routines.h"
 
 #include "llvm/IR/Constants.h"
 
@@ -83,7 +84,8 @@ void Descriptors::addProgram(const CompiledProgram &Program, Function *Host) {
                              number(Program.Plan->Kernels.size()),
                              table(Kernels, "kernels"),
                              number(Program.Plan->Constants.size()),
-                             table(Constants, "constants"), Host});
+                             table(Constants, "constants"), Host,
+                             describeImports(M, Program.Imports)});
 }
 
 void Descriptors::addArray(StringRef Name, int64_t Flags, int64_t Rank,

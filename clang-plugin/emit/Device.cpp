@@ -246,17 +246,21 @@ static void refineAccesses(Function &F) {
   }
 }
 
+void retargetToDevice(Module &Statements) {
+  defineComplex(Statements, /*Arithmetic=*/true);
+  checkForDevice(Statements);
+  Triple Target("nvptx64-nvidia-cuda");
+  Statements.setTargetTriple(Target);
+  Statements.setDataLayout(Target.computeDataLayout());
+}
+
 std::unique_ptr<Module> buildDeviceModule(const CompiledProgram &Program,
                                           int64_t Capability,
                                           const BackendInput &Input,
                                           LLVMContext &Context) {
   std::unique_ptr<Module> M = readBitcode(Input.Statements.Bitcode, Context);
-  defineComplex(*M, /*Arithmetic=*/true);
-  checkForDevice(*M);
+  retargetToDevice(*M);
   shareAbandonFlag(*M);
-  Triple Target("nvptx64-nvidia-cuda");
-  M->setTargetTriple(Target);
-  M->setDataLayout(Target.computeDataLayout());
   for (Function &Statement : *M)
     if (!Statement.isDeclaration())
       Statement.setLinkage(GlobalValue::PrivateLinkage);

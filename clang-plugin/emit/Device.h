@@ -26,6 +26,13 @@ std::unique_ptr<llvm::Module> buildDeviceModule(const CompiledProgram &Program,
                                                 const BackendInput &Input,
                                                 llvm::LLVMContext &Context);
 
+/// Readies \p Statements for the NVPTX back end, or throws Unsupported.
+void retargetToDevice(llvm::Module &Statements);
+
+/// The PTX of \p Root's module, to be appended to that of a kernel which calls
+/// it as \p Name. Throws Unsupported for whatever a GPU cannot run.
+std::string compileRoutine(llvm::Function &Root, llvm::StringRef Name);
+
 /// Throws Unsupported unless everything in \p Statements is on the list of what
 /// the NVPTX back end compiles, since on anything else it may end the process.
 void checkForDevice(const llvm::Module &Statements);

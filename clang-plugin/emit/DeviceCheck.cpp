@@ -3,6 +3,7 @@
 #include "emit/Device.h"
 #include "emit/Frame.h"
 #include "emit/Math.h"
+#include "emit/Routines.h"
 #include "emit/Unsupported.h"
 
 #include "llvm/Demangle/Demangle.h"
@@ -61,7 +62,8 @@ static void checkCall(const CallBase &Call) {
     throw Unsupported("'" + demangle(Name) +
                       "' is recursive or variadic, and cannot run on a GPU");
   const auto *Builtin = dyn_cast<IntrinsicInst>(&Call);
-  if (Builtin ? !isAllowed(*Builtin) : !isLibraryMath(Name))
+  if (Builtin ? !isAllowed(*Builtin)
+              : !isLibraryMath(Name) && !isImported(*Callee))
     throw Unsupported("'" + demangle(Name) + "' has no version for a GPU");
 }
 
@@ -100,6 +102,10 @@ void checkForDevice(const Module &Statements) {
   // The driver reserves a frame for every thread that the GPU can hold.
   constexpr uint64_t MostFrameBytes = 32 << 10;
   for (const Function &F : Statements) {
+    checkType(F.getFunctionType());
+    for (const Argument &Each : F.args())
+      if (Each.hasByValAttr())
+        checkType(Each.getParamByValType());
     if (F.hasAddressTaken())
       throw Unsupported("it takes the address of a function");
     if (frameBytes(F) > MostFrameBytes)

@@ -5,6 +5,7 @@
 #include "emit/Math.h"
 #include "emit/Native.h"
 #include "emit/Pipeline.h"
+#include "emit/Routines.h"
 
 #include "llvm/CodeGen/MachineModuleInfo.h"
 #include "llvm/CodeGen/TargetLowering.h"
@@ -88,7 +89,7 @@ static bool isUnfusedProduct(const Instruction &I) {
 
 FloatUse::FloatUse(const Function &Statement) {
   for (const Instruction &I : instructions(Statement)) {
-    Any |= computesWithFloats(I);
+    Any |= computesWithFloats(I) || callsRoutine(I);
     Math |= mayDifferFromLibm(I);
     Unfused |= isUnfusedProduct(I);
     if (isa<FPMathOperator>(I)) {

@@ -4,8 +4,10 @@
 #include "emit/Device.h"
 #include "emit/MathLibrary.h"
 #include "emit/Pipeline.h"
+#include "emit/Routines.h"
 #include "emit/Unsupported.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 
 using namespace llvm;
@@ -15,8 +17,39 @@ namespace accel {
 /// Checks what the optimiser has left, which is what the back end will see.
 static void checkCalls(const Module &M) {
   for (const Function &F : M)
-    if (F.isDeclaration() && !F.isIntrinsic() && !F.use_empty())
+    if (F.isDeclaration() && !F.isIntrinsic() && !F.use_empty() &&
+        !isImported(F))
       throw Unsupported("'" + F.getName() + "' has no version for a GPU");
+}
+
+static void optimizeForGpu(Module &M, TargetMachine &Machine) {
+  for (Function &F : M)
+    if (isImported(F))
+      F.setName(ptxNameOf(F.getName()));
+  optimize(M, Machine);
+  linkMath(M, Machine);
+  checkCalls(M);
+}
+
+/// The routines that \p M declares will be defined further down the same text.
+static std::string emitPtx(Module &M, TargetMachine &Machine) {
+  const std::string Ptx = emitAssembly(M, Machine);
+  return join(split(Ptx, ".extern .func"), ".visible .func");
+}
+
+std::string compileRoutine(Function &Root, StringRef Name) {
+  Module &M = *Root.getParent();
+  retargetToDevice(M);
+  Root.setName(Name);
+  // Its instructions are valid in a module for any later GPU.
+  std::unique_ptr<TargetMachine> Machine =
+      createMachine(M.getTargetTriple(), "sm_52", "");
+  optimizeForGpu(M, *Machine);
+  for (auto [Index, Each] : enumerate(M.global_values()))
+    if (Each.hasLocalLinkage())
+      Each.setName(Name + "_" + Twine(Index));
+  const std::string Ptx = emitPtx(M, *Machine);
+  return StringRef(Ptx).split(".address_size 64").second.str();
 }
 
 void compileForCuda(CompiledProgram &Program, const BackendInput &Input) {
@@ -33,12 +66,10 @@ void compileForCuda(CompiledProgram &Program, const BackendInput &Input) {
     throw Unsupported("LLVM knows no GPU named " + Program.Name);
   std::unique_ptr<TargetMachine> Machine = createMachine(
       M->getTargetTriple(), Program.Name, NeedsPtx60 ? "+ptx60" : "");
-  optimize(*M, *Machine);
-  linkMath(*M, *Machine);
-  checkCalls(*M);
+  optimizeForGpu(*M, *Machine);
   if (Input.KeepIR)
     Program.IR = printModule(*M);
-  Program.Ptx = emitAssembly(*M, *Machine);
+  Program.Ptx = emitPtx(*M, *Machine);
   Context.check();
 }
 

@@ -3,6 +3,7 @@
 #include "emit/Pass.h"
 #include "Marker.h"
 #include "emit/Ladder.h"
+#include "emit/Routines.h"
 
 #include "llvm/Passes/PassBuilder.h"
 
@@ -13,8 +14,9 @@ namespace accel {
 namespace {
 struct EmitPass : PassInfoMixin<EmitPass> {
   static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    const bool HasRoutines = lowerRoutines(M);
     if (!M.getFunction(marker::RegionFunction))
-      return PreservedAnalyses::all();
+      return HasRoutines ? PreservedAnalyses::none() : PreservedAnalyses::all();
     emitRegions(M);
     return PreservedAnalyses::none();
   }

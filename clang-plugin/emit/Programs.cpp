@@ -286,6 +286,7 @@ static void compileAll(CompiledRegion &Result, const Region &Input,
   SmallVector<std::shared_future<void>> Tasks;
   for (CompiledProgram &Program : Result.Programs) {
     Program.Results = resultsOf(Program, Input, Statements);
+    Program.Imports = Statements.Imports;
     Program.Prefix = Site.Name;
     if (Program.Kind != ACCEL_PROGRAM_CUDA)
       Program.Prefix =

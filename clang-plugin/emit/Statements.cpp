@@ -8,6 +8,7 @@
 #include "emit/Math.h"
 #include "emit/Pipeline.h"
 #include "emit/Reductions.h"
+#include "emit/Routines.h"
 #include "emit/Unsupported.h"
 
 #include "emit/Speculation.h"
@@ -147,6 +148,42 @@ static bool mayTrap(const Function &F) {
          any_of(instructions(F), [](const auto &I) { return mayTrap(I); });
 }
 
+static std::unique_ptr<Module> cloneInto(LLVMContext &Context,
+                                         ArrayRef<NamedRoot> Roots) {
+  std::unique_ptr<Module> Clone = cloneReachable(Roots);
+  defineAtomics(*Clone);
+  dropHostFlags(*Clone);
+  return readBitcode(writeBitcode(*Clone), Context);
+}
+
+/// Inlines and simplifies \p M, and settles its arithmetic as in \p Original.
+/// \p Fold propagates constants, and is null if the original code does not.
+static void simplifyAsIn(const Function &Original, Module &M,
+                         function_ref<void()> Fold) {
+  // Unoptimised code folds nothing, so what it fuses is settled first.
+  if (!Fold)
+    fuseAsIn(Original, M);
+  purifyMath(M);
+  flatten(M);
+  defineComplex(M, /*Arithmetic=*/false);
+  if (Fold)
+    Fold();
+  runPasses(M, nullptr,
+            "function(simplifycfg,instcombine<no-verify-fixpoint>,simplifycfg),"
+            "globaldce");
+  settleMath(M);
+  fuseAsIn(Original, M);
+}
+
+std::unique_ptr<Module> isolateFunction(const Function &F,
+                                        const std::string &Name,
+                                        LLVMContext &Context) {
+  std::unique_ptr<Module> M = cloneInto(Context, {{Name, &F}});
+  auto Fold = [&] { runPasses(*M, nullptr, "function(sccp)"); };
+  simplifyAsIn(F, *M, F.hasOptNone() ? nullptr : function_ref<void()>(Fold));
+  return M;
+}
+
 StatementLibrary collectStatements(const Region &Input, const Function &Parent,
                                    ArrayRef<Function *> Functions) {
   StatementLibrary Library;
@@ -164,33 +201,19 @@ StatementLibrary collectStatements(const Region &Input, const Function &Parent,
     SmallVector<NamedRoot> Named;
     for (FunctionIndex Index : make_first_range(Roots))
       Named.push_back({statementName(Index), Functions[Index]});
-    std::unique_ptr<Module> Clone = cloneReachable(Named);
-    defineAtomics(*Clone);
-    dropHostFlags(*Clone);
-    M = readBitcode(writeBitcode(*Clone), Context);
+    M = cloneInto(Context, Named);
   }
-  // Unoptimised code folds nothing, so what it fuses is settled first.
   const bool Folds = !Roots.empty() && !Parent.hasOptNone() &&
                      !Functions[Roots.begin()->first]->hasOptNone();
-  if (!Folds)
-    fuseAsIn(Parent, *M);
-  purifyMath(*M);
-  flatten(*M);
-  defineComplex(*M, /*Arithmetic=*/false);
-  if (Folds)
-    propagateConstants(Input, Parent, Functions, *M);
-
-  runPasses(*M, nullptr,
-            "function(simplifycfg,instcombine<no-verify-fixpoint>,simplifycfg),"
-            "globaldce");
-  settleMath(*M);
+  auto Fold = [&] { propagateConstants(Input, Parent, Functions, *M); };
+  simplifyAsIn(Parent, *M, Folds ? function_ref<void()>(Fold) : nullptr);
 
   for (const GlobalVariable &Variable : M->globals())
     if (!Variable.isConstant())
       throw Unsupported("a function that it calls uses the variable '" +
                         demangle(Variable.getName()) +
                         "'; make that const, or pass it as an argument");
-  fuseAsIn(Parent, *M);
+  Library.Imports = importsOf(*M);
   for (auto [Index, Stmt] : Roots) {
     Function &Body = *M->getFunction(statementName(Index));
     Library.Floats.emplace(Index, Body);

@@ -26,6 +26,8 @@ struct StatementLibrary {
   /// hang.
   std::set<FunctionIndex> MayTrap;
   std::map<FunctionIndex, FloatUse> Floats;
+  /// The routines of other files that they call.
+  std::vector<std::string> Imports;
 };
 
 /// A function's name in the library.
@@ -37,6 +39,11 @@ void dropInstrumentation(llvm::Function &F);
 /// Defines the operations on complex numbers that \p M calls: libm's functions,
 /// and if \p Arithmetic also those of the compiler's support library.
 void defineComplex(llvm::Module &M, bool Arithmetic);
+
+/// A copy of \p F under another \p Name, in the form of a region's statements.
+std::unique_ptr<llvm::Module> isolateFunction(const llvm::Function &F,
+                                              const std::string &Name,
+                                              llvm::LLVMContext &Context);
 
 /// \p Functions are those that the region's marker call in \p Parent lists.
 /// Throws Unsupported if no target can run the statements.

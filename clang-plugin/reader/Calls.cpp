@@ -3,7 +3,9 @@
 
 #include "reader/Calls.h"
 #include "emit/Math.h"
+#include "emit/Routines.h"
 #include "emit/Statements.h"
+#include "reader/Routines.h"
 
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/PostOrderIterator.h"
@@ -70,7 +72,7 @@ bool isOpaque(const Instruction &I) {
                          Builtin->getIntrinsicID()) &&
            !Builtin->doesNotAccessMemory();
   return !calleeOf(Call).starts_with("accel.") && !isMathCall(*Call) &&
-         !isAllocation(Call) && !isDeallocation(Call);
+         !isAllocation(Call) && !isDeallocation(Call) && !isConfined(*Call);
 }
 
 /// The blocks from which every path is rare.
@@ -213,6 +215,8 @@ void requireTransparency(Iteration &Loop) {
            : !Call               ? "it catches exceptions or reads a va_list"
            : Call->isInlineAsm() ? "it holds inline assembly"
            : !Callee             ? "it calls a function through a pointer"
+           : isImported(*Callee)
+               ? "it shares memory with the routine " + describe(*Callee)
            : Callee->isDeclaration()
                ? "it calls " + describe(*Callee) +
                      ", whose body the compiler cannot see"

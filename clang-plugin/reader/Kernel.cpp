@@ -4,6 +4,7 @@
 #include "Marker.h"
 #include "emit/Math.h"
 #include "emit/Reductions.h"
+#include "emit/Routines.h"
 #include "reader/Calls.h"
 
 #include "llvm/IR/InstIterator.h"
@@ -30,7 +31,8 @@ static int64_t weightOf(const BasicBlock &Block, Shape &Known) {
 }
 
 static int64_t costOf(const Instruction &I) {
-  if (isOpaque(I) || isAllocation(&I) || mayDifferFromLibm(I))
+  if (isOpaque(I) || isAllocation(&I) || callsRoutine(I) ||
+      mayDifferFromLibm(I))
     return 40;
   if (I.isIntDivRem() || I.getOpcode() == Instruction::FDiv ||
       (isa<CallInst>(I) && isMathCall(cast<CallInst>(I))))
@@ -59,7 +61,8 @@ void Kernel::estimate(Function &Source, const Survey &Listed) {
           *cast<Instruction>(Each.Pointer->getUser())->getParent(), Known);
   // Lanes would take turns.
   if (any_of(instructions(Source), [](const Instruction &I) {
-        return isOpaque(I) || isAllocation(&I) || isa<MemIntrinsic>(I);
+        return isOpaque(I) || isAllocation(&I) || callsRoutine(I) ||
+               isa<MemIntrinsic>(I);
       }))
     Scattered = Cost;
 }

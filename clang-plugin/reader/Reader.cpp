@@ -7,6 +7,7 @@
 #include "emit/Entry.h"
 #include "reader/Calls.h"
 #include "reader/Kernel.h"
+#include "reader/Routines.h"
 #include "reader/Scans.h"
 #include "reader/Variables.h"
 
@@ -47,6 +48,8 @@ private:
   const OriginalLoop &Original;
   Function &Entry;
   std::string Opacity;
+  /// Whether kernels must call the body as the host has compiled it.
+  bool NeedsHost = false;
   Iteration Loop;
   BodyBuilder &B;
   Constant *Pace = nullptr;
@@ -86,6 +89,7 @@ void Reader::normalize() {
   Memory.promote(Cells::Scope::Unaliased);
   inlineCalls(Loop);
   if (!isOpaque()) {
+    confineRoutines(Loop.body());
     cutRarePaths(Loop);
     requireTransparency(Loop);
   }
@@ -98,6 +102,7 @@ void Reader::normalize() {
   Memory.finishItems();
   if (isOpaque())
     requireMovable(Loop.body());
+  NeedsHost = isOpaque() && !callsOnlyRoutines(Loop.body());
   requireDistinctWrites(Loop);
 }
 
@@ -126,6 +131,8 @@ void Reader::survey() {
   if (!isOpaque()) {
     Listed.addAccesses();
     Listed.addCells(Memory);
+  } else if (!NeedsHost) {
+    listPointers(Loop, Listed);
   }
   for (const Value *Load : Carried->Replayed)
     Listed.noteReplayed(Load);
@@ -164,17 +171,17 @@ void Reader::survey() {
 void Reader::compile(ReadLoop &Result, Function &Body) {
   Options Chosen = Given.Chosen;
   std::string GpuRefusal;
-  if (isOpaque() && (Chosen.Cuda || Chosen.Emu))
+  if (NeedsHost && (Chosen.Cuda || Chosen.Emu))
     GpuRefusal = StringRef(Opacity).split(';').first;
-  if (isOpaque() && !Chosen.Cpu)
+  if (NeedsHost && !Chosen.Cpu)
     throw Unsupported(GpuRefusal);
-  if (isOpaque())
+  if (NeedsHost)
     Chosen.Cuda = Chosen.Emu = false;
   Function *Functions[] = {&Body};
   Surroundings Site = Given.Site;
   Site.Functions = Functions;
   Result.Compiled = compileRegion(Result.Model, Chosen, Site);
-  if (isOpaque()) {
+  if (NeedsHost) {
     Result.Compiled.GpuRefusal = GpuRefusal;
     Result.Compiled.Flags |= ACCEL_REGION_USES_FLOATS;
   }
@@ -303,8 +310,8 @@ ReadLoop Reader::read(isl::ctx Isl) {
   Carried.emplace(Loop, Memory);
   survey();
   const Kernel Built(Loop, Listed, *Carried, *Inputs, Rare, FirstRare,
-                     isOpaque());
-  if (Inputs->bytes() > MostFrameBytes && !isOpaque())
+                     NeedsHost);
+  if (Inputs->bytes() > MostFrameBytes && !NeedsHost)
     throw Unsupported(
         "it uses too many variables; split it into smaller loops");
   for (const Function *Each : {Built.Body, Scan, Trace, Find})

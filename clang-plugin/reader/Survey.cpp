@@ -1,6 +1,7 @@
 // Lists an iteration's accesses to shared memory, for the runtime to test.
 
 #include "reader/Survey.h"
+#include "emit/Routines.h"
 #include "reader/Calls.h"
 #include "reader/Slice.h"
 
@@ -342,7 +343,7 @@ void Survey::Lister::run() {
   SmallVector<Use *> Shared;
   for (Instruction &I : instructions(Body)) {
     requireNoEscape(I);
-    Into.IsTame &= !isAllocation(&I) &&
+    Into.IsTame &= !isAllocation(&I) && !callsRoutine(I) &&
                    (!I.isIntDivRem() || isSafeToSpeculativelyExecute(&I));
     for (Use *Pointer : pointersOf(I)) {
       if (!Targets(*Pointer).MayBeShared) {

@@ -9,6 +9,7 @@
 #define ACCEL_ABI_H
 
 #include "accel/inspection.h"
+#include "accel/routines.h"
 
 #include <stdint.h>
 
@@ -82,6 +83,7 @@ typedef struct accel_program {
    * array's element 0; the host's, for one that is passed by value. */
   void (*host)(accel_run *run, const int64_t *parameters, void *const *arrays,
                int64_t workers);
+  const accel_import *imports; /* The routines that it calls, or null. */
 } accel_program;
 
 enum accel_array_flags {

@@ -212,8 +212,10 @@ CUresult cuLaunchKernel(CUfunction, unsigned, unsigned, unsigned, unsigned,
   return launchResult;
 }
 
-CUresult cuModuleLoadDataEx(CUmodule *module, const void *, unsigned count,
+CUresult cuModuleLoadDataEx(CUmodule *module, const void *ptx, unsigned count,
                             CUjit_option *options, void **values) {
+  if (getenv("PRINT_PTX"))
+    fputs(ptx, stderr);
   if (getenv("ACCEPT_PTX"))
     return *module = (CUmodule)queues, loadedModules++, inContext();
   for (unsigned i = 0; i < count; i++)

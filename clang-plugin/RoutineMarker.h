@@ -1,0 +1,15 @@
+// How the front end tells the LLVM pass which functions are routines.
+
+#ifndef ACCEL_CLANG_PLUGIN_ROUTINEMARKER_H
+#define ACCEL_CLANG_PLUGIN_ROUTINEMARKER_H
+
+namespace accel::marker {
+
+/// The directive becomes an attribute of this name, and that an annotation with
+/// this text, which Clang lists in `llvm.global.annotations`. The pass makes it
+/// an attribute of the IR function.
+inline constexpr const char *Routine = "accel_routine";
+
+} // namespace accel::marker
+
+#endif

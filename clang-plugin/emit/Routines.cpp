@@ -1,0 +1,240 @@
+// The functions that `#pragma accel routine` marks.
+
+#include "emit/Routines.h"
+#include "RoutineMarker.h"
+#include "emit/Descriptors.h"
+#include "emit/Device.h"
+#include "emit/Pipeline.h"
+#include "emit/Unsupported.h"
+#include "reader/Calls.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/xxhash.h"
+#include "llvm/Transforms/Utils/GlobalStatus.h"
+
+using namespace llvm;
+
+namespace accel {
+
+bool isImported(const Function &F) {
+  return F.isDeclaration() && F.hasFnAttribute(marker::Routine);
+}
+
+bool callsRoutine(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return Call && Call->getCalledFunction() &&
+         isImported(*Call->getCalledFunction());
+}
+
+std::vector<std::string> importsOf(const Module &Kernels) {
+  std::vector<std::string> Names;
+  for (const Function &F : Kernels)
+    if (isImported(F) && !F.use_empty())
+      Names.push_back(F.getName().str());
+  return Names;
+}
+
+std::string ptxNameOf(StringRef Name) {
+  return "__accel_routine_" +
+         utohexstr(xxh3_64bits(GlobalValue::dropLLVMManglingEscape(Name)));
+}
+
+static std::string recordNameOf(StringRef Name) {
+  return ("__accel_routine." + GlobalValue::dropLLVMManglingEscape(Name)).str();
+}
+
+/// A hash of all that decides how \p F is called, in PTX too.
+static int64_t signatureOf(const Function &F) {
+  std::string Text = utostr(ACCEL_ABI_VERSION);
+  raw_string_ostream Stream(Text);
+  auto AddExtension = [&](AttributeSet Of) {
+    Stream << Of.hasAttribute(Attribute::SExt)
+           << Of.hasAttribute(Attribute::ZExt);
+  };
+  Stream << *F.getFunctionType();
+  AddExtension(F.getAttributes().getRetAttrs());
+  for (const Argument &Each : F.args()) {
+    AddExtension(Each.getAttributes());
+    if (Type *InMemory = Each.getPointeeInMemoryValueType())
+      Stream << ' ' << F.getDataLayout().getTypeAllocSize(InMemory) << ' '
+             << Each.getParamAlign().valueOrOne().value();
+  }
+  return int64_t(xxh3_64bits(Text));
+}
+
+Constant *describeImports(Module &M, ArrayRef<std::string> Names) {
+  Descriptors Records(M);
+  if (Names.empty())
+    return Records.null();
+  SmallVector<Constant *> Words;
+  for (const std::string &Name : Names) {
+    Function *Callee = M.getFunction(Name);
+    GlobalVariable *Record = M.getOrInsertGlobal(
+        recordNameOf(Name), Type::getInt64Ty(M.getContext()));
+    Record->setLinkage(GlobalValue::ExternalWeakLinkage);
+    append_values(Words, Records.string(demangle(Name)),
+                  Records.number(signatureOf(*Callee)), Callee, Record);
+  }
+  Words.append(sizeof(accel_import) / 8, Records.null());
+  // In read-only data, a program that is not position-independent would get the
+  // address of a stub, and no record from a shared library.
+  auto *List = cast<GlobalVariable>(Records.table(Words, "imports"));
+  List->setConstant(false);
+  List->setExternallyInitialized(true);
+  return List;
+}
+
+/// Throws Unsupported unless \p Body touches only its own memory, constants,
+/// and what its arguments lead to.
+static void requireSelfContained(const Module &Body) {
+  for (const Function &F : Body)
+    for (const Instruction &I : instructions(F)) {
+      const auto *Call = dyn_cast<CallBase>(&I);
+      const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+      if (!reader::isOpaque(I) || callsRoutine(I) ||
+          (Callee && !Callee->isDeclaration()))
+        continue;
+      if (!Callee || I.isVolatile())
+        throw Unsupported("it has a call through a pointer, inline assembly, "
+                          "or a volatile or atomic access");
+      if (Callee->getName().ltrim('_').starts_with("accel_"))
+        throw Unsupported("it holds a directive");
+      throw Unsupported("it calls '" + demangle(Callee->getName()) +
+                        "', which is not a routine");
+    }
+  for (const GlobalVariable &Variable : Body.globals())
+    if (!Variable.isConstant())
+      throw Unsupported("it uses the variable '" + demangle(Variable.getName()) +
+                        "'; make that const, or pass it as an argument");
+}
+
+/// Whether \p I takes a pointer from data, or leaves one there.
+static bool isIndirect(const Instruction &I) {
+  if (isa<StoreInst, ReturnInst>(I))
+    return I.getNumOperands() && holdsPointer(I.getOperand(0)->getType());
+  return holdsPointer(I.getType()) && !reader::isAllocation(&I) &&
+         !isa<AllocaInst, GetElementPtrInst, PHINode, SelectInst,
+              IntrinsicInst>(I);
+}
+
+static int64_t flagsOf(const Module &Body) {
+  int64_t Flags = 0;
+  for (const Function &F : Body) {
+    if (any_of(instructions(F), isIndirect))
+      Flags |= ACCEL_ROUTINE_INDIRECT;
+    if (const FloatUse Floats(F); Floats.Math || Floats.Loose)
+      Flags |= ACCEL_ROUTINE_INEXACT;
+  }
+  return Flags;
+}
+
+/// Throws Unsupported if the GPU's copy of a table could be told from the
+/// host's.
+static void requireHiddenTables(const Module &Body) {
+  for (const GlobalVariable &Table : Body.globals())
+    if (GlobalStatus Status; GlobalStatus::analyzeGlobal(&Table, Status))
+      throw Unsupported("it hands out the address of a constant");
+}
+
+/// Adds the accel_routine of \p Symbol, which is \p F or an alias of it.
+static void exportRoutine(GlobalValue &Symbol, Function &F) {
+  KernelContext Context;
+  // Messages take a function that is named so for the user's.
+  const std::string Root = "local." + Symbol.getName().str();
+  std::unique_ptr<Module> Body = isolateFunction(F, Root, Context);
+  requireSelfContained(*Body);
+  const int64_t Flags = flagsOf(*Body);
+  const std::vector<std::string> Imports = importsOf(*Body);
+  std::string Ptx, GpuRefusal;
+  try {
+    requireHiddenTables(*Body);
+    Ptx = compileRoutine(*Body->getFunction(Root), ptxNameOf(Symbol.getName()));
+    Context.check();
+  } catch (const Unsupported &Why) {
+    GpuRefusal = Why.what();
+  }
+
+  Module &M = *F.getParent();
+  Descriptors Records(M);
+  auto *Record = cast<GlobalVariable>(
+      Records.table({Records.number(signatureOf(F)),
+                     GlobalAlias::create(GlobalValue::InternalLinkage,
+                                         Symbol.getName() + ".own", &F),
+                     Records.number(Flags), Records.string(Ptx),
+                     Records.string(GpuRefusal), describeImports(M, Imports)},
+                    "routine"));
+  Record->setName(recordNameOf(Symbol.getName()));
+  Record->setLinkage(GlobalValue::ExternalLinkage);
+  Record->setDSOLocal(Symbol.isDSOLocal());
+  Record->setVisibility(Symbol.getVisibility());
+}
+
+/// Removes the front end's annotations, which would keep unused functions
+/// alive, and returns what they were on.
+static SmallSetVector<GlobalValue *, 8> takeAnnotated(Module &M) {
+  SmallSetVector<GlobalValue *, 8> Found;
+  GlobalVariable *List = M.getNamedGlobal("llvm.global.annotations");
+  if (!List)
+    return Found;
+  SmallVector<Constant *> Others;
+  for (Value *Operand : List->getInitializer()->operands()) {
+    auto *Entry = cast<Constant>(Operand);
+    if (StringRef Text; getConstantStringInfo(Entry->getOperand(1), Text) &&
+                        Text == marker::Routine)
+      Found.insert(cast<GlobalValue>(Entry->getOperand(0)));
+    else
+      Others.push_back(Entry);
+  }
+  if (Found.empty())
+    return Found;
+  if (Others.empty())
+    List->eraseFromParent();
+  else
+    List->replaceInitializer(ConstantArray::get(
+        ArrayType::get(Others.front()->getType(), Others.size()), Others));
+  for (GlobalValue *Each : Found)
+    Each->removeDeadConstantUsers();
+  return Found;
+}
+
+/// Whether kernels for any processor pass \p F's arguments as its file expects.
+static bool hasPortableType(const Function &F) {
+  constexpr unsigned MostVectorBits = 128;
+  return F.getCallingConv() == CallingConv::C && !F.isVarArg() &&
+         none_of(F.getFunctionType()->subtypes(), [&](Type *Each) {
+           return Each->isVectorTy() &&
+                  Each->getPrimitiveSizeInBits().getKnownMinValue() >
+                      MostVectorBits;
+         });
+}
+
+bool lowerRoutines(Module &M) {
+  SmallVector<std::pair<GlobalValue *, Function *>> Defined;
+  const SmallSetVector<GlobalValue *, 8> Annotated = takeAnnotated(M);
+  for (GlobalValue *Symbol : Annotated) {
+    auto *F = dyn_cast_if_present<Function>(Symbol->getAliaseeObject());
+    if (!F || !hasPortableType(*F))
+      continue;
+    // Each caller of a static or inline function has its body.
+    if (F->isDeclaration())
+      F->addFnAttr(marker::Routine);
+    else if (Symbol->hasExternalLinkage())
+      Defined.emplace_back(Symbol, F);
+  }
+  for (auto [Symbol, F] : Defined)
+    try {
+      exportRoutine(*Symbol, *F);
+    } catch (const std::exception &Why) {
+      M.getContext().diagnose(DiagnosticInfoUnsupported(
+          *F, "'" + demangle(Symbol->getName()) +
+                  "' cannot be a routine: " + Why.what()));
+    }
+  return !Annotated.empty();
+}
+
+} // namespace accel
