@@ -299,13 +299,23 @@ static void enterMarker(Preprocessor &Source, const Line &Read,
                                    Source.AllocateMacroInfo(Read.Where));
 }
 
-/// Leaves the rest to the attribute in Routine.cpp.
-static void enterRoutineAttribute(Preprocessor &Source, SourceLocation Where) {
-  Replacement Attribute(Source, Where);
-  Attribute.addName("__attribute__");
-  Attribute.add({tok::l_paren, tok::l_paren});
-  Attribute.addName(marker::Routine);
-  Attribute.add({tok::r_paren, tok::r_paren});
+/// Leaves the rest to the attribute in Routine.cpp. Only its GNU spelling may
+/// precede `extern "C"`, and only its standard one another standard attribute.
+static void enterRoutineAttribute(Preprocessor &Source, const Line &Read) {
+  std::optional<Token> Next =
+      Lexer::findNextToken(Read.Tokens[1].getLocation(),
+                           Source.getSourceManager(), Source.getLangOpts());
+  Replacement Attribute(Source, Read.Where);
+  if (Next && Next->is(tok::l_square)) {
+    Attribute.add({tok::l_square, tok::l_square});
+    Attribute.addName(marker::Routine);
+    Attribute.add({tok::r_square, tok::r_square});
+  } else {
+    Attribute.addName("__attribute__");
+    Attribute.add({tok::l_paren, tok::l_paren});
+    Attribute.addName(marker::Routine);
+    Attribute.add({tok::r_paren, tok::r_paren});
+  }
   Attribute.enter();
 }
 
@@ -323,7 +333,7 @@ void DirectiveHandler::HandlePragma(Preprocessor &Source,
                        Read.Tokens[Wrong->Word].getLocation(), Wrong->Message);
   const auto &Parsed = std::get<syntax::Directive>(Result);
   if (Parsed.Kind == syntax::DirectiveKind::Routine)
-    return enterRoutineAttribute(Source, Read.Where);
+    return enterRoutineAttribute(Source, Read);
   if (StringRef Why = checkPlace(*Around, Parsed.Kind); !Why.empty())
     return reportError(Source.getDiagnostics(), Read.Where,
                        syntax::quotedName(Parsed.Kind) + Why);

@@ -21,8 +21,10 @@ static bool reject(Sema &Checker, const ParsedAttr &Given, StringRef Why) {
 namespace {
 struct RoutineAttribute : ParsedAttrInfo {
   RoutineAttribute() {
-    static constexpr Spelling Only[] = {{ParsedAttr::AS_GNU, marker::Routine}};
-    Spellings = Only;
+    static constexpr Spelling All[] = {{ParsedAttr::AS_GNU, marker::Routine},
+                                       {ParsedAttr::AS_CXX11, marker::Routine},
+                                       {ParsedAttr::AS_C23, marker::Routine}};
+    Spellings = All;
   }
 
   bool diagAppertainsToDecl(Sema &Checker, const ParsedAttr &Given,

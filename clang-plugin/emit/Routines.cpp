@@ -214,17 +214,20 @@ static bool hasPortableType(const Function &F) {
 }
 
 bool lowerRoutines(Module &M) {
-  SmallVector<std::pair<GlobalValue *, Function *>> Defined;
   const SmallSetVector<GlobalValue *, 8> Annotated = takeAnnotated(M);
-  for (GlobalValue *Symbol : Annotated) {
-    auto *F = dyn_cast_if_present<Function>(Symbol->getAliaseeObject());
-    if (!F || !hasPortableType(*F))
+  if (Annotated.empty())
+    return false;
+  SmallVector<std::pair<GlobalValue *, Function *>> Defined;
+  // Clang does not annotate an alias, such as a constructor's second symbol.
+  for (GlobalValue &Symbol : M.global_values()) {
+    auto *F = dyn_cast_if_present<Function>(Symbol.getAliaseeObject());
+    if (!Annotated.contains(F) || !hasPortableType(*F))
       continue;
     // Each caller of a static or inline function has its body.
     if (F->isDeclaration())
       F->addFnAttr(marker::Routine);
-    else if (Symbol->hasExternalLinkage())
-      Defined.emplace_back(Symbol, F);
+    else if (Symbol.hasExternalLinkage() && !F->isInterposable())
+      Defined.emplace_back(&Symbol, F);
   }
   for (auto [Symbol, F] : Defined)
     try {
@@ -234,7 +237,7 @@ bool lowerRoutines(Module &M) {
           *F, "'" + demangle(Symbol->getName()) +
                   "' cannot be a routine: " + Why.what()));
     }
-  return !Annotated.empty();
+  return true;
 }
 
 } // namespace accel

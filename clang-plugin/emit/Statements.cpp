@@ -179,6 +179,9 @@ std::unique_ptr<Module> isolateFunction(const Function &F,
                                         const std::string &Name,
                                         LLVMContext &Context) {
   std::unique_ptr<Module> M = cloneInto(Context, {{Name, &F}});
+  // A constructor is often an alias, through which nothing is inlined.
+  for (GlobalAlias &Each : M->aliases())
+    Each.replaceAllUsesWith(Each.getAliasee());
   auto Fold = [&] { runPasses(*M, nullptr, "function(sccp)"); };
   simplifyAsIn(F, *M, F.hasOptNone() ? nullptr : function_ref<void()>(Fold));
   return M;

@@ -2,6 +2,7 @@
 // RUN: %accel-cc -c -Xclang -verify=body -DBODY %s -o %t.o
 // RUN: %accel-cc -DPLACE -E %s | grep '#pragma accel routine'
 
+// clang-format off
 #ifdef PLACE
 
 #pragma accel routine seq // place-error {{extra tokens at end of '#pragma accel routine'}}
@@ -32,8 +33,7 @@ int calls, other(int);
 static int counted(void) { return ++calls; }
 
 #pragma accel routine
-int stateful(
-    void) { // body-error {{'stateful' cannot be a routine: it uses the variable 'calls'}}
+int stateful(void) { // body-error {{'stateful' cannot be a routine: it uses the variable 'calls'}}
   return counted();
 }
 
