@@ -45,9 +45,11 @@ void Routines::add(const accel_import &Import) {
   if (Found.gpu_refusal)
     Unportable = format("in '%s': %s", Import.name, Found.gpu_refusal);
   if (Found.flags & ACCEL_ROUTINE_INDIRECT)
-    Indirect = format("'%s' follows or stores pointers, so it may touch the "
-                      "memory of other iterations",
-                      Import.name);
+    Unconfined = format("'%s' follows or stores pointers, so it may touch the "
+                        "memory of other iterations",
+                        Import.name);
+  if (Found.flags & ACCEL_ROUTINE_LEAVES)
+    Unconfined = format("'%s' may throw or end the program", Import.name);
   IsInexact |= (Found.flags & ACCEL_ROUTINE_INEXACT) != 0;
   Callers.push_back(&Found);
   add(Found.imports);
@@ -60,7 +62,7 @@ const char *Routines::refusal(const accel_request &Request) const {
   if (Request.inspection &&
       Request.inspection->survey->flags & ACCEL_SURVEY_INCOMPLETE)
     return nullptr;
-  return orNull(Unchecked.empty() ? Indirect : Unchecked);
+  return orNull(Unchecked.empty() ? Unconfined : Unchecked);
 }
 
 const char *Routines::gpuRefusal(const accel_request &Request) const {

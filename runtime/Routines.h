@@ -36,7 +36,7 @@ private:
   std::vector<const accel_routine *> Definitions;
   std::vector<const accel_routine *> Callers;
   /// Reasons, each about one routine.
-  std::string Unchecked, Indirect, Unportable;
+  std::string Unchecked, Unconfined, Unportable;
   bool IsInexact = false;
 };
 

@@ -16,6 +16,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/xxhash.h"
 #include "llvm/Transforms/Utils/GlobalStatus.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
@@ -89,6 +90,21 @@ Constant *describeImports(Module &M, ArrayRef<std::string> Names) {
   return List;
 }
 
+/// Removes the blocks that throw or end the program, and says whether there
+/// were any.
+static bool cutExits(Module &Body) {
+  bool Found = false;
+  for (Function &F : Body)
+    for (BasicBlock &Block : F)
+      if (isa<UnreachableInst>(Block.back()) &&
+          any_of(Block, reader::isOpaque)) {
+        changeToUnreachable(&*Block.getFirstNonPHIIt());
+        Found = true;
+      }
+  runPasses(Body, nullptr, "globaldce");
+  return Found;
+}
+
 /// Throws Unsupported unless \p Body touches only its own memory, constants,
 /// and what its arguments lead to.
 static void requireSelfContained(const Module &Body) {
@@ -109,7 +125,8 @@ static void requireSelfContained(const Module &Body) {
     }
   for (const GlobalVariable &Variable : Body.globals())
     if (!Variable.isConstant())
-      throw Unsupported("it uses the variable '" + demangle(Variable.getName()) +
+      throw Unsupported("it uses the variable '" +
+                        demangle(Variable.getName()) +
                         "'; make that const, or pass it as an argument");
 }
 
@@ -147,11 +164,14 @@ static void exportRoutine(GlobalValue &Symbol, Function &F) {
   // Messages take a function that is named so for the user's.
   const std::string Root = "local." + Symbol.getName().str();
   std::unique_ptr<Module> Body = isolateFunction(F, Root, Context);
+  const bool Leaves = cutExits(*Body);
   requireSelfContained(*Body);
-  const int64_t Flags = flagsOf(*Body);
+  const int64_t Flags = flagsOf(*Body) | (Leaves ? ACCEL_ROUTINE_LEAVES : 0);
   const std::vector<std::string> Imports = importsOf(*Body);
   std::string Ptx, GpuRefusal;
   try {
+    if (Leaves)
+      throw Unsupported("it may throw or end the program");
     requireHiddenTables(*Body);
     Ptx = compileRoutine(*Body->getFunction(Root), ptxNameOf(Symbol.getName()));
     Context.check();

@@ -24,7 +24,9 @@ enum accel_routine_flags {
    * memory, constants and the objects that its arguments point into. */
   ACCEL_ROUTINE_INDIRECT = 1,
   /* Its PTX may give other bits than its native code. */
-  ACCEL_ROUTINE_INEXACT = 2
+  ACCEL_ROUTINE_INEXACT = 2,
+  /* It may throw or end the program, and do anything on the way. */
+  ACCEL_ROUTINE_LEAVES = 4
 };
 
 typedef struct accel_routine {

@@ -8,6 +8,14 @@
 
 #ifdef DEFINITIONS
 
+#include <assert.h>
+
+#pragma accel routine
+int checked(int x) {
+  assert(x > 0);
+  return x;
+}
+
 #pragma accel routine
 long twice(long x) { return 2 * x; }
 
@@ -21,6 +29,8 @@ void count(long address) { ++*(int *)address; }
 #pragma accel routine
 int twice(long x);
 #pragma accel routine
+int checked(int x);
+#pragma accel routine
 void count(long address);
 
 int main(void) {
@@ -33,6 +43,10 @@ int main(void) {
 #pragma accel
   for (int i = 1; i < 1000; i++)
     count((long)&total);
+  // CHECK: :[[@LINE+1]]: ran on host: 'checked' may throw or end the program
+#pragma accel
+  for (int i = 0; i < 1000; i++)
+    a[i] = checked(a[i]);
   printf("%d %d\n", a[999], total);
 }
 
