@@ -29,7 +29,7 @@ static std::string describe(const accel_access &Writer,
   if (std::strcmp(Writer.name, Other.name) == 0)
     return format("its iterations may depend on each other through '%s'",
                   Writer.name);
-  return format("'%s' is written and overlaps '%s'", Writer.name, Other.name);
+  return format("what it writes through '%s' may overlap what it uses through '%s'", Writer.name, Other.name);
 }
 
 Inspection::Inspection(const accel_request &Given)
@@ -174,8 +174,9 @@ std::string Inspection::testAccesses() {
 
 std::string Inspection::test() {
   learnFacts();
-  if (!Facts->IsCounted)
-    return "its counter may wrap around";
+  if (const accel_access *Unmet = Facts->Unmet)
+    return Unmet->flags & ACCEL_ACCESS_SCRATCH ? describe(*Unmet, *Unmet)
+                                               : "its counter may wrap around";
   if (Survey.find && Facts->MayTakeRarePath) {
     // The search follows the loop's own order, but makes none of its stores.
     if (!Facts->IsBounded)

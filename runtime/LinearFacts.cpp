@@ -99,8 +99,12 @@ LinearFacts::LinearFacts(const accel_inspection &Run)
     if (Own.Where->empty())
       continue;
     MayTakeRarePath |= Made.flags & ACCEL_ACCESS_RARE_PATH;
-    if (!Known.keepsLimits(Made, *Own.Where))
-      (Made.bytes ? IsBounded : IsCounted) = false;
+    if (!Known.keepsLimits(Made, *Own.Where)) {
+      if (Made.bytes)
+        IsBounded = false;
+      else
+        Unmet = &Made;
+    }
     Interval Starts = Own.Where->rangeOf(Own.Start);
     if (Own.Bytes <= 0 || Starts.empty())
       continue;

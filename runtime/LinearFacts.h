@@ -26,8 +26,8 @@ struct LinearFacts {
   /// One for each access.
   std::vector<Reach> Reaches;
 
-  /// Whether the iterations were counted rightly.
-  bool IsCounted = true;
+  /// One with no bytes whose limits do not hold, or null.
+  const accel_access *Unmet = nullptr;
   /// If not, the hulls mean nothing.
   bool IsBounded = true;
   bool MayTakeRarePath = false;

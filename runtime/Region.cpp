@@ -202,15 +202,16 @@ private:
       StepsDown = true;
       return;
     }
+    // It has cost the time of the kernels' side, and gained nothing.
+    HasFailed = Plan.Where == Target::Cpu;
+    if (Region.flags & ACCEL_REGION_IS_IN_DOUBT)
+      return explain(std::move(Cause));
     giveUp(std::move(Cause));
     if (mayWarnOfFallback(Request) &&
         (RegionState::of(Region).WorkGivenUp +=
          std::min(Request.work, NotableWork)) >= NotableWork)
       warn(site(), format("this region keeps running as the original code: %s",
                           Reason));
-    // It has cost the time of the kernels' side, and gained nothing.
-    if (Plan.Where == Target::Cpu)
-      HasFailed = true;
   }
 
   /// The model of a GPU needs the boxes.

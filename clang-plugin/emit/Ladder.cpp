@@ -193,8 +193,7 @@ std::optional<reader::ReadLoop> Ladder::read(Attempt &Own,
   try {
     reader::ReadLoop Read = reader::readLoop(
         {*Own.Marked.Note, *Own.Marked.Marker, Own.Model, Declared,
-         constantsOf(*Own.Marked.Marker->getFunction()), Chosen, Site,
-         Own.IsInner},
+         constantsOf(*Own.Marked.Marker->getFunction()), Chosen, Site, Own.IsInner, Own.Compiled.Flags & ACCEL_REGION_IS_IN_DOUBT},
         Isl);
     append_range(Own.Compiled.Bugs, std::exchange(Read.Compiled.Bugs, {}));
     if (Read.Compiled.Refusal.empty())
@@ -243,19 +242,21 @@ bool Ladder::tryModel(Attempt &Own) {
 }
 
 bool Ladder::tryReader(Attempt &Own) {
+  if (!Own.IsSequential)
+    Own.Compiled.Mapped.Remarks.push_back(
+        {Severity::CheaperStrategy, Own.Model.Obstacle,
+         "this region cannot be tiled or reordered: " + Own.Compiled.Refusal});
   if (!Own.Marked.Note || Own.IsSequential)
     return false;
   std::string Refusal;
   std::optional<reader::ReadLoop> Read = read(Own, Refusal);
-  CompiledRegion &Told = Read ? Read->Compiled : Own.Compiled;
-  const Location Obstacle = std::exchange(Own.Model.Obstacle, {});
-  Told.Mapped.Remarks.push_back(
-      {Severity::CheaperStrategy, Obstacle,
-       "this loop cannot be tiled or reordered: " + Own.Compiled.Refusal});
   if (!Read) {
     Own.Compiled.Refusal = Refusal;
+    Own.Model.Obstacle = {};
     return false;
   }
+  CompiledRegion &Told = Read->Compiled;
+  append_range(Told.Mapped.Remarks, Own.Compiled.Mapped.Remarks);
   Told.Bugs = Own.Compiled.Bugs;
   publish(Own, Read->Model, Told);
   drop(Own.Marked);
@@ -272,12 +273,14 @@ bool Ladder::tryHostControl(Attempt &Own) {
       append_range(Own.Compiled.Bugs, Each.Compiled.Bugs);
     return false;
   }
+  // One thread could have run all of it.
+  const bool HadModel = Own.Compiled.Flags & ACCEL_REGION_IS_IN_DOUBT;
   for (Attempt &Each : Refused) {
-    Each.Compiled.IsExpected = Each.IsSequential;
+    Each.Compiled.IsExpected = HadModel || Each.IsSequential;
     publish(Each, Each.Model, Each.Compiled);
     drop(Each.Marked);
   }
-  Own.Compiled.IsExpected = Own.IsSequential || !Own.Marked.Note;
+  Own.Compiled.IsExpected = HadModel || Own.IsSequential || !Own.Marked.Note;
   Own.Compiled.Flags |= ACCEL_REGION_IS_HOST_CONTROL;
   if (Own.Marked.IsVisible && (Chosen.Cuda || Chosen.Emu)) {
     Own.Compiled.Flags |= ACCEL_REGION_ANNOUNCES;
@@ -305,6 +308,7 @@ bool Ladder::descend(Attempt &Own) {
     return tryModel(Own) || tryReader(Own) || tryHostControl(Own);
   // One thread could run it, but a lower rung may find work for many.
   Attempt Lower = {Own.Marked, Own.IsInner, Own.Model, Own.Functions, Own.Name};
+  Lower.Compiled.Flags = ACCEL_REGION_IS_IN_DOUBT;
   Lower.Compiled.Refusal = "its model has no parallel loop";
   Lower.Compiled.Mapped.OnEntry.Guards = Own.Compiled.Mapped.OnEntry.Guards;
   Lower.IsSequential = !mayHideParallelism(Own.Model);

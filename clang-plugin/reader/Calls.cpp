@@ -199,14 +199,16 @@ static std::string describe(const Function &F) {
 }
 
 void requireTransparency(Iteration &Loop) {
+  if (any_of(instructions(Loop.body()), [](const Instruction &I) {
+        return isa<CallBase>(I) && prints(cast<CallBase>(I));
+      }))
+    throw Sequential("each of its iterations prints");
   for (BasicBlock *Block : ReversePostOrderTraversal(&Loop.body()))
     for (const Instruction &I : *Block) {
       if (!isOpaque(I))
         continue;
       const auto *Call = dyn_cast<CallBase>(&I);
       const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
-      if (Call && prints(*Call))
-        throw Sequential("each of its iterations prints");
       throw Unsupported(
           (I.isVolatile() || I.isAtomic()
                ? "it makes a volatile or atomic access"

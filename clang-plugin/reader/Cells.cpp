@@ -10,6 +10,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 
 #include <map>
+#include "llvm/Analysis/ValueTracking.h"
 
 using namespace llvm;
 
@@ -18,29 +19,6 @@ namespace accel::reader {
 /// Of accesses that overlap. More than this stays in memory.
 static constexpr int64_t MostBytes = 256;
 static constexpr size_t MostCells = 2000;
-
-SmallVector<Use *, 2> pointersOf(Instruction &I) {
-  if (isa<MemTransferInst>(I))
-    return {&I.getOperandUse(0), &I.getOperandUse(1)};
-  if (isa<LoadInst, MemIntrinsic>(I))
-    return {&I.getOperandUse(0)};
-  if (isa<StoreInst>(I))
-    return {&I.getOperandUse(1)};
-  return {};
-}
-
-bool isWrite(const Use &Pointer) {
-  return isa<StoreInst>(Pointer.getUser()) ||
-         (isa<MemIntrinsic>(Pointer.getUser()) && Pointer.getOperandNo() == 0);
-}
-
-Value *bytesOf(Instruction &I) {
-  if (auto *Call = dyn_cast<MemIntrinsic>(&I))
-    return Call->getLength();
-  return ConstantInt::get(
-      Type::getInt64Ty(I.getContext()),
-      I.getDataLayout().getTypeStoreSize(getLoadStoreType(&I)));
-}
 
 struct Cells::Access {
   Use *Pointer;
@@ -87,14 +65,8 @@ bool Cells::placeItems() {
     if (Item.Op || !Loop.Original.Note.IsIndependent ||
         sizeOf(Loop.input(Base).Variable, Body.getDataLayout()) != Item.Bytes)
       continue;
-    auto *Copy = new AllocaInst(
-        ArrayType::get(Loop.Host.getInt8Ty(), Item.Bytes), 0, nullptr,
-        std::max(Loop.input(Base).Variable->getPointerAlignment(
-                     Body.getDataLayout()),
-                 Align(16)),
-        "private", Body.getEntryBlock().begin());
     passGlobals();
-    Base->replaceAllUsesWith(Copy);
+    Loop.makePrivate(*Base, Item.Bytes);
   }
   return Changed;
 }
@@ -253,8 +225,11 @@ bool Cells::promote(Argument &Base, ArrayRef<Access> Overlapping, Scope Which,
 bool Cells::promoteOnce(Scope Which, bool Waits) {
   Function &Body = Loop.body();
   MapVector<Argument *, SmallVector<Access>> Accesses;
-  SmallPtrSet<Argument *, 8> UsedOtherwise;
+  SmallPtrSet<Argument *, 8> UsedOtherwise, Written;
   for (Instruction &I : instructions(Body)) {
+    for (Use *Pointer : pointersOf(I))
+      if (isWrite(*Pointer))
+        Written.insert(baseOf(getUnderlyingObject(*Pointer, /*MaxLookup=*/0)));
     if (auto *Address = dyn_cast<GetElementPtrInst>(&I);
         Address && Address->hasAllConstantIndices())
       continue;
@@ -283,7 +258,7 @@ bool Cells::promoteOnce(Scope Which, bool Waits) {
   for (auto &[Base, Own] : Accesses) {
     const Value *Variable = Loop.input(Base).Variable;
     const bool IsShared = Variable && UsedOtherwise.contains(Base);
-    if ((IsShared && (Waits || Which != Scope::All)) ||
+    if ((IsShared && (Waits || Which < (Written.contains(Base) ? Scope::All : Scope::Scalars))) ||
         (Which == Scope::Unaliased && !isUnaliased(Variable)))
       continue;
     std::ranges::sort(Own, {}, &Access::Begin);

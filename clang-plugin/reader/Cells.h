@@ -8,7 +8,7 @@
 #ifndef ACCEL_CLANG_PLUGIN_READER_CELLS_H
 #define ACCEL_CLANG_PLUGIN_READER_CELLS_H
 
-#include "reader/Iteration.h"
+#include "reader/Pointers.h"
 
 namespace accel::reader {
 
@@ -38,6 +38,8 @@ public:
     Unaliased,
     /// Also what `independent` says that no call changes.
     Vouched,
+    /// All but the parts of a variable that may be scratch as a whole.
+    Scalars,
     All
   };
   /// Makes cells and hoists invariants until there are no more.
@@ -86,12 +88,6 @@ private:
 /// Of a local or a global variable, which may be null.
 std::optional<int64_t> sizeOf(const llvm::Value *Variable,
                               const llvm::DataLayout &Layout);
-
-/// The operands through which \p I reads or writes memory.
-llvm::SmallVector<llvm::Use *, 2> pointersOf(llvm::Instruction &I);
-bool isWrite(const llvm::Use &Pointer);
-/// How many bytes \p I accesses through each.
-llvm::Value *bytesOf(llvm::Instruction &I);
 
 } // namespace accel::reader
 

@@ -6,8 +6,7 @@ using namespace llvm;
 
 namespace accel::reader {
 
-/// `Start + Step * Times`. \p NeverWraps is about signed numbers.
-static Value *advance(IRBuilderBase &B, Value *Start, Value *Step, Value *Times,
+Value *advance(IRBuilderBase &B, Value *Start, Value *Step, Value *Times,
                       bool NeverWraps) {
   Value *Distance = B.CreateMul(Times, Step, "", false, NeverWraps);
   if (Start->getType()->isPointerTy())
@@ -15,6 +14,12 @@ static Value *advance(IRBuilderBase &B, Value *Start, Value *Step, Value *Times,
   Value *Wide = B.CreateAdd(B.CreateIntCast(Start, B.getInt64Ty(), NeverWraps),
                             Distance, "", false, NeverWraps);
   return B.CreateTrunc(Wide, Start->getType(), "", false, NeverWraps);
+}
+
+bool neverWraps(const Value *Counter, const Value *Next) {
+  const auto *Increment = dyn_cast<AddOperator>(Next);
+  return Increment && Increment->hasNoSignedWrap() &&
+         is_contained(Increment->operands(), Counter);
 }
 
 Value *Induction::after(IRBuilderBase &B, Value *Done) const {
@@ -43,9 +48,7 @@ std::vector<Induction> replaceInductions(Iteration &Loop, Cells &Memory) {
   for (const auto &[Of, Step] : Found) {
     Argument *Start = Loop.argument(Of.In);
     Use &Result = Loop.finish()->getOperandUse(*Of.Out);
-    const auto *Increment = dyn_cast<AddOperator>(Result);
-    const bool NeverWraps = Increment && Increment->hasNoSignedWrap() &&
-                            is_contained(Increment->operands(), Start);
+    const bool NeverWraps = neverWraps(Start, Result);
     Result = PoisonValue::get(Start->getType());
     SmallVector<Use *> Uses(make_pointer_range(Start->uses()));
     IRBuilder<> B(&Loop.body().getEntryBlock().front());
@@ -146,6 +149,7 @@ Count countIterations(Iteration &Loop) {
         for (const auto &[Value, Least, Greatest] : Found->Needs)
           Result.Provisos.push_back({Linear.onHost(Value[0]),
                                      Linear.onHost(Value[1]), Least, Greatest});
+        Loop.MayResume |= !Bounds.back().IsCondition;
         Passed.emplace_back(Test, Outcome);
       }
     }
@@ -163,6 +167,7 @@ Count countIterations(Iteration &Loop) {
   for (auto [Test, Outcome] : Passed)
     Test->replaceAllUsesWith(B.getInt1(Outcome));
   Loop.simplify();
+  Loop.MayResume |= !placeholders(Loop.body(), Placeholder::Leave).empty();
   return Result;
 }
 

@@ -8,6 +8,12 @@
 
 namespace accel::reader {
 
+/// `Start + Step * Times`. \p NeverWraps is about signed numbers.
+llvm::Value *advance(llvm::IRBuilderBase &B, llvm::Value *Start,
+                     llvm::Value *Step, llvm::Value *Times, bool NeverWraps);
+/// Whether that holds of a counter whose next value is \p Next.
+bool neverWraps(const llvm::Value *Counter, const llvm::Value *Next);
+
 /// A cell to which each iteration adds the same amount.
 struct Induction {
   Cell Of;
@@ -33,6 +39,12 @@ struct Count {
     int64_t Least, Greatest;
   };
   std::vector<Proviso> Provisos;
+
+  /// Has the original code make the last iteration.
+  void leaveLast(llvm::IRBuilderBase &B) {
+    Iterations = B.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, Iterations, B.getInt64(1));
+    IsWhole = B.getFalse();
+  }
 };
 
 /// Removes those tests. Throws Sequential if there are none.

@@ -251,6 +251,14 @@ Argument *Iteration::inputFor(GlobalValue &Global) {
                    dyn_cast<GlobalVariable>(&Global)});
 }
 
+void Iteration::makePrivate(Argument &Base, int64_t Bytes) {
+  const Align Alignment = std::max(
+      input(&Base).Variable->getPointerAlignment(Body->getDataLayout()), Align(16));
+  Base.replaceAllUsesWith(new AllocaInst(ArrayType::get(Host.getInt8Ty(), Bytes), 0,
+                                         nullptr, Alignment, "private",
+                                         Body->getEntryBlock().begin()));
+}
+
 void Iteration::adoptInputs() {
   if (Arguments.size() == Body->arg_size())
     return;

@@ -84,6 +84,8 @@ public:
   llvm::Argument *addInput(Input New);
   /// The input that holds the address of \p Global.
   llvm::Argument *inputFor(llvm::GlobalValue &Global);
+  /// Replaces the address of a variable with that of a copy for each iteration.
+  void makePrivate(llvm::Argument &Base, int64_t Bytes);
   /// Whether \p V is a constant, or an input that is not carried.
   bool isInvariant(const llvm::Value *V);
   /// Has the entry function compute \p V, which only invariants determine.
@@ -103,6 +105,8 @@ public:
   const OriginalLoop &Original;
   /// At the end of the entry function.
   BodyBuilder Host;
+  /// Whether the original code may go on to paths that the function lacks.
+  bool MayResume = false;
 
 private:
   void copyBlocks(llvm::Function &Entry);

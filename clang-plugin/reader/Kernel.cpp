@@ -85,8 +85,14 @@ static void shiftAccesses(const Survey &Listed, BodyBuilder &Start,
 }
 
 namespace {
-/// The arguments of the statement's function.
-enum Position : uint8_t { Number, End, FrameStart, FirstSlot };
+/// The arguments of the statement's function. Those of the band that it does not
+/// have are 0.
+enum Position : uint8_t {
+  Number,
+  End = ACCEL_MOST_PARALLEL_LOOPS,
+  FrameStart,
+  FirstSlot
+};
 } // namespace
 
 /// Updates \p Each, at \p Slot, with what the iteration has \p Given.
@@ -133,7 +139,7 @@ Kernel::Kernel(Iteration &Loop, const Survey &Listed, const Results &Carried,
   Function &Source = Loop.body();
   for (CallInst *Record : placeholders(Source, Placeholder::Record))
     Record->eraseFromParent();
-  estimate(Source, Listed);
+  Depth = 1 + Listed.Band.size();
   for (const Accumulator &Each : Carried.Accumulators) {
     Slots.push_back(Each.Slot);
     if (Each.Position)
@@ -154,6 +160,10 @@ Kernel::Kernel(Iteration &Loop, const Survey &Listed, const Results &Carried,
   BasicBlock *Start = &Source.getEntryBlock();
   Body->splice(Body->end(), &Source);
   Loop.number()->replaceAllUsesWith(Body->getArg(Number));
+  for (auto [Index, Each] : enumerate(Listed.Band))
+    collapse(Each, Body->getArg(1 + Index), map_to_vector(Each.Steps, [&](Value *Step) {
+               return isa<ConstantInt>(Step) ? Step : Inputs.load(B, Body->getArg(FrameStart), Step);
+             }));
   for (const Accumulator &Each : Carried.Accumulators) {
     if (Each.In)
       Loop.argument(*Each.In)->replaceAllUsesWith(B.CreateLoad(
@@ -170,6 +180,7 @@ Kernel::Kernel(Iteration &Loop, const Survey &Listed, const Results &Carried,
   shiftAccesses(Listed, B, Body->getArg(FrameStart));
   B.CreateBr(Start);
   MergeBlockIntoPredecessor(Start);
+  estimate(*Body, Listed);
 
   if (Rare == RarePaths::AreNotReached)
     foldRarePaths(*Body);
@@ -191,18 +202,30 @@ Region Kernel::describe(isl::ctx Isl, const Location &Where,
                         int64_t FrameBytes) const {
   Region Model = {.Where = Where, .Speculates = Speculates};
   Model.Parameters = {{"begin", "begin"}, {"end", "end"}};
-  Model.Loops = {{"the loop", Where, /*Independent=*/true}};
   Statement &Own = Model.Statements.emplace_back();
+  Own.Name = "S";
+  Own.Where = Where;
   Own.Cost = Cost;
   Own.Scattered = Scattered;
   Own.HasLoop = HasLoop;
-  Own.Name = "S";
-  Own.Where = Where;
-  Own.Loops = {0};
-  Own.Domain =
-      isl::set(Isl, "[begin, end] -> { S[k] : 0 <= begin <= k < end }");
-  Own.Operands = {isl::pw_aff(Isl, "{ S[k] -> [(k)] }"),
-                  isl::pw_aff(Isl, "[end] -> { S[k] -> [(end)] }")};
+  std::string Parameters = "begin, end", Instance = "k0", Bounds = "0 <= begin <= k0 < end";
+  for (unsigned D = 1; D < Depth; ++D) {
+    const std::string Count = "count" + std::to_string(D), Counter = "k" + std::to_string(D);
+    Model.Parameters.push_back({Count, Count});
+    Parameters += ", " + Count;
+    Instance += ", " + Counter;
+    Bounds += " and 0 <= " + Counter + " < " + Count;
+  }
+  const std::string Opening = "[" + Parameters + "] -> { S[" + Instance + "] ";
+  Own.Domain = isl::set(Isl, Opening + ": " + Bounds + " }");
+  for (unsigned D = 0; D <= End; ++D) {
+    const std::string Operand = D < Depth ? "k" + std::to_string(D) : D == End ? "end" : "0";
+    Own.Operands.emplace_back(Isl, Opening + "-> [(" + Operand + ")] }");
+    if (D >= Depth)
+      continue;
+    Own.Loops.push_back(D);
+    Model.Loops.push_back({D ? "an inner loop" : "the loop", Where, /*Independent=*/true});
+  }
 
   auto Add = [&](const std::string &Spelling, ScalarType Type,
                  int64_t Bytes) -> Reference & {
@@ -217,7 +240,7 @@ Region Kernel::describe(isl::ctx Isl, const Location &Where,
                             .Readable = true});
     return Own.References.emplace_back(
         Reference{.Array = unsigned(Model.Arrays.size() - 1),
-                  .Access = isl::map(Isl, "{ S[k] -> " + Name + "[] }")
+                  .Access = isl::map(Isl, Opening + "-> " + Name + "[] }")
                                 .intersect_domain(Own.Domain),
                   .Reads = true,
                   .Bytes = Bytes,

@@ -32,7 +32,7 @@ struct Kernel {
          Frame &Inputs, RarePaths Rare, const Accumulator *First,
          bool IsOpaque);
 
-  /// Its parameters are the first iteration, the end, the frame's address, and
+  /// Its parameters are the first iteration, the end, the length of each loop of the band, the frame's address, and
   /// then those of Slots.
   Region describe(isl::ctx Isl, const Location &Where,
                   int64_t FrameBytes) const;
@@ -48,6 +48,8 @@ private:
   /// As in Statement.
   int64_t Cost = 1, Scattered = 0;
   bool HasLoop = false;
+  /// Of its parallel loops.
+  unsigned Depth = 1;
   bool Speculates;
 };
 

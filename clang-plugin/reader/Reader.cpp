@@ -89,12 +89,15 @@ void Reader::normalize() {
     cutRarePaths(Loop);
     requireTransparency(Loop);
   }
-  Memory.promote(isOpaque() ? Cells::Scope::Vouched : Cells::Scope::All);
+  Memory.promote(isOpaque() ? Cells::Scope::Vouched : Cells::Scope::Scalars);
   Inductions = replaceInductions(Loop, Memory);
   Counted = countIterations(Loop);
-  Memory.promote(isOpaque() ? Cells::Scope::Vouched : Cells::Scope::All);
   Memory.passGlobals();
   Loop.simplify();
+  if (!isOpaque() && Listed.addScratch(Memory))
+    Counted.leaveLast(B);
+  Loop.simplify();
+  Memory.promote(isOpaque() ? Cells::Scope::Vouched : Cells::Scope::All);
   Memory.finishItems();
   if (isOpaque())
     requireMovable(Loop.body());
@@ -124,7 +127,10 @@ RarePaths Reader::chooseRarePaths(const Slice &Leaving) {
 void Reader::survey() {
   Listed.addProvisos(Counted);
   if (!isOpaque()) {
-    Listed.addAccesses();
+    splitChoices(Loop.body());
+    // The user's word is about the outer loop, and results go by its number.
+    Listed.addAccesses(/*MayCollapse=*/!Original.Note.IsIndependent &&
+                       Carried->Accumulators.empty());
     Listed.addCells(Memory);
   }
   for (const Value *Load : Carried->Replayed)
@@ -144,6 +150,9 @@ void Reader::survey() {
   if (!placeholders(Loop.body(), Placeholder::Leave).empty()) {
     Slice Leaving = SliceOf(Placeholder::Leave);
     Rare = chooseRarePaths(Leaving);
+    // An empty inner loop would keep kernels from seeing the paths around it.
+    if (Rare != RarePaths::AreNotReached)
+      Listed.Band.clear();
     if (Rare == RarePaths::AreSought)
       FirstRare =
           &Carried->add("the first match", {Operator::Min, ScalarType::I64},
@@ -174,6 +183,7 @@ void Reader::compile(ReadLoop &Result, Function &Body) {
   Surroundings Site = Given.Site;
   Site.Functions = Functions;
   Result.Compiled = compileRegion(Result.Model, Chosen, Site);
+  Result.Compiled.Flags |= Given.Flags;
   if (isOpaque()) {
     Result.Compiled.GpuRefusal = GpuRefusal;
     Result.Compiled.Flags |= ACCEL_REGION_USES_FLOATS;
@@ -218,6 +228,8 @@ void Reader::emitRuns(const ReadLoop &Result, const Kernel &Built) {
       .IfClauseFalse = B.getFalse(),
       .Unreadable =
           B.CreateAnd(B.CreateNot(Memory.AreLoaded), B.CreateIsNotNull(All))};
+  for (const BandLoop &Each : Listed.Band)
+    Asked.Parameters.insert(std::prev(Asked.Parameters.end()), Each.Count);
   for (Value *Slot : Built.Slots)
     Asked.Parameters.push_back(B.CreatePtrToInt(Slot, Word));
   for (const Survey::Array &Each : Listed.Arrays)

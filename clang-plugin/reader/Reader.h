@@ -16,7 +16,8 @@
 //   Cells       keeps variables, and whatever else stays in place, in registers
 //   Count       computes counters from the iteration's number, and bounds that
 //   Results     finds reductions and final values, with Chains
-//   Survey      lists the accesses, with Forms and Guards
+//   Survey      lists the accesses, with Forms and Guards; it finds Scratch
+//               arrays, and a Band of inner loops that are parallel too
 //   Scans       builds what finds addresses and rare paths from data, with
 //   Slice Kernel      makes a Region of the rest
 
@@ -40,6 +41,8 @@ struct Request {
   const Surroundings &Site;
   /// As for emitEntry.
   bool IsPaced;
+  /// Of accel_region_flags, beside those that the loop itself needs.
+  int64_t Flags;
 };
 
 struct ReadLoop {

@@ -31,14 +31,12 @@ Accumulator &Results::add(StringRef Name, plan::Reducer How, Value *Initial,
 
 /// Forgets the new value of each cell that nothing reads after the loop.
 void Results::dropUnread() {
-  const bool Resumes = !placeholders(Loop.body(), Placeholder::Leave).empty();
   SmallVector<Cell *> Dropped;
   for (Cell &Each : Memory.All) {
-    const Value *Variable = Loop.input(Loop.argument(Each.Base)).Variable;
-    if (!Each.Out ||
-        (!(Each.Clause && !Each.Clause->Op && !Resumes) &&
-         (!isUnaliased(Variable) ||
-          isReadLater(*cast<AllocaInst>(Variable), Loop.Original, Resumes))))
+    const Argument *Base = Loop.argument(Each.Base);
+    const bool IsPrivate = Each.Clause && !Each.Clause->Op && !Loop.MayResume;
+    if (!Each.Out || (!IsPrivate && (!Base->use_empty() ||
+                                     mayBeSeenLater(Loop.input(Base).Variable, Loop))))
       continue;
     Loop.finish()->setOperand(*Each.Out,
                               PoisonValue::get(Each.Initial->getType()));
@@ -89,10 +87,15 @@ bool Results::reduce(const Cell &Which, const Chain &Steps, bool Leads) {
   const bool NeedsPosition = Leads || !IsFree;
   if (How.Type == ScalarType::Opaque || (Leads && !Steps.keepsFirst()))
     return false;
-  if (NeedsPosition && !Steps.keepsFirst())
-    throw Unsupported("the order of its updates to '" + nameOf(Which) +
-                      "' can show; add 'reduction(" + spellingOf(How.Op) +
-                      ": " + nameOf(Which) + ")' if it need not be kept");
+  if (NeedsPosition && !Steps.keepsFirst()) {
+    // Otherwise the name is only that of what leads to it.
+    const bool IsNamed = sizeOf(Loop.input(Loop.argument(Which.Base)).Variable,
+                                Loop.body().getDataLayout()) == Which.Bytes;
+    throw Unsupported("the order of its updates through '" + nameOf(Which) +
+                      "' can show; if it need not be kept, " +
+                      (IsNamed ? "add" : "name what is updated in") + " 'reduction(" +
+                      spellingOf(How.Op) + ": " + (IsNamed ? nameOf(Which) : "...") + ")'");
+  }
   Steps.allowAnyOrder();
   Accumulator &Own = add(nameOf(Which), How, Which.Initial, *Which.Out);
   Own.In = Which.In;

@@ -2,7 +2,6 @@
 
 #include "reader/Slice.h"
 #include "reader/Calls.h"
-#include "reader/Cells.h"
 
 #include "emit/Math.h"
 #include "llvm/Analysis/IteratedDominanceFrontier.h"
@@ -15,16 +14,6 @@
 using namespace llvm;
 
 namespace accel::reader {
-
-Targets::Targets(const Value *Pointer) {
-  SmallVector<const Value *> Objects;
-  getUnderlyingObjects(Pointer, Objects, nullptr, /*MaxLookup=*/0);
-  for (const Value *Each : Objects)
-    if (isa<AllocaInst>(Each) || isAllocation(Each))
-      Private.push_back(Each);
-    else
-      MayBeShared |= !isa<ConstantPointerNull, UndefValue>(Each);
-}
 
 void Slice::addControl(const BasicBlock &Block) {
   if (!Visited.insert(&Block).second)

@@ -3,21 +3,12 @@
 #ifndef ACCEL_CLANG_PLUGIN_READER_SLICE_H
 #define ACCEL_CLANG_PLUGIN_READER_SLICE_H
 
-#include "reader/Iteration.h"
+#include "reader/Pointers.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/PostDominators.h"
 
 namespace accel::reader {
-
-/// The objects of the iteration's own that \p Pointer may lead into, and
-/// whether it may lead elsewhere too.
-struct Targets {
-  explicit Targets(const llvm::Value *Pointer);
-
-  llvm::SmallVector<const llvm::Value *, 2> Private;
-  bool MayBeShared = false;
-};
 
 /// It holds no store to shared memory, so its loads see what the loop finds
 /// there on entry.

@@ -12,99 +12,11 @@
 
 #include "emit/Reductions.h"
 #include <bit>
+#include "reader/Scratch.h"
 
 using namespace llvm;
 
 namespace accel::reader {
-
-namespace {
-/// The input that an address comes from, after so many loads.
-struct Origin {
-  Argument *Root = nullptr;
-  unsigned Loads = 0;
-
-  auto operator<=>(const Origin &) const = default;
-};
-} // namespace
-
-static Origin originOf(const Value *Pointer) {
-  for (Origin Found; Found.Loads < 8; ++Found.Loads) {
-    SmallVector<const Value *> Objects;
-    getUnderlyingObjects(Pointer, Objects, nullptr, /*MaxLookup=*/0);
-    if (const auto *Input = find_if(Objects, IsaPred<Argument>);
-        Input != Objects.end())
-      return {const_cast<Argument *>(cast<Argument>(*Input)), Found.Loads};
-    const auto *Load = find_if(Objects, IsaPred<LoadInst>);
-    if (Load == Objects.end())
-      break;
-    Pointer = cast<LoadInst>(*Load)->getPointerOperand();
-  }
-  return {};
-}
-
-static std::string nameOf(Origin From, Iteration &Loop) {
-  return From.Root ? Loop.input(From.Root).Name : "a pointer";
-}
-
-void requireDistinctWrites(Iteration &Loop) {
-  Function &Body = Loop.body();
-  for (Instruction &I : instructions(Body))
-    for (Use *Pointer : pointersOf(I)) {
-      if (!isWrite(*Pointer) || I.isAtomic() || !Targets(*Pointer).MayBeShared)
-        continue;
-      const Slice Deciding(Body, {Pointer->get(), bytesOf(I)}, I.getParent());
-      if (any_of(Deciding.instructions(),
-                 [](auto *J) { return isOpaque(*J); }) ||
-          any_of(Body.args(), [&](const Argument &Each) {
-            return !Loop.isInvariant(&Each) && Deciding.contains(&Each);
-          }))
-        continue;
-      const Origin From = originOf(*Pointer);
-      const std::string Name = nameOf(From, Loop);
-      const std::string Reason =
-          "its iterations depend on each other through '" + Name + "'";
-      constexpr uint64_t LargestScratch = 4096;
-      if (const auto *Local = dyn_cast_if_present<AllocaInst>(
-              From.Root && !From.Loads ? Loop.input(From.Root).Variable
-                                       : nullptr);
-          Local &&
-          Local->getAllocationSize(Body.getDataLayout()) <= LargestScratch)
-        throw Unsupported(Reason +
-                          "; if that is scratch, declare it inside the loop");
-      throw Sequential(Reason);
-    }
-}
-
-/// Throws if a pointer to the iteration's own memory could come to be taken for
-/// one to shared memory.
-static void requireNoEscape(Instruction &I) {
-  auto IsPrivate = [](const Value *V) {
-    return V->getType()->isPointerTy() && !Targets(V).Private.empty();
-  };
-  bool Escapes =
-      isa<IntToPtrInst>(I) &&
-      any_of(instructions(*I.getFunction()), [&](const Instruction &J) {
-        return isa<PtrToIntInst>(J) && IsPrivate(J.getOperand(0));
-      });
-  for (const Use &Operand : I.operands()) {
-    if (!Operand->getType()->isPointerTy())
-      continue;
-    const bool IsShared = Targets(Operand).MayBeShared;
-    if (is_contained(pointersOf(I), &Operand))
-      Escapes |= IsShared && IsPrivate(Operand);
-    else if (isa<StoreInst, InsertValueInst, InsertElementInst, FreezeInst>(
-                 I) ||
-             isPlaceholder(&I, Placeholder::Finish))
-      Escapes |= IsPrivate(Operand);
-    else if (const auto *Call = dyn_cast<CallBase>(&I))
-      Escapes |=
-          IsShared && Call->isArgOperand(&Operand) && !isa<IntrinsicInst>(Call);
-  }
-  if (Escapes)
-    throw Unsupported(
-        "the compiler cannot tell its own memory from that of other "
-        "iterations; add 'independent' if no iteration depends on another");
-}
 
 accel_operand Survey::operandFor(Value *OnHost) {
   if (auto *Number = dyn_cast<ConstantInt>(OnHost);
@@ -127,7 +39,10 @@ public:
   explicit Lister(Survey &Into)
       : Into(Into), Loop(Into.Loop), Known(Loop.body()), SE(Known.Evolution),
         Linear(Loop, Known), Conditions(Linear, Known) {}
-  void run();
+  ~Lister();
+
+  bool addScratch(const Cells &Memory);
+  void addAccesses(bool MayCollapse);
 
 private:
   /// An address: a form, plus terms that are none.
@@ -140,6 +55,9 @@ private:
   void addAccess(Use &Pointer);
   int64_t arrayFor(const SCEV *Base, Origin From, const Instruction &I);
   void requireNoRecurrence();
+  void addBand();
+  /// Of a guard among those of this analysis.
+  int64_t indexOf(int64_t Guard) const { return Guard < 0 ? -1 : FirstGuard + Guard; }
   bool addIfLinear(Address &Sum, const SCEV *Term, const BasicBlock &Block,
                    unsigned Counters);
   void addTerms(Address &Sum, const SCEV *Term, const BasicBlock &Block);
@@ -160,8 +78,9 @@ private:
   DenseMap<const SCEV *, accel_operand> Operands;
   DenseMap<std::pair<const SCEV *, const BasicBlock *>, int64_t> Scanned;
   SmallPtrSet<const Value *, 8> WrittenRoots;
-  /// The linear accesses that are made wherever their guards hold.
-  SmallVector<std::pair<size_t, Form>> Certain;
+  /// One for each site.
+  std::vector<Touch> Touches;
+  const int64_t FirstGuard = std::ssize(Into.Guarded);
 };
 
 accel_operand Survey::Lister::encode(const SCEV *Invariant) {
@@ -292,52 +211,80 @@ void Survey::Lister::addAccess(Use &Pointer) {
   accel_access &Made =
       Into.add(nameOf(From, Loop), isWrite(Pointer) ? ACCEL_ACCESS_WRITES : 0);
   Made.array = arrayFor(Base, From, I);
-  Made.guard = Where.Innermost;
+  Made.guard = indexOf(Where.Innermost);
   if (!Into.Arrays[Made.array].Base)
     Made.flags |= ACCEL_ACCESS_INDIRECT;
   Address Sum = {Linear.constant(int64_t(0))};
-  bool IsScattered = true;
+  const SCEV *Rest = nullptr;
   if (Linear.isInvariant(Bytes) &&
       addIfLinear(Sum, Whole, Block, Where.Bounded)) {
     Made.bytes = encode(Bytes);
     Made.flags |= Where.IsCertain ? ACCEL_ACCESS_CERTAIN : 0;
-    if (Where.IsCertain)
-      Certain.push_back({Into.Accesses.size() - 1, Sum.Regular});
-    IsScattered = !Sum.Regular[1]->isZero() && Sum.Regular[1] != Bytes;
   } else if (std::optional<int64_t> Extent = extentIfUnwritten(Base)) {
     Sum.Regular = Linear.constant(Base);
     Made.bytes = 2 * *Extent;
+    Rest = Whole;
     Into.IsTame = false;
   } else {
     addTerms(Sum, Whole, Block);
     Sum.Irregular.push_back(SE.getZero(Word));
-    scan(Made, SE.getAddExpr(Sum.Irregular), I);
+    Rest = SE.getAddExpr(Sum.Irregular);
+    scan(Made, Rest, I);
     Into.IsTame = false;
   }
   Made.address = encode(Sum.Regular);
   encode(Sum.Needs, Made);
-  Into.Sites.push_back({&Pointer, Into.Accesses.size() - 1, IsScattered});
+  Into.Sites.push_back({&Pointer, Into.Accesses.size() - 1});
+  Touches.push_back({&I, isWrite(Pointer), Made.array, Sum.Regular, Rest, Bytes});
 }
 
 /// Throws if each iteration touches what the one before has, so that the
 /// runtime's test would always fail.
 void Survey::Lister::requireNoRecurrence() {
-  for (const auto &[Writer, Written] : Certain) {
-    if (!(Into.Accesses[Writer].flags & ACCEL_ACCESS_WRITES))
+  for (auto [Site, Write] : zip(Into.Sites, Touches)) {
+    const accel_access &Made = Into.Accesses[Site.Access];
+    const SCEV *Step = Write.Regular[1];
+    if (!Write.Writes || !(Made.flags & ACCEL_ACCESS_CERTAIN) || Step->isZero())
       continue;
-    for (const auto &[Other, Touched] : Certain)
-      if (Into.Accesses[Other].guard == Into.Accesses[Writer].guard &&
-          Into.Accesses[Other].array == Into.Accesses[Writer].array &&
-          equal(drop_begin(Written), drop_begin(Touched)) &&
-          (SE.getAddExpr(Written[0], Written[1]) == Touched[0] ||
-           SE.getAddExpr(Touched[0], Touched[1]) == Written[0]) &&
-          !Written[1]->isZero())
+    for (auto [OtherSite, Other] : zip(Into.Sites, Touches))
+      if (const accel_access &Beside = Into.Accesses[OtherSite.Access];
+          Beside.flags & ACCEL_ACCESS_CERTAIN && Beside.guard == Made.guard &&
+          equal(drop_begin(Write.Regular), drop_begin(Other.Regular)) &&
+          (SE.getAddExpr(Write.Regular[0], Step) == Other.Regular[0] ||
+           SE.getAddExpr(Other.Regular[0], Step) == Write.Regular[0]))
         throw Sequential("its iterations depend on each other through '" +
-                         Into.Names[Writer] + "'");
+                         Into.Names[Site.Access] + "'");
   }
 }
 
-void Survey::Lister::run() {
+void Survey::Lister::addBand() {
+  Into.Band = findBand(Loop, Known, Linear, Touches);
+  if (Into.Band.size() != 1)
+    return;
+  const SCEV *Bytes = find_if(Touches, std::mem_fn(&Touch::Writes))->Bytes;
+  for (auto [Site, Made] : zip(Into.Sites, Touches))
+    if (Made.Bytes == Bytes && Forms::countersOf(Made.Regular) == 2 &&
+        Made.isConsecutiveIn(Known.Loops.getLoopFor(Into.Band[0].Header)))
+      Into.Accesses[Site.Access].flags |= ACCEL_ACCESS_ELEMENTWISE;
+}
+
+bool Survey::Lister::addScratch(const Cells &Memory) {
+  const std::vector<Scratch> Found = findScratch(Loop, Memory, Known, Linear, Conditions);
+  for (const Scratch &Each : Found) {
+    const Input &Variable = Loop.input(Loop.argument(Each.Base));
+    for (const auto &[Block, Needs] : Each.Needs) {
+      accel_access &Made = Into.add(Variable.Name, ACCEL_ACCESS_SCRATCH);
+      Made.guard = indexOf(Conditions.of(*Block).Innermost);
+      encode(Needs, Made);
+    }
+    if (Each.IsShared)
+      Into.addMoved(Variable.Name, Variable.OnHost, Each.Bytes, /*Writes=*/true);
+    Loop.makePrivate(*Loop.argument(Each.Base), Each.Bytes);
+  }
+  return any_of(Found, std::mem_fn(&Scratch::IsShared));
+}
+
+void Survey::Lister::addAccesses(bool MayCollapse) {
   Function &Body = Loop.body();
   SmallVector<Use *> Shared;
   for (Instruction &I : instructions(Body)) {
@@ -368,26 +315,37 @@ void Survey::Lister::run() {
   for (const CallInst *Leave : placeholders(Body, Placeholder::Leave))
     for (const BasicBlock *From : predecessors(Leave->getParent()))
       Into.add("", ACCEL_ACCESS_RARE_PATH).guard =
-          Conditions.onEdge(*From, *Leave->getParent()).Innermost;
-  for (const Guards::Guard &Each : Conditions.All)
-    encode(Each.Needs, Into.Guarded.emplace_back(Each.Outer, Each.Kind,
-                                                 encode(Each.Value)));
+          indexOf(Conditions.onEdge(*From, *Leave->getParent()).Innermost);
+
+  if (MayCollapse)
+    addBand();
+  const llvm::Loop *Lanes =
+      Into.Band.empty() ? nullptr : Known.Loops.getLoopFor(Into.Band.back().Header);
+  for (auto [Site, Made] : zip(Into.Sites, Touches))
+    Site.IsScattered = !Made.isConsecutiveIn(Lanes) && !Made.isUniformIn(Lanes);
 }
 
-void Survey::addAccesses() { Lister(*this).run(); }
+Survey::Lister::~Lister() {
+  for (const Guards::Guard &Each : Conditions.All)
+    encode(Each.Needs, Into.Guarded.emplace_back(indexOf(Each.Outer), Each.Kind, encode(Each.Value)));
+}
+
+bool Survey::addScratch(const Cells &Memory) { return Lister(*this).addScratch(Memory); }
+
+void Survey::addAccesses(bool MayCollapse) { Lister(*this).addAccesses(MayCollapse); }
+
+void Survey::addMoved(StringRef Name, Value *Address, int64_t Bytes, bool Writes) {
+  accel_access &Made = add(Name, ACCEL_ACCESS_EXCLUSIVE | ACCEL_ACCESS_MOVED |
+                                     (Writes ? ACCEL_ACCESS_WRITES : 0));
+  Made.address.constant = operandFor(Loop.Host.CreatePtrToInt(Address, Loop.Host.getInt64Ty()));
+  Made.bytes = 2 * Bytes;
+}
 
 void Survey::addCells(const Cells &Memory) {
-  for (const Cell &Each : Memory.All) {
-    if (!Memory.mayBeAliased(Each) ||
-        (Loop.Original.Note.IsIndependent && Each.IsCertain && !Each.IsWritten))
-      continue;
-    accel_access &Made = add(Loop.input(Loop.argument(Each.Base)).Name,
-                             ACCEL_ACCESS_EXCLUSIVE | ACCEL_ACCESS_MOVED |
-                                 (Each.IsWritten ? ACCEL_ACCESS_WRITES : 0));
-    Made.address.constant = operandFor(
-        Loop.Host.CreatePtrToInt(Each.Address, Loop.Host.getInt64Ty()));
-    Made.bytes = 2 * Each.Bytes;
-  }
+  const bool IsVouched = Loop.Original.Note.IsIndependent;
+  for (const Cell &Each : Memory.All)
+    if (Memory.mayBeAliased(Each) && !(IsVouched && Each.IsCertain && !Each.IsWritten))
+      addMoved(Loop.input(Loop.argument(Each.Base)).Name, Each.Address, Each.Bytes, Each.IsWritten);
 }
 
 void Survey::addProvisos(const Count &Counted) {
@@ -455,7 +413,7 @@ Constant *Survey::describe(Descriptors &Records, int64_t Flags,
         Records.string(Name.empty() ? "a variable" : Name);
   auto OrNull = [&](Function *F) { return F ? F : Records.null(); };
   return Records.table(
-      {Records.number(Flags), Records.number(1), Records.number(Parameters),
+      {Records.number(Flags), Records.number(1 + std::ssize(Band)), Records.number(Parameters),
        Records.number(std::ssize(Values)), Records.number(FirstArray),
        Records.table(WordsOf(Limited), "limits"),
        Records.number(std::ssize(Guarded)),

@@ -5,6 +5,7 @@
 #define ACCEL_CLANG_PLUGIN_READER_SURVEY_H
 
 #include "emit/Descriptors.h"
+#include "reader/Band.h"
 #include "reader/Count.h"
 #include "reader/Guards.h"
 
@@ -18,10 +19,13 @@ class Survey {
 public:
   explicit Survey(Iteration &Loop) : Loop(Loop) {}
 
+  /// Gives each iteration a copy of its scratch arrays, and lists what that takes.
+  /// Returns whether the original code must make the last iteration.
+  bool addScratch(const Cells &Memory);
   /// Lists loads, stores and rare paths. Puts a placeholder
   /// `accel.record(index, least, greatest)` at each value that must be scanned.
   /// Throws Unsupported if an address may be both private and shared.
-  void addAccesses();
+  void addAccesses(bool MayCollapse);
   /// Lists what the entry function loads and stores in the loop's place.
   void addCells(const Cells &Memory);
   void addProvisos(const Count &Counted);
@@ -53,12 +57,14 @@ public:
     size_t Access;
     /// Whether neighbouring iterations touch neither the same nor neighbouring
     /// bytes.
-    bool IsScattered;
+    bool IsScattered = false;
   };
   std::vector<Site> Sites;
   int64_t arrayOf(const Site &Made) const {
     return Accesses[Made.Access].array;
   }
+
+  llvm::SmallVector<BandLoop, 2> Band;
 
   /// In the entry function: what the operands refer to.
   std::vector<llvm::Value *> Values;
@@ -71,6 +77,7 @@ private:
   class Lister;
 
   accel_operand operandFor(llvm::Value *OnHost);
+  void addMoved(llvm::StringRef Name, llvm::Value *Address, int64_t Bytes, bool Writes);
   accel_access &add(llvm::StringRef Name, int64_t Flags);
 
   Iteration &Loop;
@@ -79,9 +86,6 @@ private:
   std::vector<accel_access> Accesses;
   std::vector<std::string> Names;
 };
-
-/// Throws if every iteration writes some of the same bytes.
-void requireDistinctWrites(Iteration &Loop);
 
 } // namespace accel::reader
 

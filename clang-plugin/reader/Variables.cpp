@@ -42,24 +42,35 @@ static bool replacesAll(const Instruction &I, const AllocaInst &Variable) {
          Store->getValueOperand()->getType() == Variable.getAllocatedType();
 }
 
-bool isReadLater(const AllocaInst &Variable, const OriginalLoop &Original,
-                 bool Resumes) {
+static bool isReadLater(const AllocaInst &Variable, const Iteration &Loop) {
   const Uses All(Variable);
+  const llvm::Loop &Blocks = Loop.Original.Blocks;
   SetVector<const BasicBlock *> Reached;
-  Reached.insert(Original.Blocks.getHeader());
+  Reached.insert(Blocks.getHeader());
   for (size_t Next = 0; Next < Reached.size(); ++Next) {
     const BasicBlock &Block = *Reached[Next];
-    const bool ReadsMatter = Resumes || !Original.Blocks.contains(&Block);
-    auto First = find_if(Block, [&](const Instruction &I) {
-      return (ReadsMatter && All.Reads.contains(&I)) ||
-             replacesAll(I, Variable);
-    });
+    // The caller knows what the iteration itself does with the old value.
+    auto First = Loop.MayResume || !Blocks.contains(&Block)
+                     ? find_if(Block, [&](const Instruction &I) {
+                         return All.Reads.contains(&I) || replacesAll(I, Variable);
+                       })
+                     : Block.end();
     if (First == Block.end())
       Reached.insert_range(successors(&Block));
     else if (All.Reads.contains(&*First))
       return true;
   }
   return false;
+}
+
+bool mayBeSeenLater(const Value *Variable, const Iteration &Loop) {
+  const auto *Local = dyn_cast_if_present<AllocaInst>(Variable);
+  if (isUnaliased(Local))
+    return isReadLater(*Local, Loop);
+  return !Local || Loop.MayResume || any_of(Local->users(), [&](const User *Each) {
+           const auto *I = cast<Instruction>(Each);
+           return !Loop.Original.Blocks.contains(I) && !I->isLifetimeStartOrEnd();
+         });
 }
 
 } // namespace accel::reader

@@ -10,10 +10,9 @@ namespace accel::reader {
 /// Whether \p Variable, which may be null, is a local that no pointer leads to.
 bool isUnaliased(const llvm::Value *Variable);
 
-/// Whether the original code may read what an iteration has left in it.
-/// \p Resumes says that this code may run whole iterations too.
-bool isReadLater(const llvm::AllocaInst &Variable, const OriginalLoop &Original,
-                 bool Resumes);
+/// Whether any code may read what an iteration has left in \p Variable, given
+/// that the iteration hands its address to nothing.
+bool mayBeSeenLater(const llvm::Value *Variable, const Iteration &Loop);
 
 } // namespace accel::reader
 

@@ -126,7 +126,9 @@ enum accel_region_flags {
   ACCEL_REGION_IS_HOST_CONTROL = 32,
   /* That code announces its accesses, so that those regions may keep their
    * arrays on a device. */
-  ACCEL_REGION_ANNOUNCES = 64
+  ACCEL_REGION_ANNOUNCES = 64,
+  /* It is likely to be sequential, so a test that fails is no fault. */
+  ACCEL_REGION_IS_IN_DOUBT = 128
 };
 
 typedef struct accel_region {

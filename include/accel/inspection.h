@@ -69,7 +69,10 @@ enum accel_access_flags {
   /* It is exclusive for a reason that `independent` does not answer. */
   ACCEL_ACCESS_MOVED = 64,
   /* Its address comes from a table of pointers. */
-  ACCEL_ACCESS_INDIRECT = 128
+  ACCEL_ACCESS_INDIRECT = 128,
+  /* Its limits say that no value passes between iterations in an array of which
+   * each has a copy. */
+  ACCEL_ACCESS_SCRATCH = 256
 };
 
 /* With no bytes, it only says that its limits must hold. */

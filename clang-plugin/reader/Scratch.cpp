@@ -1,0 +1,168 @@
+// Finds the arrays that each iteration fills before it reads them.
+
+#include "reader/Scratch.h"
+#include "reader/Cells.h"
+#include "reader/Variables.h"
+
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+
+namespace accel::reader {
+
+/// A GPU's threads have no more stack.
+static constexpr int64_t MostBytes = 32 << 10;
+
+namespace {
+/// Invariant offsets between which every byte has been written after Done,
+/// which is a store or the test that ends a loop.
+struct Fill {
+  const SCEV *Begin, *End;
+  const Instruction *Done;
+  /// Where that test leads out.
+  const BasicBlock *After = nullptr;
+};
+
+class Candidate {
+public:
+  Candidate(Iteration &Loop, Shape &Known, Forms &Linear, Guards &Conditions,
+            int64_t Bytes)
+      : Loop(Loop), Known(Known), SE(Known.Evolution), Linear(Linear),
+        Conditions(Conditions), Bytes(Bytes) {}
+
+  void addFill(Use &Pointer);
+  /// What keeps the access within what has been filled at \p When.
+  std::optional<Limits> cover(Use &Pointer, const Instruction &When);
+
+private:
+  const SCEV *offsetOf(Value *Pointer) const {
+    return SE.removePointerBase(SE.getSCEV(Pointer));
+  }
+  const SCEV *bytesAt(Use &Pointer) const {
+    return SE.getNoopOrZeroExtend(
+        SE.getSCEV(bytesOf(*cast<Instruction>(Pointer.getUser()))),
+        Loop.Host.getInt64Ty());
+  }
+
+  Iteration &Loop;
+  Shape &Known;
+  ScalarEvolution &SE;
+  Forms &Linear;
+  Guards &Conditions;
+  int64_t Bytes;
+  SmallVector<Fill> Fills;
+};
+} // namespace
+
+/// Follows a write out of each loop that repeats it on the next bytes.
+void Candidate::addFill(Use &Pointer) {
+  const SCEV *Begin = offsetOf(Pointer), *Size = bytesAt(Pointer);
+  const auto *Done = cast<Instruction>(Pointer.getUser());
+  const BasicBlock *After = nullptr;
+  while (const auto *Steps = dyn_cast<SCEVAddRecExpr>(Begin)) {
+    const llvm::Loop &L = *Steps->getLoop();
+    const SCEV *Count = SE.getBackedgeTakenCount(&L), *Step = Steps->getStepRecurrence(SE);
+    if (!Linear.isInvariant(Count) || L.getExitingBlock() != L.getHeader() ||
+        !L.getLoopLatch() || !L.getExitBlock()->getSinglePredecessor() ||
+        !L.contains(Done) ||
+        !Known.Dominators.dominates(After ? After : Done->getParent(), L.getLoopLatch()) ||
+        (Step != Size && Step != SE.getNegativeSCEV(Size)))
+      return;
+    const SCEV *Whole = SE.getMulExpr(Size, SE.getNoopOrZeroExtend(Count, Size->getType()));
+    Begin = Steps->getStart();
+    if (Step != Size)
+      Begin = SE.getMinusSCEV(SE.getAddExpr(Begin, Size), Whole);
+    Size = Whole;
+    Done = L.getHeader()->getTerminator();
+    After = L.getExitBlock();
+  }
+  if (Linear.isInvariant(Begin) && Linear.isInvariant(Size))
+    Fills.push_back({Begin, SE.getAddExpr(Begin, Size), Done, After});
+}
+
+std::optional<Limits> Candidate::cover(Use &Pointer, const Instruction &When) {
+  SmallVector<Fill> Ready(make_filter_range(Fills, [&](const Fill &Each) {
+    return Each.After ? Known.Dominators.dominates(Each.After, When.getParent())
+                      : Each.Done != &When && Known.Dominators.dominates(Each.Done, &When);
+  }));
+  if (Ready.empty())
+    return std::nullopt;
+  // One run, from the first fill and those that certainly touch it.
+  Fill Run = Ready.front();
+  for (size_t Round = 0; Round < Ready.size(); ++Round)
+    for (const Fill &Each : Ready)
+      if (SE.isKnownPredicate(CmpInst::ICMP_SLE, Each.Begin, Run.End) &&
+          SE.isKnownPredicate(CmpInst::ICMP_SLE, Run.Begin, Each.End))
+        Run = {SE.getSMinExpr(Run.Begin, Each.Begin), SE.getSMaxExpr(Run.End, Each.End)};
+
+  const BasicBlock &Block = *cast<Instruction>(Pointer.getUser())->getParent();
+  Limits Needs;
+  std::optional<Form> Begin = Linear.linear(offsetOf(Pointer), Block, Needs),
+                      Size = Linear.linear(bytesAt(Pointer), Block, Needs);
+  if (!Begin || !Size ||
+      (Forms::countersOf(*Begin) | Forms::countersOf(*Size)) & ~Conditions.of(Block).Bounded) {
+    Needs.clear();
+    Begin = Linear.constant(int64_t(0));
+    Size = Linear.constant(Bytes);
+  }
+  for (const Form &Room :
+       {Linear.sum(*Begin, Linear.constant(Run.Begin), -1),
+        Linear.sum(Linear.constant(Run.End), Linear.sum(*Begin, *Size), -1)}) {
+    if (!Forms::countersOf(Room) && SE.isKnownNegative(Room[0]))
+      return std::nullopt;
+    Needs.push_back(Forms::rangeOf(Room, 64, /*IsSigned=*/false));
+  }
+  return Needs;
+}
+
+/// The accesses through \p Base, if it has no other use.
+static std::optional<SmallVector<Use *>> accessesThrough(Argument &Base) {
+  SmallVector<Use *> Found;
+  SetVector<Value *> Addresses;
+  Addresses.insert(&Base);
+  for (size_t Next = 0; Next < Addresses.size(); ++Next)
+    for (Use &Each : Addresses[Next]->uses())
+      if (auto *I = cast<Instruction>(Each.getUser()); isa<GetElementPtrInst>(I))
+        Addresses.insert(I);
+      else if (is_contained(pointersOf(*I), &Each))
+        Found.push_back(&Each);
+      else
+        return std::nullopt;
+  return Found;
+}
+
+std::vector<Scratch> findScratch(Iteration &Loop, const Cells &Memory,
+                                 Shape &Known, Forms &Linear, Guards &Conditions) {
+  Function &Body = Loop.body();
+  std::vector<Scratch> Found;
+  for (Argument &Base : Body.args()) {
+    const Value *Variable = Loop.input(&Base).Variable;
+    const int64_t Bytes = sizeOf(Variable, Body.getDataLayout()).value_or(0);
+    const auto Accesses = accessesThrough(Base);
+    if (Bytes == 0 || Bytes > MostBytes || !Accesses || Accesses->empty() ||
+        is_contained(map_range(Memory.All, std::mem_fn(&Cell::Base)), Base.getArgNo()))
+      continue;
+    Scratch Own = {Base.getArgNo(), Bytes, mayBeSeenLater(Variable, Loop)};
+    Candidate Filled(Loop, Known, Linear, Conditions, Bytes);
+    for (Use *Each : *Accesses)
+      if (isWrite(*Each))
+        Filled.addFill(*Each);
+    auto IsCovered = [&](Use *Each) {
+      const auto &I = *cast<Instruction>(Each->getUser());
+      if (isWrite(*Each) && !Own.IsShared)
+        return true;
+      // The last iteration must replace all that the others have written.
+      std::optional<Limits> Needs = Filled.cover(*Each, isWrite(*Each) ? *Loop.finish() : I);
+      if (Needs)
+        Own.Needs.emplace_back(I.getParent(), *Needs);
+      return Needs.has_value();
+    };
+    if (!(Own.IsShared && Loop.MayResume) && all_of(*Accesses, IsCovered))
+      Found.push_back(Own);
+  }
+  return Found;
+}
+
+} // namespace accel::reader
