@@ -222,6 +222,10 @@ FunctionIndex Functions::addParameter(const std::string &Name,
   QualType Pointer = Build.context().VoidPtrTy;
   FunctionDecl *Function =
       add("parameter", Build.int64Type(), {Pointer, Pointer});
+  // A sanitizer's tests would hide which word of the frame it returns.
+  StringRef Unwanted = "undefined";
+  Function->addAttr(
+      NoSanitizeAttr::CreateImplicit(Build.context(), &Unwanted, 1));
   Evaluator Writer(Build, *Function, Slots);
   if (clang::Expr *Computed = Writer.compute(Host))
     Writer.Body.push_back(Build.assign(Writer.slot(Name), Computed));
