@@ -164,7 +164,8 @@ struct Scope {
 
   static void open(int64_t *Record, const Scope &Begun, bool Unwinds) {
     auto *Self = new (Record) Scope(Begun);
-    if ((Self->IsArmed = Unwinds))
+    Self->IsArmed = Unwinds;
+    if (Unwinds)
       Self->OnJump.arm([](void *Left) { static_cast<Scope *>(Left)->close(); },
                        Self);
   }

@@ -34,8 +34,8 @@ static void byRows(int m, double table[m][4]) {
 static void chain(int m, const int links[m]) {
 #pragma accel
   for (int i = 0; i < N; i++) {
-    int at = links[key[i]];
-    y[i] += fixed[at] + 1000 / (at + 1);
+    int at = links[key[i]], quotient = 1000 / (at + 1);
+    y[i] += fixed[at] + quotient;
   }
 }
 

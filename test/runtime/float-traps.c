@@ -6,7 +6,7 @@
 // RUN: %accel-cc -ffp-exception-behavior=strict -c %s -o %t.o 2>&1 | FileCheck %s
 // CHECK: this region runs as the original code: kernels do not raise the same floating-point exceptions
 
-#define _GNU_SOURCE
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier)
 #include <fenv.h>
 #include <stdio.h>
 
