@@ -3,7 +3,7 @@
 #include "reader/Routines.h"
 #include "emit/Routines.h"
 #include "reader/Calls.h"
-#include "reader/Slice.h"
+#include "reader/Pointers.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/Local.h"
