@@ -40,9 +40,10 @@ enum Argument : unsigned char {
 /// `void (int64_t Independent, const int *If, ...)`, with C linkage. It starts
 /// the body of a loop that is a whole region. `If` may be null. For each item
 /// of a clause there follow its address, its bytes, its Operator or
-/// PrivateItem, and its ScalarType.
+/// one of the two below, and its ScalarType.
 inline constexpr const char *LoopFunction = "__accel_loop";
-inline constexpr int PrivateItem = -1;
+/// A whole is all that the loop reaches from its address. A part is a field.
+inline constexpr int PrivateWhole = -1, PrivatePart = -2;
 
 /// With a name after it, this annotates each local variable that such a loop
 /// names. So the IR shows where the variable is declared.

@@ -12,6 +12,7 @@
 #include "MissingUpdates.h"
 #include "accel.h"
 
+#include "Residence.h"
 #include <cinttypes>
 #include <map>
 #include <utility>
@@ -100,7 +101,8 @@ void accel_data(int64_t Version, const char *File, int64_t Line,
 int64_t accel_mapped_bytes(const void *Host, int After) {
   auto Lock = lockDevices();
   const Mapping *Which = mappingAt(Host);
-  if (!Which)
+  // Only a directive is the user's word on an extent.
+  if (!Which || isResident(Which->span()))
     return 0;
   return int64_t(After ? Which->span().End - addressOf(Host)
                        : addressOf(Host) - Which->span().Begin);

@@ -18,6 +18,12 @@ class Residence;
 /// The outermost on this thread, which serves those inside it too.
 static thread_local Residence *Current = nullptr;
 
+/// Those of all threads. Needs lockDevices().
+static std::vector<const Residence *> &residences() {
+  static auto &All = *new std::vector<const Residence *>;
+  return All;
+}
+
 namespace {
 class Residence final : public OpenRun {
 public:
@@ -32,6 +38,7 @@ private:
     Current = nullptr;
     orFatal(Site, [&] {
       auto Lock = lockDevices();
+      std::erase(residences(), this);
       for (Range Section : Sections)
         unmapSection(Section, /*CopiesBack=*/true, Site);
     });
@@ -77,8 +84,16 @@ void reside(const Footprint &Array, const accel_site &Site) {
   if (!isReadable(Hull))
     return;
   mapSection(Hull, Array.Info->name, Array.Info->element_bytes, Site);
+  if (Current->Sections.empty())
+    residences().push_back(Current);
   Current->Sections.push_back(Hull);
   Current->Kept |= Hull;
+}
+
+bool isResident(Range Bytes) {
+  return std::ranges::any_of(residences(), [&](const Residence *Each) {
+    return !(Each->Kept & Bytes).empty();
+  });
 }
 
 void beginResidence(const accel_site &Site, void **State) {

@@ -15,6 +15,9 @@ void beginResidence(const accel_site &Site, void **State);
 /// Array. Needs lockDevices().
 bool mayReside(const Footprint &Array);
 
+/// Whether some of these bytes are mapped so. Needs lockDevices().
+bool isResident(Range Bytes);
+
 /// Maps it until that region ends.
 void reside(const Footprint &Array, const accel_site &Site);
 

@@ -135,7 +135,9 @@ Tracer::Tracer(const accel_inspection &Run, const LinearFacts &Facts,
     for (size_t A = 0;
          Accesses[W].flags & ACCEL_ACCESS_WRITES && A < Accesses.size(); ++A)
       if ((Accesses[W].scanned >= 0 || Accesses[A].scanned >= 0) &&
-          !(Hulls[W] & Hulls[A]).empty()) {
+          !(Hulls[W] & Hulls[A]).empty() &&
+          !(Accesses[W].flags & ACCEL_ACCESS_COMMUTES &&
+            Accesses[W].array == Accesses[A].array)) {
         IsInDoubt[W] = IsInDoubt[A] = true;
         Likely = Likely.value_or(Collision{&Accesses[W], &Accesses[A]});
       }

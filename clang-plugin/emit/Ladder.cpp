@@ -106,6 +106,13 @@ std::string Ladder::nameRegion(const Function &Parent, const Location &Where) {
   return Name;
 }
 
+/// Gives up the programs that \p Own has.
+static void refuse(Attempt &Own, std::string Reason, bool IsSequential) {
+  Own.Compiled.Programs.clear();
+  Own.Compiled.Refusal = std::move(Reason);
+  Own.IsSequential = IsSequential;
+}
+
 /// Leaves \p Own refused, with nothing in its model that could fail again.
 static void blame(Attempt &Own, const std::exception &Bug) {
   Own.Model = {.Where = Own.Model.Where,
@@ -193,7 +200,8 @@ std::optional<reader::ReadLoop> Ladder::read(Attempt &Own,
   try {
     reader::ReadLoop Read = reader::readLoop(
         {*Own.Marked.Note, *Own.Marked.Marker, Own.Model, Declared,
-         constantsOf(*Own.Marked.Marker->getFunction()), Chosen, Site, Own.IsInner, Own.Compiled.Flags & ACCEL_REGION_IS_IN_DOUBT},
+         constantsOf(*Own.Marked.Marker->getFunction()), Chosen, Site,
+         Own.IsInner, Own.Compiled.Flags & ACCEL_REGION_IS_IN_DOUBT},
         Isl);
     append_range(Own.Compiled.Bugs, std::exchange(Read.Compiled.Bugs, {}));
     if (Read.Compiled.Refusal.empty())
@@ -229,8 +237,7 @@ bool Ladder::tryModel(Attempt &Own) {
   constexpr int64_t LeastInnerWork = 2000;
   if (Own.IsInner && Own.Compiled.Mapped.OnEntry.Work.constant().value_or(
                          LeastInnerWork) < LeastInnerWork) {
-    Own.Compiled.Refusal = "it is too small";
-    Own.IsSequential = true;
+    refuse(Own, "it is too small", /*IsSequential=*/true);
     return false;
   }
   if (std::string Refusal;
@@ -316,8 +323,7 @@ bool Ladder::descend(Attempt &Own) {
     return true;
   append_range(Own.Compiled.Bugs, Lower.Compiled.Bugs);
   if (Own.IsInner) {
-    Own.Compiled.Refusal = Lower.Compiled.Refusal;
-    Own.IsSequential = Lower.IsSequential;
+    refuse(Own, Lower.Compiled.Refusal, Lower.IsSequential);
     return false;
   }
   dropInner(Own.Marked);

@@ -213,8 +213,8 @@ Stmt *extractRegion(CompilerInstance &Compiler, const Options &Chosen,
     extractLoops(Compiler, Chosen, Parent, Directive,
                  If ? Build.rvalue(Build.reference(If)) : nullptr);
   if (isLoop(Directive.Body))
-    noteLoop(*Directive.Body, clausesFor(Directive.Body, Directive), If, Parent,
-             Build);
+    noteLoop(*Directive.Body, clausesFor(Directive.Body, Directive), If,
+             IsRefused, Parent, Build);
   return Compiled->entry(printRegion(Result), Chosen.str(),
                          If ? Build.block({Build.declare(If), Directive.Body})
                             : Directive.Body);

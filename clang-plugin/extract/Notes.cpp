@@ -28,50 +28,66 @@ static void annotate(Decl *Declared, const FunctionDecl &Parent) {
         Parent.getASTContext(), Text, nullptr, 0, Variable->getLocation()));
 }
 
-/// The address and the size of \p Item, unless they take work to find.
-static std::optional<std::pair<clang::Expr *, int64_t>>
-locate(const Section &Item, const AstBuilder &Build) {
+namespace {
+struct Located {
+  clang::Expr *First, *Bytes;
+};
+} // namespace
+
+/// Where \p Item is, unless that takes work to find. If \p IsBelieved, its
+/// length may vary, and all of its inner dimensions count.
+static std::optional<Located> locate(const Section &Item, bool IsBelieved,
+                                     const AstBuilder &Build) {
   ASTContext &Context = Build.context();
+  QualType Type = Item.Base->getType();
   if (Item.Base->HasSideEffects(Context) ||
-      Item.Base->getObjectKind() != OK_Ordinary || Item.Ranges.size() > 1)
+      Item.Base->getObjectKind() != OK_Ordinary)
     return std::nullopt;
-  clang::Expr *First = Item.Base;
-  std::optional<llvm::APSInt> Count = llvm::APSInt::get(1);
-  if (!Item.Ranges.empty()) {
-    auto [Start, Length] = Item.Ranges.front();
-    Count = Length->getIntegerConstantExpr(Context);
-    if (!Count || !Start->isIntegerConstantExpr(Context) ||
-        !(First->getType()->isPointerType() || First->getType()->isArrayType()))
-      return std::nullopt;
-    First = Build.subscript(First, Start);
-  }
-  if (!First->getType()->isConstantSizeType())
+  auto SizeOf = [&](QualType Each) {
+    return Each->isConstantSizeType()
+               ? Build.integer(Context.getTypeSizeInChars(Each).getQuantity())
+               : Build.sizeOf(Each);
+  };
+  if (Item.Ranges.empty())
+    return IsBelieved || Type->isConstantSizeType()
+               ? std::optional(Located{Item.Base, SizeOf(Type)})
+               : std::nullopt;
+  auto [Start, Length] = Item.Ranges.front();
+  if (!(Type->isPointerType() || Type->isArrayType()) ||
+      !Start->isIntegerConstantExpr(Context) || Length->HasSideEffects(Context))
     return std::nullopt;
-  return std::pair(Build.addressOf(First),
-                   Context.getTypeSizeInChars(First->getType()).getQuantity() *
-                       Count->getExtValue());
+  clang::Expr *First = Build.subscript(Item.Base, Start);
+  if (!IsBelieved &&
+      (Item.Ranges.size() > 1 || !Length->isIntegerConstantExpr(Context) ||
+       !First->getType()->isConstantSizeType()))
+    return std::nullopt;
+  return Located{First, Build.binary(BO_Mul, SizeOf(First->getType()), Length)};
 }
 
-static clang::Expr *noteOf(const Clauses &Given, VarDecl *If,
+static clang::Expr *noteOf(const Clauses &Given, VarDecl *If, bool IsRefused,
                            const AstBuilder &Build) {
   ASTContext &Context = Build.context();
   std::vector<clang::Expr *> Items;
   bool IsComplete = true;
   auto Add = [&](const Section &Item, int64_t Op) {
-    auto Found = locate(Item, Build);
+    std::optional<Located> Found =
+        locate(Item, Op == marker::PrivateWhole, Build);
     IsComplete &= Found.has_value();
-    if (!Found)
-      return;
-    QualType Number =
-        Context.getBaseElementType(Found->first->getType()->getPointeeType());
-    llvm::append_values(Items, Found->first, Build.integer(Found->second),
-                        Build.integer(Op),
-                        Build.integer(int64_t(scalarTypeOf(Number, Context))));
+    if (Found)
+      llvm::append_values(
+          Items, Build.addressOf(Found->First), Found->Bytes, Build.integer(Op),
+          Build.integer(int64_t(scalarTypeOf(
+              Context.getBaseElementType(Found->First->getType()), Context))));
   };
   for (const Clauses::Reduction &Each : Given.Reductions)
     Add(Each.Item, int64_t(Each.Op));
+  // Otherwise the reader's turn may come because a section has proved too
+  // short.
   for (const Section &Item : Given.Privates)
-    Add(Item, marker::PrivateItem);
+    Add(Item, isa<DeclRefExpr>(Item.Base->IgnoreParens()) &&
+                      (Item.Ranges.empty() || IsRefused)
+                  ? marker::PrivateWhole
+                  : marker::PrivatePart);
 
   // The user's word does not cover an item that the reader would not know of.
   Items.insert(Items.begin(), {Build.integer(Given.Independent && IsComplete),
@@ -84,9 +100,9 @@ static clang::Expr *noteOf(const Clauses &Given, VarDecl *If,
       Items);
 }
 
-void noteLoop(Stmt &Loop, const Clauses &Given, VarDecl *If,
+void noteLoop(Stmt &Loop, const Clauses &Given, VarDecl *If, bool IsRefused,
               const FunctionDecl &Parent, const AstBuilder &Build) {
-  clang::Expr *Note = noteOf(Given, If, Build);
+  clang::Expr *Note = noteOf(Given, If, IsRefused, Build);
   llvm::TypeSwitch<Stmt *>(&Loop)
       .Case<ForStmt, CXXForRangeStmt, WhileStmt, DoStmt>([&](auto *Each) {
         Stmt *Body = Each->getBody();

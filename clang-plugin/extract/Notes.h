@@ -11,7 +11,8 @@ namespace accel::extract {
 /// Starts the body of \p Loop with a note of \p Given, and has each variable of
 /// \p Parent that the loop names annotated. \p If may be null.
 void noteLoop(clang::Stmt &Loop, const Clauses &Given, clang::VarDecl *If,
-              const clang::FunctionDecl &Parent, const AstBuilder &Build);
+              bool IsRefused, const clang::FunctionDecl &Parent,
+              const AstBuilder &Build);
 
 } // namespace accel::extract
 

@@ -9,8 +9,8 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
-#include <map>
 #include "llvm/Analysis/ValueTracking.h"
+#include <map>
 
 using namespace llvm;
 
@@ -26,13 +26,6 @@ struct Cells::Access {
 
   Instruction &user() const { return *cast<Instruction>(Pointer->getUser()); }
 };
-
-/// The input for \p Origin, if that is an invariant address.
-Argument *Cells::baseOf(Value *Origin) {
-  if (auto *Global = dyn_cast<GlobalVariable>(Origin))
-    return Loop.inputFor(*Global);
-  return Loop.isInvariant(Origin) ? dyn_cast<Argument>(Origin) : nullptr;
-}
 
 std::optional<int64_t> sizeOf(const Value *Variable, const DataLayout &Layout) {
   if (const auto *Slot = dyn_cast_if_present<AllocaInst>(Variable))
@@ -51,22 +44,25 @@ bool Cells::placeItems() {
   bool Changed = false;
   for (CallInst *Call : placeholders(Body, Placeholder::Item)) {
     auto [Origin, Offset] = placeOf(Call->getOperand(0), Body.getDataLayout());
+    Value *Bytes = Call->getOperand(1);
     const ClauseItem &Item =
         Loop.Original.Note
-            .Items[cast<ConstantInt>(Call->getOperand(1))->getZExtValue()];
-    Argument *Base = baseOf(Origin);
-    if (!Base && !isa<AllocaInst>(Origin))
+            .Items[cast<ConstantInt>(Call->getOperand(2))->getZExtValue()];
+    Argument *Base = Loop.baseOf(Origin);
+    if ((!Base && !isa<AllocaInst>(Origin)) || !Loop.isInvariant(Bytes))
       continue;
     Call->eraseFromParent();
     Changed = true;
     if (!Base)
       continue;
-    Items.push_back({&Item, Base->getArgNo(), Offset});
-    if (Item.Op || !Loop.Original.Note.IsIndependent ||
-        sizeOf(Loop.input(Base).Variable, Body.getDataLayout()) != Item.Bytes)
+    const auto *Known = dyn_cast<ConstantInt>(Bytes);
+    Items.push_back(
+        {&Item, Base->getArgNo(), Offset, Known ? Known->getSExtValue() : 0});
+    if (Item.Op || !Item.IsWhole || !Loop.Original.Note.IsIndependent ||
+        Offset != 0)
       continue;
     passGlobals();
-    Loop.makePrivate(*Base, Item.Bytes);
+    Loop.makePrivate(*Base, Bytes);
   }
   return Changed;
 }
@@ -111,7 +107,7 @@ Cell &Cells::addCell(Argument &Base, int64_t Offset, Type *Held, bool IsWritten,
   New.IsWritten = IsWritten;
   for (const PlacedItem &Item : Items)
     if (Item.Base == New.Base && Item.Offset <= Offset &&
-        Offset + Bytes <= Item.Offset + Item.Of->Bytes)
+        Offset + Bytes <= Item.Offset + Item.Bytes)
       New.Clause = Item.Of;
   return All.emplace_back(New);
 }
@@ -225,11 +221,9 @@ bool Cells::promote(Argument &Base, ArrayRef<Access> Overlapping, Scope Which,
 bool Cells::promoteOnce(Scope Which, bool Waits) {
   Function &Body = Loop.body();
   MapVector<Argument *, SmallVector<Access>> Accesses;
-  SmallPtrSet<Argument *, 8> UsedOtherwise, Written;
+  SmallPtrSet<Argument *, 8> UsedOtherwise;
+  const auto Written = Loop.writtenBases();
   for (Instruction &I : instructions(Body)) {
-    for (Use *Pointer : pointersOf(I))
-      if (isWrite(*Pointer))
-        Written.insert(baseOf(getUnderlyingObject(*Pointer, /*MaxLookup=*/0)));
     if (auto *Address = dyn_cast<GetElementPtrInst>(&I);
         Address && Address->hasAllConstantIndices())
       continue;
@@ -237,7 +231,7 @@ bool Cells::promoteOnce(Scope Which, bool Waits) {
       if (!Operand->getType()->isPointerTy())
         continue;
       auto [Origin, Offset] = placeOf(Operand, Body.getDataLayout());
-      Argument *Base = baseOf(Origin);
+      Argument *Base = Loop.baseOf(Origin);
       if (!Base)
         continue;
       auto *Bytes = is_contained(pointersOf(I), &Operand) && !I.isVolatile() &&
@@ -257,8 +251,11 @@ bool Cells::promoteOnce(Scope Which, bool Waits) {
   bool Changed = false;
   for (auto &[Base, Own] : Accesses) {
     const Value *Variable = Loop.input(Base).Variable;
-    const bool IsShared = Variable && UsedOtherwise.contains(Base);
-    if ((IsShared && (Waits || Which < (Written.contains(Base) ? Scope::All : Scope::Scalars))) ||
+    const bool IsShared = Variable && (UsedOtherwise.contains(Base) ||
+                                       Loop.input(Base).HasOffshoots);
+    if ((IsShared &&
+         (Waits ||
+          Which < (Written.contains(Base) ? Scope::All : Scope::Scalars))) ||
         (Which == Scope::Unaliased && !isUnaliased(Variable)))
       continue;
     std::ranges::sort(Own, {}, &Access::Begin);
@@ -297,7 +294,7 @@ bool Cells::settleUnchanged() {
 void Cells::promote(Scope Which) {
   for (bool Changed = true; Changed; Loop.simplify()) {
     // What is hoisted must be seen to be equal before it is loaded.
-    Changed = Loop.hoistInvariants() || placeItems() ||
+    Changed = placeItems() || Loop.hoistInvariants(Which != Scope::All) ||
               promoteOnce(Which, /*Waits=*/true) || settleUnchanged() ||
               promoteOnce(Which, /*Waits=*/false);
   }
@@ -332,7 +329,7 @@ void Cells::finishItems() {
     IsInMemory = true;
   }
   for (const PlacedItem &Item : Items)
-    IsInMemory |= !Loop.argument(Item.Base)->use_empty();
+    IsInMemory |= Loop.usesMemoryAt(*Loop.argument(Item.Base));
   if (IsInMemory && Loop.Original.Note.IsIndependent)
     throw Unsupported("an item of its 'reduction' or 'private' is reached "
                       "through a pointer or a subscript that varies");
@@ -352,7 +349,7 @@ bool Cells::mayBeAliased(const Cell &Which) const {
   const Value *Variable = Loop.input(Base).Variable;
   const auto *Global = dyn_cast_if_present<GlobalVariable>(Variable);
   return !(Global && Global->isConstant()) &&
-         (!isUnaliased(Variable) || !Base->use_empty());
+         (!isUnaliased(Variable) || Loop.usesMemoryAt(*Base));
 }
 
 } // namespace accel::reader

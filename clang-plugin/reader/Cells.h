@@ -67,7 +67,7 @@ private:
   struct PlacedItem {
     const ClauseItem *Of;
     unsigned Base;
-    int64_t Offset;
+    int64_t Offset, Bytes;
   };
 
   bool placeItems();
@@ -79,7 +79,6 @@ private:
                 bool IsWritten, bool IsCertain);
   llvm::Value *load(llvm::Value *Address, llvm::Type *Held, bool MayFault,
                     bool IsWritten);
-  llvm::Argument *baseOf(llvm::Value *Origin);
 
   Iteration &Loop;
   std::vector<PlacedItem> Items;

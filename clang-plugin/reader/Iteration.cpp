@@ -4,6 +4,7 @@
 #include "Marker.h"
 #include "emit/Analyses.h"
 
+#include "reader/Pointers.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Demangle/Demangle.h"
@@ -155,7 +156,8 @@ Iteration::~Iteration() {
 static void replaceMarkers(Function &F, CallInst &OwnNote) {
   for (auto [Index, Item] : enumerate(LoopNote(OwnNote).Items)) {
     IRBuilder<> B(&OwnNote);
-    createPlaceholder(B, Placeholder::Item, {Item.Address, B.getInt64(Index)});
+    createPlaceholder(B, Placeholder::Item,
+                      {Item.Address, Item.Bytes, B.getInt64(Index)});
   }
   for (Instruction &I : make_early_inc_range(instructions(F)))
     if (auto *Call = dyn_cast<CallInst>(&I);
@@ -251,12 +253,36 @@ Argument *Iteration::inputFor(GlobalValue &Global) {
                    dyn_cast<GlobalVariable>(&Global)});
 }
 
-void Iteration::makePrivate(Argument &Base, int64_t Bytes) {
-  const Align Alignment = std::max(
-      input(&Base).Variable->getPointerAlignment(Body->getDataLayout()), Align(16));
-  Base.replaceAllUsesWith(new AllocaInst(ArrayType::get(Host.getInt8Ty(), Bytes), 0,
-                                         nullptr, Alignment, "private",
-                                         Body->getEntryBlock().begin()));
+void Iteration::makePrivate(Argument &Base, Value *Bytes) {
+  IRBuilder<> B(&Body->getEntryBlock().front());
+  Module &M = *Body->getParent();
+  constexpr uint64_t MostOnStack = 32 << 10, Alignment = 64;
+  if (auto *Size = dyn_cast<ConstantInt>(Bytes);
+      Size && Size->getValue().ule(MostOnStack)) {
+    AllocaInst *Copy =
+        B.CreateAlloca(ArrayType::get(B.getInt8Ty(), Size->getZExtValue()));
+    Copy->setAlignment(std::max(
+        Align(16),
+        input(&Base).Variable
+            ? input(&Base).Variable->getPointerAlignment(M.getDataLayout())
+            : Align(1)));
+    return Base.replaceAllUsesWith(Copy);
+  }
+  Value *Rounded =
+      B.CreateAnd(B.CreateAdd(B.CreateBinaryIntrinsic(Intrinsic::smax, Bytes,
+                                                      B.getInt64(1)),
+                              B.getInt64(Alignment - 1)),
+                  -Alignment);
+  CallInst *Copy =
+      B.CreateCall(M.getOrInsertFunction("aligned_alloc", B.getPtrTy(),
+                                         B.getInt64Ty(), B.getInt64Ty()),
+                   {B.getInt64(Alignment), Rounded});
+  Copy->addRetAttr(Attribute::NoAlias);
+  Copy->setDoesNotThrow();
+  Base.replaceAllUsesWith(Copy);
+  B.SetInsertPoint(finish());
+  B.CreateCall(M.getOrInsertFunction("free", B.getVoidTy(), B.getPtrTy()), Copy)
+      ->setDoesNotThrow();
 }
 
 void Iteration::adoptInputs() {
@@ -333,25 +359,44 @@ static bool isHoistable(const Instruction &I) {
          (I.isIntDivRem() || isSafeToSpeculativelyExecute(&I));
 }
 
-bool Iteration::hoistInvariants() {
-  auto Origin = [&](Value *V) {
-    return V->getType()->isPointerTy() ? placeOf(V, Body->getDataLayout()).Base
-                                       : V;
-  };
+Argument *Iteration::baseOf(Value *Origin) {
+  if (auto *Global = dyn_cast<GlobalVariable>(Origin))
+    return inputFor(*Global);
+  return isInvariant(Origin) ? dyn_cast<Argument>(Origin) : nullptr;
+}
+
+SmallPtrSet<const Argument *, 8> Iteration::writtenBases() {
+  SmallPtrSet<const Argument *, 8> Written;
+  for (Instruction &I : instructions(*Body))
+    for (Use *Pointer : pointersOf(I))
+      if (isWrite(*Pointer))
+        Written.insert(baseOf(getUnderlyingObject(*Pointer, /*MaxLookup=*/0)));
+  return Written;
+}
+
+bool Iteration::hoistInvariants(bool MayBeScratch) {
+  const auto Written = writtenBases();
   bool Changed = false;
   for (BasicBlock *Block : ReversePostOrderTraversal(Body))
     for (Instruction &I : make_early_inc_range(*Block)) {
-      if (!isHoistable(I) || !all_of(I.operands(), [&](Value *Operand) {
-            return isInvariant(Origin(Operand));
+      if (!isHoistable(I))
+        continue;
+      SmallVector<Argument *, 2> Sources;
+      if (!all_of(I.operand_values(), [&](Value *Operand) {
+            if (Operand->getType()->isPointerTy())
+              Operand = placeOf(Operand, Body->getDataLayout()).Base;
+            Argument *Source = baseOf(Operand);
+            if (!Source)
+              return isInvariant(Operand);
+            Sources.push_back(Source);
+            return !MayBeScratch || !input(Source).Variable ||
+                   !Written.contains(Source);
           }))
         continue;
-      std::string Name;
-      for (Value *Operand : map_range(reverse(I.operands()), Origin))
-        if (isa<Argument>(Operand))
-          Name = input(Operand).Name;
-        else if (isa<GlobalVariable>(Operand))
-          Name = nameOf(*Operand, Original.Declared);
-      I.replaceAllUsesWith(addInput({onHost(&I), Name}));
+      for (Argument *Each : Sources)
+        input(Each).HasOffshoots |= !isa<CmpInst>(I);
+      I.replaceAllUsesWith(addInput(
+          {onHost(&I), Sources.empty() ? "" : input(Sources.front()).Name}));
       I.eraseFromParent();
       Changed = true;
     }

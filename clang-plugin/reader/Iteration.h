@@ -8,7 +8,7 @@
 //   accel.finish(values...)   the iteration ends, and leaves these in its cells
 //   accel.leave(ends)         it takes a path that only the original code has;
 //                             `ends` says that the loop's condition has failed
-//   accel.item(address, i)    where a clause's item is
+//   accel.item(at, bytes, i)  where a clause's item is
 //   accel.record(values...)   what a slice is to compute
 
 #ifndef ACCEL_CLANG_PLUGIN_READER_ITERATION_H
@@ -59,6 +59,8 @@ struct Input {
   bool IsCarried = false;
   /// The local or global variable whose address it is, or null.
   llvm::Value *Variable = nullptr;
+  /// Whether other inputs are computed from it.
+  bool HasOffshoots = false;
 };
 
 class Iteration {
@@ -85,14 +87,24 @@ public:
   /// The input that holds the address of \p Global.
   llvm::Argument *inputFor(llvm::GlobalValue &Global);
   /// Replaces the address of a variable with that of a copy for each iteration.
-  void makePrivate(llvm::Argument &Base, int64_t Bytes);
+  /// \p Bytes is invariant.
+  void makePrivate(llvm::Argument &Base, llvm::Value *Bytes);
   /// Whether \p V is a constant, or an input that is not carried.
   bool isInvariant(const llvm::Value *V);
   /// Has the entry function compute \p V, which only invariants determine.
   llvm::Value *onHost(llvm::Value *V);
   /// Turns the integers and addresses that only invariants determine into
-  /// inputs, and says whether there were any.
-  bool hoistInvariants();
+  /// inputs, and says whether there were any. The addresses in a variable that
+  /// is written stay if that \p MayBeScratch.
+  bool hoistInvariants(bool MayBeScratch);
+  /// Whether the function may still reach memory through this input.
+  bool usesMemoryAt(const llvm::Argument &Base) {
+    return !Base.use_empty() || input(&Base).HasOffshoots;
+  }
+  /// The input for \p Origin, if that is an invariant address, or null.
+  llvm::Argument *baseOf(llvm::Value *Origin);
+  /// The inputs that stores are counted from.
+  llvm::SmallPtrSet<const llvm::Argument *, 8> writtenBases();
 
   /// Null if no iteration can end.
   llvm::CallInst *finish() const;

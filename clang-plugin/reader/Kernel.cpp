@@ -88,8 +88,8 @@ static void shiftAccesses(const Survey &Listed, BodyBuilder &Start,
 }
 
 namespace {
-/// The arguments of the statement's function. Those of the band that it does not
-/// have are 0.
+/// The arguments of the statement's function. Those of the band that it does
+/// not have are 0.
 enum Position : uint8_t {
   Number,
   End = ACCEL_MOST_PARALLEL_LOOPS,
@@ -164,8 +164,11 @@ Kernel::Kernel(Iteration &Loop, const Survey &Listed, const Results &Carried,
   Body->splice(Body->end(), &Source);
   Loop.number()->replaceAllUsesWith(Body->getArg(Number));
   for (auto [Index, Each] : enumerate(Listed.Band))
-    collapse(Each, Body->getArg(1 + Index), map_to_vector(Each.Steps, [&](Value *Step) {
-               return isa<ConstantInt>(Step) ? Step : Inputs.load(B, Body->getArg(FrameStart), Step);
+    collapse(Each, Body->getArg(1 + Index),
+             map_to_vector(Each.Steps, [&](Value *Step) {
+               return isa<ConstantInt>(Step)
+                          ? Step
+                          : Inputs.load(B, Body->getArg(FrameStart), Step);
              }));
   for (const Accumulator &Each : Carried.Accumulators) {
     if (Each.In)
@@ -184,6 +187,14 @@ Kernel::Kernel(Iteration &Loop, const Survey &Listed, const Results &Carried,
   B.CreateBr(Start);
   MergeBlockIntoPredecessor(Start);
   estimate(*Body, Listed);
+  for (StoreInst *Each : Listed.Tallies) {
+    IRBuilder<>(Each).CreateAtomicRMW(
+        AtomicRMWInst::Add, Each->getPointerOperand(),
+        cast<User>(Each->getValueOperand())->getOperand(1), Each->getAlign(),
+        AtomicOrdering::Monotonic);
+    Each->eraseFromParent();
+    Scattered = Cost;
+  }
 
   if (Rare == RarePaths::AreNotReached)
     foldRarePaths(*Body);
@@ -211,9 +222,11 @@ Region Kernel::describe(isl::ctx Isl, const Location &Where,
   Own.Cost = Cost;
   Own.Scattered = Scattered;
   Own.HasLoop = HasLoop;
-  std::string Parameters = "begin, end", Instance = "k0", Bounds = "0 <= begin <= k0 < end";
+  std::string Parameters = "begin, end", Instance = "k0",
+              Bounds = "0 <= begin <= k0 < end";
   for (unsigned D = 1; D < Depth; ++D) {
-    const std::string Count = "count" + std::to_string(D), Counter = "k" + std::to_string(D);
+    const std::string Count = "count" + std::to_string(D),
+                      Counter = "k" + std::to_string(D);
     Model.Parameters.push_back({Count, Count});
     Parameters += ", " + Count;
     Instance += ", " + Counter;
@@ -222,12 +235,15 @@ Region Kernel::describe(isl::ctx Isl, const Location &Where,
   const std::string Opening = "[" + Parameters + "] -> { S[" + Instance + "] ";
   Own.Domain = isl::set(Isl, Opening + ": " + Bounds + " }");
   for (unsigned D = 0; D <= End; ++D) {
-    const std::string Operand = D < Depth ? "k" + std::to_string(D) : D == End ? "end" : "0";
+    const std::string Operand = D < Depth  ? "k" + std::to_string(D)
+                                : D == End ? "end"
+                                           : "0";
     Own.Operands.emplace_back(Isl, Opening + "-> [(" + Operand + ")] }");
     if (D >= Depth)
       continue;
     Own.Loops.push_back(D);
-    Model.Loops.push_back({D ? "an inner loop" : "the loop", Where, /*Independent=*/true});
+    Model.Loops.push_back(
+        {D ? "an inner loop" : "the loop", Where, /*Independent=*/true});
   }
 
   auto Add = [&](const std::string &Spelling, ScalarType Type,

@@ -60,10 +60,9 @@ LoopNote::LoopNote(CallInst &Call) : Call(Call) {
                                                        : Call.getArgOperand(1);
   for (unsigned Next = 2; Next < Call.arg_size(); Next += 4) {
     int64_t Op = Number(Next + 2);
-    Items.push_back(
-        {Call.getArgOperand(Next), Number(Next + 1),
-         Op == marker::PrivateItem ? std::nullopt : std::optional(Operator(Op)),
-         ScalarType(Number(Next + 3))});
+    Items.push_back({Call.getArgOperand(Next), Call.getArgOperand(Next + 1),
+                     Op < 0 ? std::nullopt : std::optional(Operator(Op)),
+                     ScalarType(Number(Next + 3)), Op == marker::PrivateWhole});
   }
 }
 

@@ -25,10 +25,13 @@ Declarations takeDeclarations(llvm::Module &M);
 /// An item of a `reduction` or a `private` clause.
 struct ClauseItem {
   llvm::Value *Address;
-  int64_t Bytes;
+  /// Constant for a reduction.
+  llvm::Value *Bytes;
   /// Absent for `private`.
   std::optional<Operator> Op;
   ScalarType Type;
+  /// Whether a private item is all that the loop reaches from its address.
+  bool IsWhole;
 };
 
 bool isLoopNote(const llvm::Value *V);

@@ -98,7 +98,7 @@ void Reader::normalize() {
   Counted = countIterations(Loop);
   Memory.passGlobals();
   Loop.simplify();
-  if (!isOpaque() && Listed.addScratch(Memory))
+  if (Listed.addScratch(Memory))
     Counted.leaveLast(B);
   Loop.simplify();
   Memory.promote(isOpaque() ? Cells::Scope::Vouched : Cells::Scope::All);
@@ -136,6 +136,8 @@ void Reader::survey() {
     // The user's word is about the outer loop, and results go by its number.
     Listed.addAccesses(/*MayCollapse=*/!Original.Note.IsIndependent &&
                        Carried->Accumulators.empty());
+    if (!Original.Note.IsIndependent && Listed.Band.empty())
+      Listed.findHistograms();
     Listed.addCells(Memory);
   } else if (!NeedsHost) {
     listPointers(Loop, Listed);

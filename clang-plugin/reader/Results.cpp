@@ -35,8 +35,9 @@ void Results::dropUnread() {
   for (Cell &Each : Memory.All) {
     const Argument *Base = Loop.argument(Each.Base);
     const bool IsPrivate = Each.Clause && !Each.Clause->Op && !Loop.MayResume;
-    if (!Each.Out || (!IsPrivate && (!Base->use_empty() ||
-                                     mayBeSeenLater(Loop.input(Base).Variable, Loop))))
+    if (!Each.Out ||
+        (!IsPrivate && (Loop.usesMemoryAt(*Base) ||
+                        mayBeSeenLater(Loop.input(Base).Variable, Loop))))
       continue;
     Loop.finish()->setOperand(*Each.Out,
                               PoisonValue::get(Each.Initial->getType()));
@@ -93,8 +94,9 @@ bool Results::reduce(const Cell &Which, const Chain &Steps, bool Leads) {
                                 Loop.body().getDataLayout()) == Which.Bytes;
     throw Unsupported("the order of its updates through '" + nameOf(Which) +
                       "' can show; if it need not be kept, " +
-                      (IsNamed ? "add" : "name what is updated in") + " 'reduction(" +
-                      spellingOf(How.Op) + ": " + (IsNamed ? nameOf(Which) : "...") + ")'");
+                      (IsNamed ? "add" : "name what is updated in") +
+                      " 'reduction(" + spellingOf(How.Op) + ": " +
+                      (IsNamed ? nameOf(Which) : "...") + ")'");
   }
   Steps.allowAnyOrder();
   Accumulator &Own = add(nameOf(Which), How, Which.Initial, *Which.Out);

@@ -4,6 +4,7 @@
 #include "reader/Cells.h"
 #include "reader/Variables.h"
 
+#include "reader/Calls.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
@@ -63,14 +64,17 @@ void Candidate::addFill(Use &Pointer) {
   const BasicBlock *After = nullptr;
   while (const auto *Steps = dyn_cast<SCEVAddRecExpr>(Begin)) {
     const llvm::Loop &L = *Steps->getLoop();
-    const SCEV *Count = SE.getBackedgeTakenCount(&L), *Step = Steps->getStepRecurrence(SE);
+    const SCEV *Count = SE.getBackedgeTakenCount(&L),
+               *Step = Steps->getStepRecurrence(SE);
     if (!Linear.isInvariant(Count) || L.getExitingBlock() != L.getHeader() ||
         !L.getLoopLatch() || !L.getExitBlock()->getSinglePredecessor() ||
         !L.contains(Done) ||
-        !Known.Dominators.dominates(After ? After : Done->getParent(), L.getLoopLatch()) ||
+        !Known.Dominators.dominates(After ? After : Done->getParent(),
+                                    L.getLoopLatch()) ||
         (Step != Size && Step != SE.getNegativeSCEV(Size)))
       return;
-    const SCEV *Whole = SE.getMulExpr(Size, SE.getNoopOrZeroExtend(Count, Size->getType()));
+    const SCEV *Whole =
+        SE.getMulExpr(Size, SE.getNoopOrZeroExtend(Count, Size->getType()));
     Begin = Steps->getStart();
     if (Step != Size)
       Begin = SE.getMinusSCEV(SE.getAddExpr(Begin, Size), Whole);
@@ -85,7 +89,8 @@ void Candidate::addFill(Use &Pointer) {
 std::optional<Limits> Candidate::cover(Use &Pointer, const Instruction &When) {
   SmallVector<Fill> Ready(make_filter_range(Fills, [&](const Fill &Each) {
     return Each.After ? Known.Dominators.dominates(Each.After, When.getParent())
-                      : Each.Done != &When && Known.Dominators.dominates(Each.Done, &When);
+                      : Each.Done != &When &&
+                            Known.Dominators.dominates(Each.Done, &When);
   }));
   if (Ready.empty())
     return std::nullopt;
@@ -95,14 +100,19 @@ std::optional<Limits> Candidate::cover(Use &Pointer, const Instruction &When) {
     for (const Fill &Each : Ready)
       if (SE.isKnownPredicate(CmpInst::ICMP_SLE, Each.Begin, Run.End) &&
           SE.isKnownPredicate(CmpInst::ICMP_SLE, Run.Begin, Each.End))
-        Run = {SE.getSMinExpr(Run.Begin, Each.Begin), SE.getSMaxExpr(Run.End, Each.End)};
+        Run = {SE.getSMinExpr(Run.Begin, Each.Begin),
+               SE.getSMaxExpr(Run.End, Each.End)};
 
   const BasicBlock &Block = *cast<Instruction>(Pointer.getUser())->getParent();
   Limits Needs;
-  std::optional<Form> Begin = Linear.linear(offsetOf(Pointer), Block, Needs),
-                      Size = Linear.linear(bytesAt(Pointer), Block, Needs);
+  std::optional<Form> Begin, Size;
+  if (!isOpaque(*cast<Instruction>(Pointer.getUser()))) {
+    Begin = Linear.linear(offsetOf(Pointer), Block, Needs);
+    Size = Linear.linear(bytesAt(Pointer), Block, Needs);
+  }
   if (!Begin || !Size ||
-      (Forms::countersOf(*Begin) | Forms::countersOf(*Size)) & ~Conditions.of(Block).Bounded) {
+      (Forms::countersOf(*Begin) | Forms::countersOf(*Size)) &
+          ~Conditions.of(Block).Bounded) {
     Needs.clear();
     Begin = Linear.constant(int64_t(0));
     Size = Linear.constant(Bytes);
@@ -117,16 +127,19 @@ std::optional<Limits> Candidate::cover(Use &Pointer, const Instruction &When) {
   return Needs;
 }
 
-/// The accesses through \p Base, if it has no other use.
+/// The accesses through \p Base, and the calls that `independent` vouches for,
+/// if it has no other use.
 static std::optional<SmallVector<Use *>> accessesThrough(Argument &Base) {
   SmallVector<Use *> Found;
   SetVector<Value *> Addresses;
   Addresses.insert(&Base);
   for (size_t Next = 0; Next < Addresses.size(); ++Next)
     for (Use &Each : Addresses[Next]->uses())
-      if (auto *I = cast<Instruction>(Each.getUser()); isa<GetElementPtrInst>(I))
+      if (auto *I = cast<Instruction>(Each.getUser());
+          isa<GetElementPtrInst>(I))
         Addresses.insert(I);
-      else if (is_contained(pointersOf(*I), &Each))
+      else if (is_contained(pointersOf(*I), &Each) ||
+               (isa<CallBase>(I) && isOpaque(*I)))
         Found.push_back(&Each);
       else
         return std::nullopt;
@@ -134,7 +147,8 @@ static std::optional<SmallVector<Use *>> accessesThrough(Argument &Base) {
 }
 
 std::vector<Scratch> findScratch(Iteration &Loop, const Cells &Memory,
-                                 Shape &Known, Forms &Linear, Guards &Conditions) {
+                                 Shape &Known, Forms &Linear,
+                                 Guards &Conditions) {
   Function &Body = Loop.body();
   std::vector<Scratch> Found;
   for (Argument &Base : Body.args()) {
@@ -142,7 +156,9 @@ std::vector<Scratch> findScratch(Iteration &Loop, const Cells &Memory,
     const int64_t Bytes = sizeOf(Variable, Body.getDataLayout()).value_or(0);
     const auto Accesses = accessesThrough(Base);
     if (Bytes == 0 || Bytes > MostBytes || !Accesses || Accesses->empty() ||
-        is_contained(map_range(Memory.All, std::mem_fn(&Cell::Base)), Base.getArgNo()))
+        Loop.input(&Base).HasOffshoots ||
+        is_contained(map_range(Memory.All, std::mem_fn(&Cell::Base)),
+                     Base.getArgNo()))
       continue;
     Scratch Own = {Base.getArgNo(), Bytes, mayBeSeenLater(Variable, Loop)};
     Candidate Filled(Loop, Known, Linear, Conditions, Bytes);
@@ -153,8 +169,11 @@ std::vector<Scratch> findScratch(Iteration &Loop, const Cells &Memory,
       const auto &I = *cast<Instruction>(Each->getUser());
       if (isWrite(*Each) && !Own.IsShared)
         return true;
+      if (Own.IsShared && isOpaque(I) && !Filled.cover(*Each, *Loop.finish()))
+        return false;
       // The last iteration must replace all that the others have written.
-      std::optional<Limits> Needs = Filled.cover(*Each, isWrite(*Each) ? *Loop.finish() : I);
+      std::optional<Limits> Needs =
+          Filled.cover(*Each, isWrite(*Each) ? *Loop.finish() : I);
       if (Needs)
         Own.Needs.emplace_back(I.getParent(), *Needs);
       return Needs.has_value();

@@ -12,8 +12,8 @@
 #include "llvm/IR/IntrinsicInst.h"
 
 #include "emit/Reductions.h"
-#include <bit>
 #include "reader/Scratch.h"
+#include <bit>
 
 using namespace llvm;
 
@@ -58,7 +58,9 @@ private:
   void requireNoRecurrence();
   void addBand();
   /// Of a guard among those of this analysis.
-  int64_t indexOf(int64_t Guard) const { return Guard < 0 ? -1 : FirstGuard + Guard; }
+  int64_t indexOf(int64_t Guard) const {
+    return Guard < 0 ? -1 : FirstGuard + Guard;
+  }
   bool addIfLinear(Address &Sum, const SCEV *Term, const BasicBlock &Block,
                    unsigned Counters);
   void addTerms(Address &Sum, const SCEV *Term, const BasicBlock &Block);
@@ -236,7 +238,8 @@ void Survey::Lister::addAccess(Use &Pointer) {
   Made.address = encode(Sum.Regular);
   encode(Sum.Needs, Made);
   Into.Sites.push_back({&Pointer, Into.Accesses.size() - 1});
-  Touches.push_back({&I, isWrite(Pointer), Made.array, Sum.Regular, Rest, Bytes});
+  Touches.push_back(
+      {&I, isWrite(Pointer), Made.array, Sum.Regular, Rest, Bytes});
 }
 
 /// Throws if each iteration touches what the one before has, so that the
@@ -270,7 +273,8 @@ void Survey::Lister::addBand() {
 }
 
 bool Survey::Lister::addScratch(const Cells &Memory) {
-  const std::vector<Scratch> Found = findScratch(Loop, Memory, Known, Linear, Conditions);
+  const std::vector<Scratch> Found =
+      findScratch(Loop, Memory, Known, Linear, Conditions);
   for (const Scratch &Each : Found) {
     const Input &Variable = Loop.input(Loop.argument(Each.Base));
     for (const auto &[Block, Needs] : Each.Needs) {
@@ -279,8 +283,9 @@ bool Survey::Lister::addScratch(const Cells &Memory) {
       encode(Needs, Made);
     }
     if (Each.IsShared)
-      Into.addMoved(Variable.Name, Variable.OnHost, Each.Bytes, /*Writes=*/true);
-    Loop.makePrivate(*Loop.argument(Each.Base), Each.Bytes);
+      Into.addMoved(Variable.Name, Variable.OnHost, Each.Bytes,
+                    /*Writes=*/true);
+    Loop.makePrivate(*Loop.argument(Each.Base), Loop.Host.getInt64(Each.Bytes));
   }
   return any_of(Found, std::mem_fn(&Scratch::IsShared));
 }
@@ -321,32 +326,79 @@ void Survey::Lister::addAccesses(bool MayCollapse) {
   if (MayCollapse)
     addBand();
   const llvm::Loop *Lanes =
-      Into.Band.empty() ? nullptr : Known.Loops.getLoopFor(Into.Band.back().Header);
+      Into.Band.empty() ? nullptr
+                        : Known.Loops.getLoopFor(Into.Band.back().Header);
   for (auto [Site, Made] : zip(Into.Sites, Touches))
     Site.IsScattered = !Made.isConsecutiveIn(Lanes) && !Made.isUniformIn(Lanes);
 }
 
 Survey::Lister::~Lister() {
   for (const Guards::Guard &Each : Conditions.All)
-    encode(Each.Needs, Into.Guarded.emplace_back(indexOf(Each.Outer), Each.Kind, encode(Each.Value)));
+    encode(Each.Needs, Into.Guarded.emplace_back(indexOf(Each.Outer), Each.Kind,
+                                                 encode(Each.Value)));
 }
 
-bool Survey::addScratch(const Cells &Memory) { return Lister(*this).addScratch(Memory); }
+bool Survey::addScratch(const Cells &Memory) {
+  return Lister(*this).addScratch(Memory);
+}
 
-void Survey::addAccesses(bool MayCollapse) { Lister(*this).addAccesses(MayCollapse); }
+void Survey::addAccesses(bool MayCollapse) {
+  Lister(*this).addAccesses(MayCollapse);
+}
 
-void Survey::addMoved(StringRef Name, Value *Address, int64_t Bytes, bool Writes) {
+/// The load of `*p += e` for an integer that a GPU adds atomically, or null.
+static const LoadInst *tallyOf(const User &Access) {
+  const auto *Store = dyn_cast<StoreInst>(&Access);
+  const auto *Sum =
+      Store ? dyn_cast<BinaryOperator>(Store->getValueOperand()) : nullptr;
+  if (!Sum || Sum->getOpcode() != Instruction::Add || !Sum->hasOneUse() ||
+      !(Sum->getType()->isIntegerTy(32) || Sum->getType()->isIntegerTy(64)) ||
+      Store->getAlign() < Sum->getType()->getIntegerBitWidth() / 8)
+    return nullptr;
+  const auto *Old = dyn_cast<LoadInst>(Sum->getOperand(0));
+  return Old && Old->hasOneUse() && Old->getParent() == Store->getParent() &&
+                 Old->getPointerOperand() == Store->getPointerOperand() &&
+                 none_of(make_range(Old->getIterator(), Store->getIterator()),
+                         std::mem_fn(&Instruction::mayWriteToMemory))
+             ? Old
+             : nullptr;
+}
+
+void Survey::findHistograms() {
+  for (auto [Index, Bins] : enumerate(Arrays)) {
+    const auto Own = to_vector(make_filter_range(Sites, [&](const Site &Each) {
+      return arrayOf(Each) == int64_t(Index);
+    }));
+    SmallVector<StoreInst *> Stores;
+    for (const Site &Each : Own)
+      if (Accesses[Each.Access].scanned >= 0 &&
+          Bins.Type != ScalarType::Opaque && Bins.Base &&
+          tallyOf(*Each.Pointer->getUser()))
+        Stores.push_back(cast<StoreInst>(Each.Pointer->getUser()));
+    if (2 * Stores.size() != Own.size())
+      continue;
+    append_range(Tallies, Stores);
+    for (const Site &Each : Own)
+      Accesses[Each.Access].flags |= ACCEL_ACCESS_COMMUTES;
+  }
+}
+
+void Survey::addMoved(StringRef Name, Value *Address, int64_t Bytes,
+                      bool Writes) {
   accel_access &Made = add(Name, ACCEL_ACCESS_EXCLUSIVE | ACCEL_ACCESS_MOVED |
                                      (Writes ? ACCEL_ACCESS_WRITES : 0));
-  Made.address.constant = operandFor(Loop.Host.CreatePtrToInt(Address, Loop.Host.getInt64Ty()));
+  Made.address.constant =
+      operandFor(Loop.Host.CreatePtrToInt(Address, Loop.Host.getInt64Ty()));
   Made.bytes = 2 * Bytes;
 }
 
 void Survey::addCells(const Cells &Memory) {
   const bool IsVouched = Loop.Original.Note.IsIndependent;
   for (const Cell &Each : Memory.All)
-    if (Memory.mayBeAliased(Each) && !(IsVouched && Each.IsCertain && !Each.IsWritten))
-      addMoved(Loop.input(Loop.argument(Each.Base)).Name, Each.Address, Each.Bytes, Each.IsWritten);
+    if (Memory.mayBeAliased(Each) &&
+        !(IsVouched && Each.IsCertain && !Each.IsWritten))
+      addMoved(Loop.input(Loop.argument(Each.Base)).Name, Each.Address,
+               Each.Bytes, Each.IsWritten);
 }
 
 void Survey::addProvisos(const Count &Counted) {
@@ -414,9 +466,9 @@ Constant *Survey::describe(Descriptors &Records, int64_t Flags,
         Records.string(Name.empty() ? "a variable" : Name);
   auto OrNull = [&](Function *F) { return F ? F : Records.null(); };
   return Records.table(
-      {Records.number(Flags), Records.number(1 + std::ssize(Band)), Records.number(Parameters),
-       Records.number(std::ssize(Values)), Records.number(FirstArray),
-       Records.table(WordsOf(Limited), "limits"),
+      {Records.number(Flags), Records.number(1 + std::ssize(Band)),
+       Records.number(Parameters), Records.number(std::ssize(Values)),
+       Records.number(FirstArray), Records.table(WordsOf(Limited), "limits"),
        Records.number(std::ssize(Guarded)),
        Records.table(WordsOf(Guarded), "guards"),
        Records.number(std::ssize(Accesses)), Records.table(Listed, "accesses"),

@@ -19,13 +19,15 @@ class Survey {
 public:
   explicit Survey(Iteration &Loop) : Loop(Loop) {}
 
-  /// Gives each iteration a copy of its scratch arrays, and lists what that takes.
-  /// Returns whether the original code must make the last iteration.
+  /// Gives each iteration a copy of its scratch arrays, and lists what that
+  /// takes. Returns whether the original code must make the last iteration.
   bool addScratch(const Cells &Memory);
   /// Lists loads, stores and rare paths. Puts a placeholder
   /// `accel.record(index, least, greatest)` at each value that must be scanned.
   /// Throws Unsupported if an address may be both private and shared.
   void addAccesses(bool MayCollapse);
+  /// Finds the arrays that scanned subscripts only add integers to.
+  void findHistograms();
   /// Lists what the entry function loads and stores in the loop's place.
   void addCells(const Cells &Memory);
   void addProvisos(const Count &Counted);
@@ -64,6 +66,8 @@ public:
     return Accesses[Made.Access].array;
   }
 
+  /// The stores of those, which kernels must make atomically.
+  llvm::SmallVector<llvm::StoreInst *> Tallies;
   llvm::SmallVector<BandLoop, 2> Band;
 
   /// In the entry function: what the operands refer to.
@@ -77,7 +81,8 @@ private:
   class Lister;
 
   accel_operand operandFor(llvm::Value *OnHost);
-  void addMoved(llvm::StringRef Name, llvm::Value *Address, int64_t Bytes, bool Writes);
+  void addMoved(llvm::StringRef Name, llvm::Value *Address, int64_t Bytes,
+                bool Writes);
   accel_access &add(llvm::StringRef Name, int64_t Flags);
 
   Iteration &Loop;

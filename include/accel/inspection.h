@@ -72,7 +72,10 @@ enum accel_access_flags {
   ACCEL_ACCESS_INDIRECT = 128,
   /* Its limits say that no value passes between iterations in an array of which
    * each has a copy. */
-  ACCEL_ACCESS_SCRATCH = 256
+  ACCEL_ACCESS_SCRATCH = 256,
+  /* It is part of an atomic sum of integers, which may meet those of its array.
+   */
+  ACCEL_ACCESS_COMMUTES = 512
 };
 
 /* With no bytes, it only says that its limits must hold. */
