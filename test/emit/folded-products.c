@@ -3,6 +3,7 @@
 // RUN: %compare -O2 -march=native
 // RUN: env ACCEL_DEVICE=host %t | diff %t.expected -
 // RUN: %compare -O0 -march=native
+// RUN: %compare -O2 -march=native -fsanitize=pointer-overflow -fsanitize-trap=all
 // RUN: %compare -O1 -g
 
 #include <stdio.h>
