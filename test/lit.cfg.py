@@ -48,6 +48,8 @@ if "address" in config.sanitizers:
     config.available_features.add("asan")
 if platform.machine() == "x86_64":
     config.available_features.add("x86")
+if os.path.isdir("/usr/include/eigen3"):
+    config.available_features.add("eigen")
 # Whether CPU kernels use the math library here.
 with open("/proc/cpuinfo") as cpuinfo:
     if platform.machine() != "x86_64" or {"avx2", "fma"} <= set(cpuinfo.read().split()):

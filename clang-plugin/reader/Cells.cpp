@@ -9,6 +9,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
+#include "emit/Reductions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include <map>
 
@@ -71,14 +72,21 @@ Value *Cells::load(Value *Address, Type *Held, bool MayFault, bool IsWritten) {
   BodyBuilder &B = Loop.Host;
   const int64_t Bytes = Loop.body().getDataLayout().getTypeStoreSize(Held);
   Value *Room = B.temporary(16, 16, "room");
+  B.CreateStore(B.getIntN(128, 0), Room);
   Value *Source =
       B.call("accel_prepare_load", B.getPtrTy(),
              {Address, B.getInt64(Bytes), B.getInt32(MayFault), Room});
   Value *IsThere = B.CreateIsNotNull(Source);
-  AreLoaded = B.CreateAnd(AreLoaded, IsThere);
-  // Only the host's own memory is written back.
-  if (IsWritten)
-    AreLoaded = B.CreateAnd(AreLoaded, B.CreateICmpEQ(Source, Address));
+  // Only the host's own memory is written back. What is behind a null pointer
+  // is optional, and then no iteration reads it.
+  constexpr int64_t NullPage = 4096;
+  AreLoaded = B.CreateAnd(
+      AreLoaded,
+      IsWritten
+          ? B.CreateICmpEQ(Source, Address)
+          : B.CreateOr(IsThere, B.CreateICmpULT(
+                                    B.CreatePtrToInt(Address, B.getInt64Ty()),
+                                    B.getInt64(NullPage))));
   return B.CreateAlignedLoad(Held, B.CreateSelect(IsThere, Source, Room),
                              Align(1));
 }
@@ -297,6 +305,31 @@ void Cells::promote(Scope Which) {
     Changed = placeItems() || Loop.hoistInvariants(Which != Scope::All) ||
               promoteOnce(Which, /*Waits=*/true) || settleUnchanged() ||
               promoteOnce(Which, /*Waits=*/false);
+  }
+}
+
+void Cells::copyReductions() {
+  const DataLayout &Layout = Loop.body().getDataLayout();
+  for (const auto &[Of, Index, Offset, Bytes] : Items) {
+    Argument *Base = Loop.argument(Index);
+    Type *Number = typeOf(Of->Type, Base->getContext());
+    if (!Loop.Original.Note.IsIndependent || !Of->Op || !Number ||
+        Base->use_empty() || Bytes > MostBytes ||
+        sizeOf(Loop.input(Base).Variable, Layout) != Bytes ||
+        is_contained(map_range(All, std::mem_fn(&Cell::Base)), Index))
+      continue;
+    Instruction *Copy = Loop.makePrivate(*Base, Loop.Host.getInt64(Bytes));
+    IRBuilder<> Start(Copy->getNextNode()), End(Loop.finish());
+    const plan::Reducer How = {*Of->Op, Of->Type};
+    for (int64_t At = 0; At < Bytes; At += accel::bytesOf(How.Type)) {
+      Value *Own = Start.CreatePtrAdd(Copy, Start.getInt64(At)),
+            *Total = End.CreatePtrAdd(Base, End.getInt64(At));
+      Start.CreateStore(identity(How, Base->getContext()).Value, Own);
+      End.CreateStore(combine(End, How, {End.CreateLoad(Number, Total)},
+                              {End.CreateLoad(Number, Own)})
+                          .Value,
+                      Total);
+    }
   }
 }
 

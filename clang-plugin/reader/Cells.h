@@ -45,6 +45,10 @@ public:
   /// Makes cells and hoists invariants until there are no more.
   void promote(Scope Which);
 
+  /// Under `independent`, gives each iteration a copy of each small variable of
+  /// `reduction` that is still in memory, and combines that in the end.
+  void copyReductions();
+
   /// Makes inputs of the addresses of globals, which kernels do not have.
   void passGlobals();
 

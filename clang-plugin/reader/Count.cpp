@@ -7,7 +7,7 @@ using namespace llvm;
 namespace accel::reader {
 
 Value *advance(IRBuilderBase &B, Value *Start, Value *Step, Value *Times,
-                      bool NeverWraps) {
+               bool NeverWraps) {
   Value *Distance = B.CreateMul(Times, Step, "", false, NeverWraps);
   if (Start->getType()->isPointerTy())
     return B.CreatePtrAdd(Start, Distance);
@@ -52,9 +52,16 @@ std::vector<Induction> replaceInductions(Iteration &Loop, Cells &Memory) {
     Result = PoisonValue::get(Start->getType());
     SmallVector<Use *> Uses(make_pointer_range(Start->uses()));
     IRBuilder<> B(&Loop.body().getEntryBlock().front());
-    Value *Now = advance(B, Start,
-                         isa<Constant>(Step) ? Step : Loop.addInput({Step, ""}),
-                         Loop.number(), NeverWraps);
+    // From a start that it sees extended, LLVM would narrow the sum, and forget
+    // that it does not wrap.
+    Value *Wide = Start;
+    if (NeverWraps && Of.Bytes < 8)
+      Wide =
+          Loop.addInput({Loop.Host.CreateSExt(Of.Initial, B.getInt64Ty()), ""});
+    Value *Now =
+        advance(B, Wide, isa<Constant>(Step) ? Step : Loop.addInput({Step, ""}),
+                Loop.number(), NeverWraps);
+    Now = B.CreateTrunc(Now, Start->getType(), "", false, NeverWraps);
     for (Use *Each : Uses)
       *Each = Now;
     Loop.input(Start).IsCarried = false;

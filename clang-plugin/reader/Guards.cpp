@@ -69,12 +69,14 @@ Guards::Context Guards::compute(const BasicBlock &Block) {
   if (!Outside)
     return {};
   const BasicBlock &Head = *Outside->getBlock();
-  if (Block.getSinglePredecessor() == &Head)
-    return onEdge(Head, Block);
-  Context Where = of(Head);
+  const bool IsNext =
+      is_contained(successors(&Head), &Block) &&
+      Known.Dominators.dominates(BasicBlockEdge(&Head, &Block), &Block);
+  Context Where = IsNext ? onEdge(Head, Block) : of(Head);
   const llvm::Loop *Around = Known.Loops.getLoopFor(&Block);
-  Where.IsCertain &= Known.PostDominators.dominates(&Block, &Head) &&
-                     (!Around || runsToItsEnd(*Around));
+  Where.IsCertain &=
+      (IsNext || Known.PostDominators.dominates(&Block, &Head)) &&
+      (!Around || runsToItsEnd(*Around));
   return Where;
 }
 

@@ -253,7 +253,7 @@ Argument *Iteration::inputFor(GlobalValue &Global) {
                    dyn_cast<GlobalVariable>(&Global)});
 }
 
-void Iteration::makePrivate(Argument &Base, Value *Bytes) {
+Instruction *Iteration::makePrivate(Argument &Base, Value *Bytes) {
   IRBuilder<> B(&Body->getEntryBlock().front());
   Module &M = *Body->getParent();
   constexpr uint64_t MostOnStack = 32 << 10, Alignment = 64;
@@ -266,7 +266,8 @@ void Iteration::makePrivate(Argument &Base, Value *Bytes) {
         input(&Base).Variable
             ? input(&Base).Variable->getPointerAlignment(M.getDataLayout())
             : Align(1)));
-    return Base.replaceAllUsesWith(Copy);
+    Base.replaceAllUsesWith(Copy);
+    return Copy;
   }
   Value *Rounded =
       B.CreateAnd(B.CreateAdd(B.CreateBinaryIntrinsic(Intrinsic::smax, Bytes,
@@ -283,6 +284,7 @@ void Iteration::makePrivate(Argument &Base, Value *Bytes) {
   B.SetInsertPoint(finish());
   B.CreateCall(M.getOrInsertFunction("free", B.getVoidTy(), B.getPtrTy()), Copy)
       ->setDoesNotThrow();
+  return Copy;
 }
 
 void Iteration::adoptInputs() {

@@ -88,7 +88,7 @@ public:
   llvm::Argument *inputFor(llvm::GlobalValue &Global);
   /// Replaces the address of a variable with that of a copy for each iteration.
   /// \p Bytes is invariant.
-  void makePrivate(llvm::Argument &Base, llvm::Value *Bytes);
+  llvm::Instruction *makePrivate(llvm::Argument &Base, llvm::Value *Bytes);
   /// Whether \p V is a constant, or an input that is not carried.
   bool isInvariant(const llvm::Value *V);
   /// Has the entry function compute \p V, which only invariants determine.

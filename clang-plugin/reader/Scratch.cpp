@@ -24,6 +24,12 @@ struct Fill {
   const Instruction *Done;
   /// Where that test leads out.
   const BasicBlock *After = nullptr;
+
+  bool precedes(const Instruction &I, const DominatorTree &Dominators) const {
+    return After ? Dominators.dominates(
+                       BasicBlockEdge(Done->getParent(), After), I.getParent())
+                 : Done != &I && Dominators.dominates(Done, &I);
+  }
 };
 
 class Candidate {
@@ -60,17 +66,14 @@ private:
 /// Follows a write out of each loop that repeats it on the next bytes.
 void Candidate::addFill(Use &Pointer) {
   const SCEV *Begin = offsetOf(Pointer), *Size = bytesAt(Pointer);
-  const auto *Done = cast<Instruction>(Pointer.getUser());
-  const BasicBlock *After = nullptr;
+  Fill Made = {.Done = cast<Instruction>(Pointer.getUser())};
   while (const auto *Steps = dyn_cast<SCEVAddRecExpr>(Begin)) {
     const llvm::Loop &L = *Steps->getLoop();
     const SCEV *Count = SE.getBackedgeTakenCount(&L),
                *Step = Steps->getStepRecurrence(SE);
     if (!Linear.isInvariant(Count) || L.getExitingBlock() != L.getHeader() ||
-        !L.getLoopLatch() || !L.getExitBlock()->getSinglePredecessor() ||
-        !L.contains(Done) ||
-        !Known.Dominators.dominates(After ? After : Done->getParent(),
-                                    L.getLoopLatch()) ||
+        !L.getExitBlock() || !L.getLoopLatch() || !L.contains(Made.Done) ||
+        !Made.precedes(*L.getLoopLatch()->getTerminator(), Known.Dominators) ||
         (Step != Size && Step != SE.getNegativeSCEV(Size)))
       return;
     const SCEV *Whole =
@@ -79,18 +82,16 @@ void Candidate::addFill(Use &Pointer) {
     if (Step != Size)
       Begin = SE.getMinusSCEV(SE.getAddExpr(Begin, Size), Whole);
     Size = Whole;
-    Done = L.getHeader()->getTerminator();
-    After = L.getExitBlock();
+    Made.Done = L.getHeader()->getTerminator();
+    Made.After = L.getExitBlock();
   }
   if (Linear.isInvariant(Begin) && Linear.isInvariant(Size))
-    Fills.push_back({Begin, SE.getAddExpr(Begin, Size), Done, After});
+    Fills.push_back({Begin, SE.getAddExpr(Begin, Size), Made.Done, Made.After});
 }
 
 std::optional<Limits> Candidate::cover(Use &Pointer, const Instruction &When) {
   SmallVector<Fill> Ready(make_filter_range(Fills, [&](const Fill &Each) {
-    return Each.After ? Known.Dominators.dominates(Each.After, When.getParent())
-                      : Each.Done != &When &&
-                            Known.Dominators.dominates(Each.Done, &When);
+    return Each.precedes(When, Known.Dominators);
   }));
   if (Ready.empty())
     return std::nullopt;

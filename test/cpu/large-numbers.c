@@ -1,8 +1,8 @@
 // Each of isl's operations is so slow here that their count alone would let the
 // analysis run for minutes. Its multiplications end it.
 //
-// RUN: %accel-cc -O1 -c %s -o %t.o 2>&1 | FileCheck %s
-// CHECK: warning: this region runs as the original code: it is too complex to analyse within the budget
+// RUN: %accel-cc -O1 -Rpass-missed=accel -c %s -o %t.o 2>&1 | FileCheck %s
+// CHECK: remark: this region cannot be tiled or reordered: it is too complex to analyse within the budget
 
 void scatter(int n, int m, unsigned *p) {
 #pragma accel

@@ -37,7 +37,7 @@ static std::span<float> row(float *a, size_t i) { return {a + i * 8, 8}; }
 void rows(int n, float *a) {
 #pragma accel
   for (int i = 0; i < n; i++)
-    // CHECK-DAG: advice.cpp:[[@LINE+1]]:5: warning: {{.*}} this makes a 'std::span<float>', which holds a pointer
+    // CHECK-DAG: advice.cpp:[[@LINE+1]]:5: remark: {{.*}} this makes a 'std::span<float>', which holds a pointer
     row(a, i)[0] = 1;
 }
 

@@ -1,6 +1,6 @@
 // One `#embed` stands for many elements.
 // RUN: %compare -O1 -std=c23
-// RUN: %accel-cc -std=c23 -DMUTABLE -fsyntax-only %s 2>&1 | FileCheck %s
+// RUN: %accel-cc -std=c23 -DMUTABLE -Rpass-missed=accel -c -o %t.o %s 2>&1 | FileCheck %s
 
 #include "Inputs/cases.h"
 

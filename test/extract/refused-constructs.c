@@ -1,5 +1,6 @@
 // What the walk cannot follow is refused, and is not mistaken for something else.
-// RUN: %accel-cc -std=c23 -fsyntax-only -Xclang -verify -Xclang -verify-ignore-unexpected=note %s
+// RUN: %accel-cc -std=c23 -c -o %t.o --accel-targets=cpu -Wno-pass-failed -Rpass-missed=accel \
+// RUN:   -Xclang -verify -Xclang -verify-ignore-unexpected=note,remark %s
 // REQUIRES: x86
 
 // clang-format off
@@ -10,16 +11,16 @@ register unsigned long stack __asm__("rsp");
 void names(int n, long *a) {
 #pragma accel
   for (int i = 0; i < n; i++)
-    a[i] = expect(i, 1); // expected-warning {{it calls 'expect', which may have side effects}}
+    a[i] = expect(i, 1); // expected-remark {{it calls 'expect', which may have side effects}}
 #pragma accel
   for (int i = 0; i < n; i++)
-    prefetch(); // expected-warning {{it calls 'prefetch', which may have side effects}}
+    prefetch(); // expected-remark {{it calls 'prefetch', which may have side effects}}
 #pragma accel
   for (int i = 0; i < n; i++)
-    a[i] = stack; // expected-warning {{'stack' is not a plain variable}}
+    a[i] = stack; // expected-remark {{'stack' is not a plain variable}}
 #pragma accel
   for (int i = 0; i < n; i++)
-    a[i] = *(long *)__builtin_thread_pointer(); // expected-warning {{which kernels do not have}}
+    a[i] = *(long *)__builtin_thread_pointer(); // expected-remark {{which kernels do not have}}
 }
 
 void clause(int n, int *a, int *w) {
@@ -27,7 +28,7 @@ void clause(int n, int *a, int *w) {
   {
     int m = a[0] * 0.5;
 #pragma accel loop private(w[0 : m])
-    for (int i = 0; i < n; i++) { // expected-warning {{'m' changes while the region runs}}
+    for (int i = 0; i < n; i++) { // expected-remark {{'m' changes while the region runs}}
       w[0] = i;
       a[i] = w[0];
     }

@@ -1,5 +1,6 @@
 // What the walk cannot follow is refused, and is not mistaken for something else.
-// RUN: %accel-cc -std=c++20 -fsyntax-only -Xclang -verify -Xclang -verify-ignore-unexpected=note %s
+// RUN: %accel-cc -std=c++20 -c -o %t.o --accel-targets=cpu -Wno-pass-failed -Rpass-missed=accel \
+// RUN:   -Xclang -verify -Xclang -verify-ignore-unexpected=note,remark %s
 
 // clang-format off
 #include <algorithm>
@@ -10,25 +11,25 @@ static int raise(int &x) { return x += 5, 1; }
 void refused(int n, const int *b, int *a) {
 #pragma accel
   for (int i = 0; i < n; i++) {
-    auto twice = times(2); // expected-warning {{'times' returns a lambda that has captures}}
+    auto twice = times(2); // expected-remark {{'times' returns a lambda that has captures}}
     auto thrice = times(3);
     a[i] = twice(i) + thrice(1);
   }
 #pragma accel
   for (int i = 0; i < n; i++)
-    a[i] = &std::max(b[i], b[i + 1]) - b; // expected-warning {{refers to one of two objects}}
+    a[i] = &std::max(b[i], b[i + 1]) - b; // expected-remark {{refers to one of two objects}}
 #pragma accel
   for (int i = 0; i < n; i++) {
     int m = b[i];
-    a[i] = std::max(m, raise(m)); // expected-warning {{'raise(m)' changes what it is compared with}}
+    a[i] = std::max(m, raise(m)); // expected-remark {{'raise(m)' changes what it is compared with}}
   }
   int k = 0;
 #pragma accel
   for (int i = 0; i < n; i++)
-    (a[k++] = 1) += 2; // expected-warning {{cannot be followed to an array}}
+    (a[k++] = 1) += 2; // expected-remark {{cannot be followed to an array}}
 #pragma accel
   for (int i = 0; i < n; i++)
-    a[i] = const_cast<volatile int &>(k); // expected-warning {{is volatile}}
+    a[i] = const_cast<volatile int &>(k); // expected-remark {{is volatile}}
 }
 
 template <typename T> struct Box { T items[1]; };
@@ -38,10 +39,10 @@ struct Pair { int first, second; };
 void copied(int n, Pair *out) {
 #pragma accel
   for (int i = 0; i < n; i++)
-    out[i].first = boxed(i).items[0](); // expected-warning {{'boxed' returns a lambda that has captures}}
+    out[i].first = boxed(i).items[0](); // expected-remark {{'boxed' returns a lambda that has captures}}
 #pragma accel
   for (int i = 0; i < n; i++) {
     Pair x{i, 1}, y{2, i};
-    out[x.first++] = i & 1 ? x : y; // expected-warning {{changes what is assigned to it}}
+    out[x.first++] = i & 1 ? x : y; // expected-remark {{changes what is assigned to it}}
   }
 }

@@ -64,7 +64,7 @@ static double underBranch(int n, const double *x, double *y) {
 static double lastUnderBranch(int n, const double *x, double *y) {
   double over = -1;
 #pragma accel
-  // CHECK-DAG: scratch.c:[[@LINE+1]]:{{.*}} keeps its order
+  // CHECK-DAG: scratch.c:[[@LINE-1]]:{{.*}} its model has no parallel loop
   for (int i = 0; i < n; i++)
     if (x[i] > 11) {
       over = x[i] - 5;

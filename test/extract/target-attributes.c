@@ -1,8 +1,8 @@
 // Kernels are compiled for the file's processor, whatever a helper's attributes
 // say.
 // REQUIRES: x86
-// RUN: %accel-cc -O2 --accel-targets=cpu -Xclang -verify \
-// RUN:   -Xclang -verify-ignore-unexpected=note %s -o %t
+// RUN: %accel-cc -O2 --accel-targets=cpu -Wno-pass-failed -Rpass-missed=accel \
+// RUN:   -Xclang -verify -Xclang -verify-ignore-unexpected=note,remark %s -o %t
 // RUN: env ACCEL_DEVICE=cpu ACCEL_LOG=1 %t 2>&1 | FileCheck %s
 // RUN: %accel-cc -O2 --accel-targets=cpu -mbmi2 -S %s -o - -Wno-pass-failed \
 // RUN:   | FileCheck %s --check-prefix=BMI
@@ -17,7 +17,7 @@ __attribute__((target_clones("sse3", "default"))) static int cloned(int x) {
 }
 
 __attribute__((target("bmi2"))) static unsigned spread(unsigned x) {
-  // expected-warning@+1 {{needs the processor feature 'bmi2'}}
+  // expected-remark@+1 {{needs the processor feature 'bmi2'}}
   return __builtin_ia32_pdep_si(x, 0x55555555);
 }
 
@@ -34,7 +34,7 @@ int main(void) {
   // CHECK: ran on host
 #pragma accel
   for (int i = 0; i < 100; i++)
-    // expected-warning@+1 {{'versioned' has a definition for each processor}}
+    // expected-remark@+1 {{'versioned' has a definition for each processor}}
     a[i] = versioned(i);
   // CHECK: ran on cpu
 #pragma accel

@@ -131,13 +131,14 @@ def measure(command: list[str], source: str) -> Cost:
         path = Path(place, "large.c")
         path.write_text(source)
         arguments = [*command, "-c", str(path), "-o", f"{place}/large.o"]
+        arguments.append("-Rpass-missed=accel")
         with Popen(arguments, stderr=PIPE, text=True) as process:
             assert process.stderr
             log = process.stderr.read()
             _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"the compiler failed:\n{log}")
-    refusals = re.findall(r"runs as the original code: ([^;\n]*)", log)
+    refusals = re.findall(r"(?:original code|tiled or reordered): ([^;\n]*)", log)
     return Cost(
         usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, *refusals[:1] or [""]
     )

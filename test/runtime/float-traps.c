@@ -4,7 +4,7 @@
 // RUN: not --crash env ACCEL_DEVICE=cpu %t zero
 // RUN: not --crash env ACCEL_DEVICE=emu %t zero
 // RUN: %accel-cc -ffp-exception-behavior=strict -c %s -o %t.o 2>&1 | FileCheck %s
-// CHECK: this region runs as the original code: kernels do not raise the same floating-point exceptions
+// CHECK: this region runs as the original code: its function may test or change the floating-point environment
 
 #define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier)
 #include <fenv.h>

@@ -1,0 +1,81 @@
+// Iterations that meet fail their test, and the original code runs.
+// RUN: env ACCEL_STRICT=0 ACCEL_LOG=1 %compare -O2 2>&1 | FileCheck %s --implicit-check-not='ran on cpu' --implicit-check-not='ran on emu'
+// RUN: env ACCEL_DEVICE=cpu %t large 2>&1 | FileCheck %s --check-prefix=ONCE --implicit-check-not=warning
+
+#include "../extract/Inputs/cases.h"
+
+// CHECK: ran on host: its iterations may depend on each other through 'y'
+// ONCE: warning: this region keeps running as the original code: its iterations may depend on each other through 'y'
+static int scatter(int n, double *y, const int *to) {
+#pragma accel
+  for (int i = 0; i < n; i++)
+    y[to[i]] = y[to[i]] / 2 + i;
+  return 0;
+}
+
+// CHECK: ran on host: what it writes through 'y' may overlap what it uses through 'x'
+static int gather(int n, double *y, const double *x, const int *at) {
+#pragma accel
+  for (int i = 0; i < n; i++)
+    y[i] = x[at[i]] + 1;
+  return 0;
+}
+
+// CHECK: ran on host: its iterations may depend on each other through 'a'
+static int twice(int n, int **a) {
+#pragma accel
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      a[i][j] = a[i][j] * 3 + i;
+  return 0;
+}
+
+// CHECK: ran on host: what it writes through 'a' may overlap what it uses through 'n'
+static int ownBound(const int *n, int **a) {
+#pragma accel
+  for (int i = 0; i < *n; i++)
+    a[0][i] = 9;
+  return 0;
+}
+
+// CHECK: ran on host: its iterations may depend on each other through 'row'
+static int halfFilled(int n, int filled, int used, int **a) {
+  int row[64] = {0};
+#pragma accel
+  for (int i = 0; i < n; i++) {
+    for (int j = 0; j < filled; j++)
+      row[j] = a[0][i] + j;
+    for (int j = 0; j < used; j++)
+      a[0][i] += row[j]++;
+  }
+  return 0;
+}
+
+// An element that the host has chosen is still a part of its array.
+// CHECK: ran on host: its iterations may depend on each other through 't'
+static int chosen(int n, int which, int **a) {
+  int t[2] = {0};
+#pragma accel
+  for (int i = 0; i < n; i++) {
+    t[0] = i;
+    a[0][i] = t[which];
+  }
+  return 0;
+}
+
+int main(int argc, char **argv) {
+  if (argc > 1) {
+    enum { N = 1 << 20 };
+    int *to = calloc(N, sizeof *to);
+    for (int run = 0; run < 200; run++)
+      scatter(N, Y, to);
+    free(to);
+    return 0;
+  }
+  CASE(scatter(102, Y, A));
+  CASE(gather(200, X, X, A));
+  CASE(twice(3, (int *[]){A, A + 10, A + 2}));
+  CASE(ownBound(A + 2, (int *[]){A}));
+  CASE(halfFilled(90, 10, 11, (int *[]){A}));
+  CASE(chosen(90, 0, (int *[]){A}));
+}
