@@ -1,4 +1,4 @@
-"""Prints a source file with the clauses that accel suggests: take_advice.py FILE < MESSAGES."""
+"""Prints FILE with the clauses that accel suggests: take_advice.py FILE < MESSAGES."""
 
 import re
 import sys
@@ -6,7 +6,9 @@ from pathlib import Path
 
 CLAUSES = r"((?:(?:map|reduction)\(.*\)))"
 TO_REGION = re.compile(rf":(\d+):\d+: .* add '?{CLAUSES}")
-BEFORE_LOOP = re.compile(rf":(\d+):\d+: .* put '(#pragma accel loop {CLAUSES})' before it")
+BEFORE_LOOP = re.compile(
+    rf":(\d+):\d+: .* put '(#pragma accel loop {CLAUSES})' before it"
+)
 
 lines = Path(sys.argv[1]).read_text().splitlines()
 for message in sys.stdin:
@@ -14,7 +16,9 @@ for message in sys.stdin:
         at = int(found[1]) - 1
         lines[at] = f"{found[2]}\n{lines[at]}"
     elif found := TO_REGION.search(message):
-        at = max(k for k in range(int(found[1])) if lines[k].startswith("#pragma accel"))
+        at = max(
+            k for k in range(int(found[1])) if lines[k].startswith("#pragma accel")
+        )
         if found[2] not in lines[at]:
             lines[at] += " " + found[2]
 print("\n".join(lines))
