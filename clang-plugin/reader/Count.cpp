@@ -1,6 +1,7 @@
 // How many iterations a loop makes, and the variables that step along.
 
 #include "reader/Count.h"
+#include "reader/Calls.h"
 
 using namespace llvm;
 
@@ -61,9 +62,13 @@ std::vector<Induction> replaceInductions(Iteration &Loop, Cells &Memory) {
     Value *Now =
         advance(B, Wide, isa<Constant>(Step) ? Step : Loop.addInput({Step, ""}),
                 Loop.number(), NeverWraps);
-    Now = B.CreateTrunc(Now, Start->getType(), "", false, NeverWraps);
-    for (Use *Each : Uses)
-      *Each = Now;
+    Value *Narrow = B.CreateTrunc(Now, Start->getType(), "", false, NeverWraps);
+    for (Use *Each : Uses) {
+      if (isa<SExtInst>(Each->getUser()) &&
+          Each->getUser()->getType() == Now->getType())
+        Each->getUser()->replaceAllUsesWith(Now);
+      *Each = Narrow;
+    }
     Loop.input(Start).IsCarried = false;
   }
   Loop.simplify();
@@ -113,11 +118,13 @@ struct Bound {
 } // namespace
 
 /// Whether \p Branch, which leaves to \p Exit, is the loop's own condition.
-static bool isCondition(const BranchInst &Branch, const BasicBlock &Exit) {
+static bool isCondition(BranchInst &Branch, const BasicBlock &Exit) {
   return Branch.getParent()->isEntryBlock() &&
          cast<Constant>(Exit.front().getOperand(0))->isOneValue() &&
-         none_of(*Branch.getParent(), [](const Instruction &I) {
-           return I.mayReadOrWriteMemory() && !I.isLifetimeStartOrEnd();
+         none_of(*Branch.getParent(), [](Instruction &I) {
+           return isOpaque(I) || any_of(pointersOf(I), [](const Use *Pointer) {
+                    return Targets(*Pointer).MayBeShared;
+                  });
          });
 }
 

@@ -10,6 +10,7 @@
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
 
@@ -427,8 +428,10 @@ void Iteration::simplify() {
                "jump-threading,simplifycfg,loop(loop-unroll-full),"
                "sroa<modify-cfg>,early-cse<memssa>,"
                "instcombine<no-verify-fixpoint>,adce,simplifycfg");
-  if (getenv("DUMP"))
-    Body->print(errs()); // TMP
+  // ScalarEvolution sees through only this extension of a falling counter.
+  for (Instruction &I : make_early_inc_range(instructions(*Body)))
+    if (isa<ZExtInst>(I) && I.hasNonNeg() && isa<PHINode>(I.getOperand(0)))
+      ReplaceInstWithInst(&I, new SExtInst(I.getOperand(0), I.getType()));
   if (!finish())
     throw Unsupported("no iteration goes on to the next");
 }

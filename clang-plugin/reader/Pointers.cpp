@@ -94,12 +94,15 @@ void splitChoices(Function &Body) {
     if (!Choice)
       continue;
     std::array<Instruction *, 2> Ends = {};
-    SplitBlockAndInsertIfThenElse(Choice->getCondition(), I, &Ends[0], &Ends[1]);
-    PHINode *Loaded = isa<LoadInst>(I) ? IRBuilder<>(I).CreatePHI(I->getType(), 2) : nullptr;
+    SplitBlockAndInsertIfThenElse(Choice->getCondition(), I, &Ends[0],
+                                  &Ends[1]);
+    PHINode *Loaded =
+        isa<LoadInst>(I) ? IRBuilder<>(I).CreatePHI(I->getType(), 2) : nullptr;
     for (auto [Index, End] : enumerate(Ends)) {
       IRBuilder<> B(End);
       Instruction *Copy = I->clone();
-      pointersOf(*Copy).front()->set(rebase(B, Pointer, Choice->getOperand(1 + Index)));
+      pointersOf(*Copy).front()->set(
+          rebase(B, Pointer, Choice->getOperand(1 + Index)));
       Pending.push_back(B.Insert(Copy));
       if (Loaded)
         Loaded->addIncoming(Copy, End->getParent());
@@ -137,6 +140,43 @@ void requireDistinctWrites(Iteration &Loop) {
                           "; if that is scratch, declare it inside the loop");
       throw Sequential(Reason);
     }
+}
+
+static void forgetSelfPointers(AllocaInst &Object) {
+  const DataLayout &Layout = Object.getDataLayout();
+  SmallVector<Instruction *> Addresses = {&Object}, Loads, Kept;
+  for (size_t Next = 0; Next < Addresses.size(); ++Next)
+    for (Use &Each : Addresses[Next]->uses()) {
+      auto *I = cast<Instruction>(Each.getUser());
+      if (isa<GetElementPtrInst>(I))
+        Addresses.push_back(I);
+      else if (isa<LoadInst>(I))
+        Loads.push_back(I);
+      else if (isa<StoreInst>(I) && Each.getOperandNo() == 0)
+        Kept.push_back(I);
+      else if (!isWrite(Each) && !I->isLifetimeStartOrEnd())
+        return;
+    }
+  auto MayBeRead = [&](Instruction *Store) {
+    const Place To = placeOf(Store->getOperand(1), Layout);
+    return To.Base != &Object || any_of(Loads, [&](Instruction *Load) {
+             const Place From = placeOf(Load->getOperand(0), Layout);
+             return From.Base != &Object ||
+                    (From.Offset < To.Offset + Layout.getPointerSize() &&
+                     To.Offset <
+                         From.Offset +
+                             cast<ConstantInt>(bytesOf(*Load))->getSExtValue());
+           });
+  };
+  if (none_of(Kept, MayBeRead))
+    for (Instruction *Store : Kept)
+      Store->eraseFromParent();
+}
+
+void forgetSelfPointers(Function &Body) {
+  for (Instruction &I : Body.getEntryBlock())
+    if (auto *Object = dyn_cast<AllocaInst>(&I))
+      forgetSelfPointers(*Object);
 }
 
 void requireNoEscape(Instruction &I) {

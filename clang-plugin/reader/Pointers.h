@@ -36,6 +36,10 @@ std::string nameOf(Origin From, Iteration &Loop);
 /// that each is to one array.
 void splitChoices(llvm::Function &Body);
 
+/// Erases the pointers that a private object keeps to itself and never reads,
+/// so that it can live in registers.
+void forgetSelfPointers(llvm::Function &Body);
+
 /// Throws if \p I lets a pointer to the iteration's own memory be taken for one
 /// to shared memory.
 void requireNoEscape(llvm::Instruction &I);

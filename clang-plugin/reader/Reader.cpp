@@ -98,6 +98,7 @@ void Reader::normalize() {
   Counted = countIterations(Loop);
   Memory.passGlobals();
   Loop.simplify();
+  forgetSelfPointers(Loop.body());
   Memory.copyReductions();
   if (Listed.addScratch(Memory))
     Counted.leaveLast(B);

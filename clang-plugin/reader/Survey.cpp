@@ -14,6 +14,7 @@
 #include "emit/Reductions.h"
 #include "reader/Scratch.h"
 #include <bit>
+#include <set>
 
 using namespace llvm;
 
@@ -63,6 +64,7 @@ private:
   }
   bool addIfLinear(Address &Sum, const SCEV *Term, const BasicBlock &Block,
                    unsigned Counters);
+  bool addIfWhollyLinear(Address &Sum, Use &Pointer);
   void addTerms(Address &Sum, const SCEV *Term, const BasicBlock &Block);
   std::optional<int64_t> extentIfUnwritten(const SCEV *Base);
   void scan(accel_access &Made, const SCEV *Term, Instruction &I);
@@ -80,7 +82,10 @@ private:
   std::map<std::pair<Origin, bool>, int64_t> ArrayIndices;
   DenseMap<const SCEV *, accel_operand> Operands;
   DenseMap<std::pair<const SCEV *, const BasicBlock *>, int64_t> Scanned;
-  SmallPtrSet<const Value *, 8> WrittenRoots;
+  std::set<Origin> Written;
+  /// The arrays that are written and have an irregular access. A trace follows
+  /// only what is scanned, so all of theirs are.
+  std::set<Origin> Traced;
   /// One for each site.
   std::vector<Touch> Touches;
   const int64_t FirstGuard = std::ssize(Into.Guarded);
@@ -159,7 +164,7 @@ void Survey::Lister::addTerms(Address &Sum, const SCEV *Term,
 std::optional<int64_t> Survey::Lister::extentIfUnwritten(const SCEV *Base) {
   const auto *Leaf = dyn_cast<SCEVUnknown>(Base);
   if (!Leaf || !isa<Argument>(Leaf->getValue()) ||
-      WrittenRoots.contains(Leaf->getValue()))
+      Written.contains(originOf(Leaf->getValue())))
     return std::nullopt;
   const Value *Variable = Loop.input(Leaf->getValue()).Variable;
   if (const auto *Global = dyn_cast_if_present<GlobalVariable>(Variable);
@@ -201,6 +206,15 @@ void Survey::Lister::scan(accel_access &Made, const SCEV *Term,
                      Term == Last ? Least : Linear.expand(Last, &I)});
 }
 
+bool Survey::Lister::addIfWhollyLinear(Address &Sum, Use &Pointer) {
+  auto &I = *cast<Instruction>(Pointer.getUser());
+  return Linear.isInvariant(SE.getSCEV(bytesOf(I))) &&
+         addIfLinear(
+             Sum,
+             SE.getPtrToIntExpr(SE.getSCEV(Pointer), Loop.Host.getInt64Ty()),
+             *I.getParent(), Conditions.of(*I.getParent()).Bounded);
+}
+
 void Survey::Lister::addAccess(Use &Pointer) {
   auto &I = *cast<Instruction>(Pointer.getUser());
   const BasicBlock &Block = *I.getParent();
@@ -219,8 +233,7 @@ void Survey::Lister::addAccess(Use &Pointer) {
     Made.flags |= ACCEL_ACCESS_INDIRECT;
   Address Sum = {Linear.constant(int64_t(0))};
   const SCEV *Rest = nullptr;
-  if (Linear.isInvariant(Bytes) &&
-      addIfLinear(Sum, Whole, Block, Where.Bounded)) {
+  if (!Traced.contains(From) && addIfWhollyLinear(Sum, Pointer)) {
     Made.bytes = encode(Bytes);
     Made.flags |= Where.IsCertain ? ACCEL_ACCESS_CERTAIN : 0;
   } else if (std::optional<int64_t> Extent = extentIfUnwritten(Base)) {
@@ -305,7 +318,7 @@ void Survey::Lister::addAccesses(bool MayCollapse) {
       }
       Shared.push_back(Pointer);
       if (isWrite(*Pointer))
-        WrittenRoots.insert(originOf(*Pointer).Root);
+        Written.insert(originOf(*Pointer));
     }
   }
   for (const llvm::Loop *Inner : Known.Loops.getLoopsInPreorder())
@@ -314,6 +327,11 @@ void Survey::Lister::addAccesses(bool MayCollapse) {
              Conditions.of(*Block).Bounded >> Inner->getLoopDepth() & 1;
     });
 
+  for (Use *Pointer : Shared)
+    if (Address Sum = {Linear.constant(int64_t(0))};
+        Written.contains(originOf(*Pointer)) &&
+        !addIfWhollyLinear(Sum, *Pointer))
+      Traced.insert(originOf(*Pointer));
   for (Use *Pointer : Shared)
     addAccess(*Pointer);
   if (!Loop.Original.Note.IsIndependent)

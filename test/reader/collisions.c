@@ -34,7 +34,7 @@ static int twice(int n, int **a) {
 static int ownBound(const int *n, int **a) {
 #pragma accel
   for (int i = 0; i < *n; i++)
-    a[0][i] = 9;
+    a[i & 1][i] = 9;
   return 0;
 }
 
@@ -44,9 +44,9 @@ static int halfFilled(int n, int filled, int used, int **a) {
 #pragma accel
   for (int i = 0; i < n; i++) {
     for (int j = 0; j < filled; j++)
-      row[j] = a[0][i] + j;
+      row[j] = a[i & 1][i] + j;
     for (int j = 0; j < used; j++)
-      a[0][i] += row[j]++;
+      a[i & 1][i] += row[j]++;
   }
   return 0;
 }
@@ -58,7 +58,7 @@ static int chosen(int n, int which, int **a) {
 #pragma accel
   for (int i = 0; i < n; i++) {
     t[0] = i;
-    a[0][i] = t[which];
+    a[i & 1][i] = t[which];
   }
   return 0;
 }
@@ -75,7 +75,7 @@ int main(int argc, char **argv) {
   CASE(scatter(102, Y, A));
   CASE(gather(200, X, X, A));
   CASE(twice(3, (int *[]){A, A + 10, A + 2}));
-  CASE(ownBound(A + 2, (int *[]){A}));
-  CASE(halfFilled(90, 10, 11, (int *[]){A}));
-  CASE(chosen(90, 0, (int *[]){A}));
+  CASE(ownBound(A + 2, (int *[]){A, A}));
+  CASE(halfFilled(90, 10, 11, (int *[]){A, A}));
+  CASE(chosen(90, 0, (int *[]){A, A}));
 }
