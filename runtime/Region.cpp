@@ -55,6 +55,13 @@ static bool canReach(Device &Home, const accel_request &Request) {
           }));
 }
 
+static bool namesArrayTwice(const accel_request &Request) {
+  const std::span Arrays(Request.arrays, Request.region->array_count);
+  return std::ranges::any_of(Arrays, [&](const accel_array &Each) {
+    return std::ranges::count(Arrays, Each.base, &accel_array::base) > 1;
+  });
+}
+
 /// Whether every run has more to do than to run.
 static bool isObserved() {
   const Settings &Options = settings();
@@ -200,7 +207,10 @@ private:
 
   /// After a test on entry has failed.
   void fail(const accel_request &Request, std::string Cause) {
-    if (Region.flags & ACCEL_REGION_HAS_NEXT_RUNG) {
+    // Should the next rung fail too, it has no boxes by which to stage CUDA's
+    // memory. So there it gets only the case that it is likely to take.
+    if (Region.flags & ACCEL_REGION_HAS_NEXT_RUNG &&
+        (!TouchesCuda || namesArrayTwice(Request))) {
       StepsDown = true;
       return;
     }

@@ -304,6 +304,7 @@ static bool mayHideParallelism(const Region &Model) {
     return Each.HasLoop || any_of(Each.References, [&](const Reference &Ref) {
              const Array &Of = Model.Arrays[Ref.Array];
              return (Ref.IsView || Of.rank() == 0) &&
+                    !(Ref.IsView && Ref.Reduction) &&
                     isEverWritten(Model, Ref.Array);
            });
   });

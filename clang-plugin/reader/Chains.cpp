@@ -163,6 +163,33 @@ static std::optional<Fold> foldOf(CmpInst::Predicate Op) {
              : std::optional(Fold{IfLess ? Operator::Min : Operator::Max});
 }
 
+/// Whether all else that \p Condition chooses only flows on to accel.finish.
+/// Kernels test against partial results, and so choose otherwise.
+bool Chain::onlyRecordsBeside(Value &Condition) const {
+  SetVector<Value *> Chosen;
+  for (User *Each : Condition.users())
+    if (auto *Branch = dyn_cast<BranchInst>(Each))
+      for (BasicBlock *Next : Branch->successors())
+        Chosen.insert_range(make_pointer_range(Next->phis()));
+    else
+      Chosen.insert(Each);
+  Chosen.remove_if([&](Value *Each) {
+    auto *Merge = dyn_cast<PHINode>(Each);
+    return contains(Each) || (Merge && Merge->hasConstantValue());
+  });
+  for (size_t Next = 0; Next < Chosen.size(); ++Next)
+    for (Use &Each : Chosen[Next]->uses()) {
+      User *Flows = Each.getUser();
+      if (Flows == New.getUser())
+        continue;
+      if (!isa<PHINode, SelectInst>(Flows) || contains(Flows) ||
+          (isa<SelectInst>(Flows) && Each.getOperandNo() == 0))
+        return false;
+      Chosen.insert(Flows);
+    }
+  return true;
+}
+
 std::optional<Fold> Chain::fold() const {
   SmallVector<std::optional<Fold>> Folds;
   for (const Instruction *Step : Steps) {
@@ -177,6 +204,7 @@ std::optional<Fold> Chain::fold() const {
   for (const Use *Each : Replacements) {
     std::optional<Choice> Made = choiceAt(*Each);
     if (!Made || !Chosen.try_emplace(Made->Test, Each).second ||
+        !onlyRecordsBeside(*Made->Condition) ||
         any_of(Made->Condition->users(), [&](User *Other) {
           const auto *Merge = dyn_cast<PHINode>(Each->getUser());
           return isa<SelectInst>(Other)

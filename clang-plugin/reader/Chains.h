@@ -51,6 +51,7 @@ public:
 private:
   struct Choice;
   std::optional<Choice> choiceAt(const llvm::Use &Replacement) const;
+  bool onlyRecordsBeside(llvm::Value &Condition) const;
   bool contains(llvm::Value *V) const { return Members.contains(V); }
 
   llvm::Argument &Old;

@@ -92,12 +92,15 @@ static bool isPrivate(const AllocaInst &Slot, const OriginalLoop &Original) {
   if (auto Known = Original.Declared.find(&Slot);
       Known != Original.Declared.end())
     return Original.Blocks.contains(Known->second.In);
-  // It is a temporary. On the way out of the loop, that may yet be destroyed.
+  // It is a temporary, unless a jump has passed its declaration.
   return none_of(Slot.users(), [&](const User *Each) {
     const auto *I = cast<Instruction>(Each);
-    return !Original.Blocks.contains(I) &&
-           (isa<LoadInst>(I) ||
-            Original.Dominators.dominates(I, Original.Blocks.getHeader()));
+    if (Original.Blocks.contains(I))
+      return false;
+    const bool MayRead = !I->isLifetimeStartOrEnd() &&
+                         !(isa<StoreInst>(I) && I->getOperand(1) == &Slot);
+    return MayRead ||
+           Original.Dominators.dominates(I, Original.Blocks.getHeader());
   });
 }
 

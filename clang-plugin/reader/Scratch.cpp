@@ -147,6 +147,15 @@ static std::optional<SmallVector<Use *>> accessesThrough(Argument &Base) {
   return Found;
 }
 
+/// Whether the loop may start again with the same variable. That run may fail
+/// its test, and read what this one has left.
+static bool outlivesRun(const Value *Variable, const OriginalLoop &Original) {
+  const llvm::Loop *Around = Original.Blocks.getParentLoop();
+  auto Declared = Original.Declared.find(Variable);
+  return Around && (Declared == Original.Declared.end() ||
+                    !Around->contains(Declared->second.In));
+}
+
 std::vector<Scratch> findScratch(Iteration &Loop, const Cells &Memory,
                                  Shape &Known, Forms &Linear,
                                  Guards &Conditions) {
@@ -161,7 +170,9 @@ std::vector<Scratch> findScratch(Iteration &Loop, const Cells &Memory,
         is_contained(map_range(Memory.All, std::mem_fn(&Cell::Base)),
                      Base.getArgNo()))
       continue;
-    Scratch Own = {Base.getArgNo(), Bytes, mayBeSeenLater(Variable, Loop)};
+    Scratch Own = {Base.getArgNo(), Bytes,
+                   mayBeSeenLater(Variable, Loop) ||
+                       outlivesRun(Variable, Loop.Original)};
     Candidate Filled(Loop, Known, Linear, Conditions, Bytes);
     for (Use *Each : *Accesses)
       if (isWrite(*Each))

@@ -428,6 +428,25 @@ void Survey::addProvisos(const Count &Counted) {
         {{operandFor(Start), {operandFor(Step)}}, Least, Greatest});
 }
 
+/// Whether a wrong value from \p Load could make \p Early fault.
+static bool misleads(const Instruction &Load, const Slice &Early) {
+  SetVector<const User *> Wrong(Load.user_begin(), Load.user_end());
+  for (size_t Next = 0; Next < Wrong.size(); ++Next) {
+    const auto *I = cast<Instruction>(Wrong[Next]);
+    if (!Early.contains(I) || isPlaceholder(I, Placeholder::Record))
+      continue;
+    if (I->mayReadOrWriteMemory() || I->isIntDivRem())
+      return true;
+    Wrong.insert_range(I->users());
+  }
+  return false;
+}
+
+static bool mayHaveOneType(const User &First, const User &Second) {
+  return isa<MemIntrinsic>(First) || isa<MemIntrinsic>(Second) ||
+         getLoadStoreType(&First) == getLoadStoreType(&Second);
+}
+
 void Survey::noteSteering(const Slice &Early, bool IsRelied) {
   const DominatorTree Dominators(Loop.body());
   for (const Site &Read : Sites) {
@@ -441,9 +460,11 @@ void Survey::noteSteering(const Slice &Early, bool IsRelied) {
         continue;
       // Before the runtime could tell, the host would have followed stale data.
       const accel_access &Other = Accesses[Write.Access];
-      if (Other.array == Made.array &&
-          (Other.scanned >= 0 || Made.scanned >= 0) &&
-          !(Made.flags & ACCEL_ACCESS_INDIRECT))
+      if (Made.flags & ACCEL_ACCESS_INDIRECT
+              ? mayHaveOneType(*Load, *Write.Pointer->getUser()) &&
+                    misleads(*Load, Early)
+              : Other.array == Made.array &&
+                    (Other.scanned >= 0 || Made.scanned >= 0))
         throw Unsupported("it writes '" + Names[Read.Access] +
                           "', which also decides what it does; add "
                           "'independent' if no iteration depends on another");

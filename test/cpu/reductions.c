@@ -42,8 +42,8 @@ KERNEL(histogram) {
     c[0][0] = c[0][0] * 3 + counts[i];
 }
 
-// Only the position is shared, so nothing is reduced.
-// CHECK: on one worker
+// Only the position is shared, so the model reduces nothing.
+// CHECK: its model has no parallel loop
 KERNEL(lastImproved) {
   int at = -1;
 #pragma accel

@@ -47,11 +47,11 @@ int main(void) {
   int work[8];
   // CHECK: ran on emu
   CASE(rows(9, 9, A));
-  // CHECK-NEXT: ran on host{{.*}}a subscript runs from one row of 'a' into the next
+  // CHECK-NEXT: ran on host{{.*}}may depend on each other through 'a'
   CASE(rows(9, 8, A));
   // CHECK-NEXT: ran on emu
   CASE(wraps(5, 250, A));
-  // CHECK-NEXT: ran on host{{.*}}'c' steps past the end of its loop
+  // CHECK-NEXT: ran on host{{.*}}may wrap around
   CASE(wraps(250, 5, A));
   // CHECK-NEXT: ran on emu
   CASE(bound(B + 1, A));
@@ -59,10 +59,11 @@ int main(void) {
   CASE(bound(A + 2, A));
   // CHECK-NEXT: ran on emu
   CASE(watches(20, A, B));
-  // CHECK-NEXT: ran on host{{.*}}a pointer reaches 'counter'
+  // CHECK-NEXT: ran on host{{.*}}writes through 'counter' may overlap
   CASE(watches(20, A, &counter));
   // CHECK-NEXT: ran on emu
   CASE(outside(20, 3, A, work));
-  // CHECK-NEXT: ran on host{{.*}}'work' is used outside its private section
+  // The next rung does not need the clause.
+  // CHECK-NEXT: ran on emu
   CASE(outside(20, 4, A, work));
 }

@@ -76,6 +76,6 @@ int main(int argc, char **argv) {
   CASE(gather(200, X, X, A));
   CASE(twice(3, (int *[]){A, A + 10, A + 2}));
   CASE(ownBound(A + 2, (int *[]){A, A}));
-  CASE(halfFilled(90, 10, 11, (int *[]){A, A}));
-  CASE(chosen(90, 0, (int *[]){A, A}));
+  CASE(halfFilled(90, 10 + A[0], 11 + A[0], (int *[]){A, A}));
+  CASE(chosen(90, A[0], (int *[]){A, A}));
 }

@@ -24,7 +24,8 @@ int main(int argc, char **) {
   for (size_t i = 0; i < rows; i++) {
     const auto row = std::span(cells).subspan(i * columns, columns);
     std::reverse(row.begin(), row.end());
-    sums[i] = std::accumulate(row.begin(), row.end(), ifEven(row[0]).value_or(1));
+    sums[i] =
+        std::accumulate(row.begin(), row.end(), ifEven(row[0]).value_or(1));
   }
   std::printf("%d %d %d\n", sums[0], sums[rows - 1], cells[20]);
 

@@ -79,7 +79,20 @@ static double scratch(int n, int m, double *y, const int *to) {
   return kept[3] + kept[39];
 }
 
+static double bypassed(int n, int **in) {
+  switch (n) {
+    double row[900];
+  case 900:
+#pragma accel
+    for (int i = 0; i < n; i++)
+      row[i] = in[i & 1][i];
+    return (double)(digest(row, sizeof row) % 1000);
+  }
+  return 0;
+}
+
 int main(void) {
+  CASE(bypassed(900, (int *[]){A, B}));
   CASE(counters(700, Y, X, A));
   CASE(counters(0, Y, X, A));
   CASE(lastValues(700, X, A));

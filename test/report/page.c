@@ -16,7 +16,7 @@
 // CHECK-SAME: no other array overlaps c
 // CHECK-SAME: >Shared memory<
 // CHECK-SAME: <td><code>a</code></td><td><span class="tag shared">
-// CHECK-SAME: Not mapped: {{.*}}puts
+// CHECK-SAME: Not mapped: {{.*}}each of its iterations prints
 
 // A report outlives its source.
 // RUN: rm '<b>é.c' && accel-report r.json -o bare.html

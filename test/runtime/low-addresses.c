@@ -3,7 +3,7 @@
 //
 // RUN: %compare -O1 -no-pie
 // RUN: env ACCEL_DEVICE=cpu ACCEL_LOG=1 %t 2>&1 | FileCheck %s
-// CHECK: ran on host: 'to' is written and overlaps
+// CHECK: ran on host: what it writes through 'to' may overlap
 
 #include "Inputs/show.h"
 

@@ -45,14 +45,14 @@ int main(int argc, char **argv) {
     for (int i = 0; i < N; i++)
       b[i] += a[i];
     step(N, a, b);
-    // CHECK: step.c:2: ran on host: 'out' is written and overlaps 'in'
+    // CHECK: step.c:2: ran on host: what it writes through 'out' may overlap
     // STRICT: step.c:2: error: {{.*}} ACCEL_STRICT forbids: 'out' is written and overlaps 'in'
     step(N - 1, a + 1, a);
     step(N, b, a);
     // CHECK: original-code.c:{{[0-9]+}}: ran on host: {{.+}}
     addRows(4, 10, 8, b);
     step(N, a, b);
-    // CHECK: original-code.c:{{[0-9]+}}: ran on host: {{.*}}printf
+    // CHECK: original-code.c:{{[0-9]+}}: ran on host: {{.*}}prints
     refused();
     step(N, a, b);
   }
