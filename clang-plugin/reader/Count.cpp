@@ -2,6 +2,7 @@
 
 #include "reader/Count.h"
 #include "reader/Calls.h"
+#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 
@@ -21,6 +22,37 @@ bool neverWraps(const Value *Counter, const Value *Next) {
   const auto *Increment = dyn_cast<AddOperator>(Next);
   return Increment && Increment->hasNoSignedWrap() &&
          is_contained(Increment->operands(), Counter);
+}
+
+/// \p Narrow in 64 bits, or null if no counter has a part in it.
+static Value *widen(IRBuilderBase &B, Value *Narrow, unsigned Depth = 0) {
+  constexpr unsigned MostDepth = 8;
+  if (auto *Counter = dyn_cast<TruncInst>(Narrow))
+    return Counter->hasNoSignedWrap() && Counter->getSrcTy()->isIntegerTy(64)
+               ? Counter->getOperand(0)
+               : nullptr;
+  auto *Step = dyn_cast<BinaryOperator>(Narrow);
+  if (!Step || !isa<OverflowingBinaryOperator>(Step) ||
+      !Step->hasNoSignedWrap() || Depth == MostDepth)
+    return nullptr;
+  std::array Sides = {widen(B, Step->getOperand(0), Depth + 1),
+                      widen(B, Step->getOperand(1), Depth + 1)};
+  if (!Sides[0] && !Sides[1])
+    return nullptr;
+  for (auto [Side, Operand] : zip(Sides, Step->operands()))
+    Side = Side ? Side : B.CreateSExt(Operand, B.getInt64Ty());
+  return B.Insert(
+      BinaryOperator::CreateNSW(Step->getOpcode(), Sides[0], Sides[1]));
+}
+
+void widenSubscripts(Function &Body) {
+  for (Instruction &I : instructions(Body))
+    if (I.getType()->isIntegerTy(64) &&
+        (isa<SExtInst>(I) || (isa<ZExtInst>(I) && I.hasNonNeg()))) {
+      IRBuilder<> B(&I);
+      if (Value *Wide = widen(B, I.getOperand(0)))
+        I.replaceAllUsesWith(Wide);
+    }
 }
 
 Value *Induction::after(IRBuilderBase &B, Value *Done) const {
@@ -62,15 +94,12 @@ std::vector<Induction> replaceInductions(Iteration &Loop, Cells &Memory) {
     Value *Now =
         advance(B, Wide, isa<Constant>(Step) ? Step : Loop.addInput({Step, ""}),
                 Loop.number(), NeverWraps);
-    Value *Narrow = B.CreateTrunc(Now, Start->getType(), "", false, NeverWraps);
-    for (Use *Each : Uses) {
-      if (isa<SExtInst>(Each->getUser()) &&
-          Each->getUser()->getType() == Now->getType())
-        Each->getUser()->replaceAllUsesWith(Now);
-      *Each = Narrow;
-    }
+    Now = B.CreateTrunc(Now, Start->getType(), "", false, NeverWraps);
+    for (Use *Each : Uses)
+      *Each = Now;
     Loop.input(Start).IsCarried = false;
   }
+  widenSubscripts(Loop.body());
   Loop.simplify();
   return Found;
 }

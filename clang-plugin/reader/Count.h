@@ -14,6 +14,10 @@ llvm::Value *advance(llvm::IRBuilderBase &B, llvm::Value *Start,
 /// Whether that holds of a counter whose next value is \p Next.
 bool neverWraps(const llvm::Value *Counter, const llvm::Value *Next);
 
+/// Computes in 64 bits the subscripts that come from such counters, so that
+/// lanes see their steps.
+void widenSubscripts(llvm::Function &Body);
+
 /// A cell to which each iteration adds the same amount.
 struct Induction {
   Cell Of;
@@ -42,7 +46,8 @@ struct Count {
 
   /// Has the original code make the last iteration.
   void leaveLast(llvm::IRBuilderBase &B) {
-    Iterations = B.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, Iterations, B.getInt64(1));
+    Iterations = B.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, Iterations,
+                                         B.getInt64(1));
     IsWhole = B.getFalse();
   }
 };

@@ -207,6 +207,7 @@ Kernel::Kernel(Iteration &Loop, const Survey &Listed, const Results &Carried,
              {B.getInt64(1), B.getInt64(0), B.getInt64(0)});
     Leave->eraseFromParent();
   }
+  widenSubscripts(*Body);
   runOn(*Body, "adce");
   if (IsOpaque)
     Body = callThrough(*Body, Inputs);

@@ -77,5 +77,5 @@ int main(int argc, char **argv) {
   CASE(twice(3, (int *[]){A, A + 10, A + 2}));
   CASE(ownBound(A + 2, (int *[]){A, A}));
   CASE(halfFilled(90, 10 + A[0], 11 + A[0], (int *[]){A, A}));
-  CASE(chosen(90, A[0], (int *[]){A, A}));
+  CASE(chosen(90, 1 + A[0], (int *[]){A, A}));
 }

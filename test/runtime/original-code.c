@@ -46,7 +46,7 @@ int main(int argc, char **argv) {
       b[i] += a[i];
     step(N, a, b);
     // CHECK: step.c:2: ran on host: what it writes through 'out' may overlap
-    // STRICT: step.c:2: error: {{.*}} ACCEL_STRICT forbids: 'out' is written and overlaps 'in'
+    // STRICT: step.c:2: error: {{.*}} ACCEL_STRICT forbids: what it writes through 'out' may overlap
     step(N - 1, a + 1, a);
     step(N, b, a);
     // CHECK: original-code.c:{{[0-9]+}}: ran on host: {{.+}}
