@@ -59,10 +59,11 @@ Wide Domain::greatest(Form Value) const {
     if (Multiple <= 0 || Multiple > LargestMultiple)
       continue;
     Value.Constant += Multiple * Known->Constant;
-    for (int D = 0; D <= Depth; ++D)
-      if (magnitude(Value.Factors[D] += Multiple * Known->Factors[D]) >
-          LargestTerm)
+    for (int D = 0; D <= Depth; ++D) {
+      Value.Factors[D] += Multiple * Known->Factors[D];
+      if (magnitude(Value.Factors[D]) > LargestTerm)
         return Best;
+    }
     Best = std::min(Best, greatestInBox(Value));
   }
   return Best;
@@ -73,7 +74,8 @@ Interval Domain::rangeOf(const Form &Value) const {
 }
 
 void Domain::assumeNonnegative(const Form &Value) {
-  if (IsEmpty || (IsEmpty = greatest(Value) < 0))
+  IsEmpty = IsEmpty || greatest(Value) < 0;
+  if (IsEmpty)
     return;
   int Used = 0;
   for (int D = 0; D < ACCEL_MOST_COUNTERS; ++D) {
@@ -87,7 +89,8 @@ void Domain::assumeNonnegative(const Form &Value) {
       Least = std::max(Least, ceilDiv(-greatest(Rest), Factor));
     else
       Greatest = std::min(Greatest, floorDiv(greatest(Rest), -Factor));
-    if ((IsEmpty = Counters[D].empty()))
+    IsEmpty = Counters[D].empty();
+    if (IsEmpty)
       return;
   }
   if (Used > 1) {

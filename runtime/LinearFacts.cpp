@@ -36,6 +36,9 @@ public:
                                });
   }
 
+  /// Whether the test of some inner loop is not known to end it.
+  bool MayNotEnd = false;
+
 private:
   Wide operand(accel_operand Code) const {
     return Code & 1 ? Run.values[Code >> 1] : Code >> 1;
@@ -52,7 +55,7 @@ private:
     return Guard < 0 ? Whole : Guarded[Guard];
   }
 
-  Domain narrow(const accel_guard &Guard) const {
+  Domain narrow(const accel_guard &Guard) {
     const Domain &Outer = domain(Guard.outer);
     Domain Inner = Outer;
     if (Guard.kind == ACCEL_GUARD_NONZERO)
@@ -63,8 +66,15 @@ private:
     // A loop's test is also made where it first fails.
     if (Guard.kind == ACCEL_GUARD_LOOP)
       Tested.assumeNonnegative(oneStepFurther(form(Guard.value), Outer));
-    if (!keepsLimits(Guard, Tested))
+    if (!keepsLimits(Guard, Tested)) {
       (Inner = Outer).loosen();
+      MayNotEnd |= Guard.kind == ACCEL_GUARD_LOOP;
+    } else if (Guard.kind == ACCEL_GUARD_LOOP && !Inner.empty() &&
+               form(Guard.value).Factors[Guard.depth] >= 0) {
+      // It may also fail at first, and so end the loop before it would hold.
+      Inner.loosen();
+      MayNotEnd = true;
+    }
     return Inner;
   }
 
@@ -92,6 +102,7 @@ LinearFacts::LinearFacts(const accel_inspection &Run)
   constexpr Wide HighestAddress = Wide(1) << 62;
   const Evaluation Known(Run);
   std::span Accesses(Run.survey->accesses, Run.survey->access_count);
+  IsBounded = !(Known.MayNotEnd && Run.survey->flags & ACCEL_SURVEY_OVERRUNS);
   std::vector<LinearAccess> Linear;
   for (const accel_access &Made : Accesses) {
     const LinearAccess &Own = Linear.emplace_back(Known.access(Made));

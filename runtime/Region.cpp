@@ -219,9 +219,11 @@ private:
     if (Region.flags & ACCEL_REGION_IS_IN_DOUBT)
       return explain(std::move(Cause));
     giveUp(std::move(Cause));
-    if (mayWarnOfFallback(Request) &&
-        (RegionState::of(Region).WorkGivenUp +=
-         std::min(Request.work, NotableWork)) >= NotableWork)
+    if (!mayWarnOfFallback(Request))
+      return;
+    const int64_t Lost = RegionState::of(Region).WorkGivenUp +=
+        std::min(Request.work, NotableWork);
+    if (Lost >= NotableWork)
       warn(site(), format("this region keeps running as the original code: %s",
                           Reason));
   }

@@ -102,6 +102,7 @@ public:
   std::optional<Collision> run();
 
 private:
+  void addTouch(Touch New);
   void follow(int64_t Iteration);
   std::optional<Collision> findWithinIteration() const;
   void mergeWrites();
@@ -121,6 +122,8 @@ private:
 
   accel_trace Values;
   std::vector<Touch> Touches;
+  /// By access: where its latest touch may be.
+  std::vector<size_t> LastTouches;
   /// What the iteration at hand writes, in order and disjoint.
   std::vector<Range> Own;
 };
@@ -128,7 +131,8 @@ private:
 
 Tracer::Tracer(const accel_inspection &Run, const LinearFacts &Facts,
                std::span<const Range> Hulls)
-    : Run(Run), Facts(Facts), Suspects(Run.survey->scanned_count) {
+    : Run(Run), Facts(Facts), Suspects(Run.survey->scanned_count),
+      LastTouches(Run.survey->access_count) {
   std::span Accesses(Run.survey->accesses, Run.survey->access_count);
   std::vector<bool> IsInDoubt(Accesses.size());
   for (size_t W = 0; W < Accesses.size(); ++W)
@@ -160,16 +164,32 @@ Tracer::Tracer(const accel_inspection &Run, const LinearFacts &Facts,
   }
 }
 
+/// An access that walks along a row is one touch.
+void Tracer::addTouch(Touch New) {
+  if (New.Bytes.empty())
+    return;
+  size_t &Last = LastTouches[New.By - Run.survey->accesses];
+  if (Last < Touches.size() && Touches[Last].By == New.By) {
+    Range &Old = Touches[Last].Bytes;
+    if (New.Bytes.Begin <= Old.End && Old.Begin <= New.Bytes.End) {
+      Old = {std::min(Old.Begin, New.Bytes.Begin),
+             std::max(Old.End, New.Bytes.End)};
+      return;
+    }
+  }
+  Last = Touches.size();
+  Touches.push_back(New);
+}
+
 void Tracer::follow(int64_t Iteration) {
   Values.Seen.clear();
   Touches.clear();
   Run.survey->trace(Run.frame, Iteration, &Values);
   for (auto [Scanned, Least, Greatest] : Values.Seen)
     for (const accel_access *Made : Suspects[Scanned])
-      if (Range Bytes = scaled(Facts.Reaches[Made - Run.survey->accesses].Hull,
-                               Made->scale, Least, Greatest);
-          !Bytes.empty())
-        Touches.push_back({Bytes, Made});
+      addTouch({scaled(Facts.Reaches[Made - Run.survey->accesses].Hull,
+                       Made->scale, Least, Greatest),
+                Made});
   mergeWrites();
 }
 
@@ -201,6 +221,9 @@ std::optional<Collision> Tracer::findWithinIteration() const {
     if ((!SplitsIterations && !Made.is(ACCEL_ACCESS_EXCLUSIVE)) ||
         Next == Own.end() || Next->Begin >= Made.Bytes.End)
       continue;
+    constexpr size_t MostCompared = 256;
+    if (Touches.size() > MostCompared)
+      return Likely;
     for (const Touch &Write : Touches)
       if (&Write != &Made && Write.is(ACCEL_ACCESS_WRITES) &&
           !(Write.Bytes & Made.Bytes).empty() &&

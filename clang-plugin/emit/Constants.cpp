@@ -78,8 +78,7 @@ private:
 };
 } // namespace
 
-/// Whether \p Use stores a word of some region's frame.
-static bool fillsFrame(const User *Use) {
+bool fillsFrame(const User *Use) {
   const auto *Store = dyn_cast<StoreInst>(Use);
   const Value *Frame =
       Store ? getUnderlyingObject(Store->getPointerOperand()) : nullptr;

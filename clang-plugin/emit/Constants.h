@@ -16,6 +16,9 @@ void propagateConstants(const Region &Input, const llvm::Function &Parent,
                         llvm::ArrayRef<llvm::Function *> Functions,
                         llvm::Module &Statements);
 
+/// Whether \p Use stores a word of some region's frame.
+bool fillsFrame(const llvm::User *Use);
+
 using ConstantLoads = llvm::DenseMap<const llvm::Value *, llvm::Constant *>;
 
 /// The loads of \p Parent whose number LLVM will know in the same way.

@@ -125,6 +125,8 @@ struct Base {
   /// Whether a pointer from outside the region could reach it.
   bool Escapes = false;
   bool LiveOut = false;
+  /// Whether a local stands for it under a `private` clause.
+  bool IsPrivatized = false;
 
   std::optional<Extent> Declared;
   /// From a parameter that is declared as an array, which C does not enforce,

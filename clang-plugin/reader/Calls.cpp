@@ -159,6 +159,19 @@ void inlineCalls(Iteration &Loop) {
   }
 }
 
+/// Whether the program may go on after the loop, by a path from \p Start.
+static bool mayEndLoop(BasicBlock &Start) {
+  return any_of(depth_first(&Start), [](BasicBlock *Block) {
+    return any_of(*Block, [](const Instruction &I) {
+      const auto *Call = dyn_cast<CallBase>(&I);
+      return isPlaceholder(&I, Placeholder::Leave) || isa<ResumeInst>(I) ||
+             (Call && Call->doesNotReturn() &&
+              !is_contained({"exit", "abort", "__assert_fail"},
+                            calleeOf(Call)));
+    });
+  });
+}
+
 void cutRarePaths(Iteration &Loop) {
   Function &Body = Loop.body();
   auto Rare = findRareBlocks(Body);
@@ -177,7 +190,8 @@ void cutRarePaths(Iteration &Loop) {
         continue;
       Next->removePredecessor(&Block, /*KeepOneInputPHIs=*/true);
       IRBuilder<> B(BasicBlock::Create(Body.getContext(), "leave", &Body));
-      createPlaceholder(B, Placeholder::Leave, B.getFalse());
+      createPlaceholder(B, Placeholder::Leave,
+                        {B.getFalse(), B.getInt1(mayEndLoop(*Next))});
       B.CreateRetVoid();
       Edge = B.GetInsertBlock();
     }
@@ -188,8 +202,9 @@ void cutRarePaths(Iteration &Loop) {
 /// What to call \p F in a message. A library's own names would only confuse.
 static std::string describe(const Function &F) {
   std::string Name = demangle(F.getName());
+  const std::string Symbol = F.getName().str();
   ItaniumPartialDemangler Parts;
-  if (!Parts.partialDemangle(F.getName().data()))
+  if (!Parts.partialDemangle(Symbol.c_str()))
     if (std::unique_ptr<char, decltype(&std::free)> Base(
             Parts.getFunctionBaseName(nullptr, nullptr), std::free);
         Base)

@@ -64,6 +64,7 @@ bool Cells::placeItems() {
       continue;
     passGlobals();
     Loop.makePrivate(*Base, Bytes);
+    Copied.push_back(Base->getArgNo());
   }
   return Changed;
 }

@@ -59,6 +59,12 @@ public:
   /// Has the entry function give \p Which a new value.
   void store(const Cell &Which, llvm::Value *New);
 
+  /// The addresses of the private items of which each iteration has a copy.
+  auto copiedVariables() const {
+    return llvm::map_range(
+        Copied, [this](unsigned Base) { return Loop.argument(Base); });
+  }
+
   /// Whether another access could reach the bytes of \p Which.
   bool mayBeAliased(const Cell &Which) const;
 
@@ -86,6 +92,7 @@ private:
 
   Iteration &Loop;
   std::vector<PlacedItem> Items;
+  std::vector<unsigned> Copied;
 };
 
 /// Of a local or a global variable, which may be null.

@@ -29,7 +29,7 @@ bool Guards::narrow(Context &Where, const Comparison &Test,
     Needs.push_back(
         Forms::rangeOf(Side, Test.Bits, !ICmpInst::isUnsigned(Test.Predicate)));
   auto Add = [&](accel_guard_kind Kind, const Form &Value) {
-    All.push_back({Where.Innermost, Kind, Value, Needs});
+    All.push_back({Where.Innermost, Kind, Depth, Value, Needs});
     Where.Innermost = std::ssize(All) - 1;
     Where.Bounded |= unsigned(Kind == ACCEL_GUARD_LOOP) << Depth;
   };

@@ -15,6 +15,7 @@ public:
   struct Guard {
     int64_t Outer;
     accel_guard_kind Kind;
+    int64_t Depth;
     Form Value;
     Limits Needs;
   };

@@ -218,7 +218,7 @@ void Iteration::copyBlocks(Function &Entry) {
         B.SetInsertPoint(B.newBlock("leave"));
         Copies[Next] = B.GetInsertBlock();
         createPlaceholder(B, Placeholder::Leave,
-                          B.getInt1(IsInCondition(*Source)));
+                          {B.getInt1(IsInCondition(*Source)), B.getTrue()});
         B.CreateRetVoid();
       }
   }

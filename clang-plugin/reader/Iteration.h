@@ -6,8 +6,9 @@
 // Placeholders, which are calls, stand for the rest:
 //
 //   accel.finish(values...)   the iteration ends, and leaves these in its cells
-//   accel.leave(ends)         it takes a path that only the original code has;
-//                             `ends` says that the loop's condition has failed
+//   accel.leave(fails, ends)  it takes a path that only the original code has;
+//                             the loop's condition `fails`, or it `ends`
+//                             somehow
 //   accel.item(at, bytes, i)  where a clause's item is
 //   accel.record(values...)   what a slice is to compute
 

@@ -127,8 +127,16 @@ RarePaths Reader::chooseRarePaths(const Slice &Leaving) {
   const bool Writes = any_of(Listed.Sites, [](const Survey::Site &Each) {
     return isWrite(*Each.Pointer);
   });
-  return Writes || !Carried->Accumulators.empty() ? RarePaths::AbandonTheRun
-                                                  : RarePaths::AreSought;
+  if (!Writes && Carried->Accumulators.empty())
+    return RarePaths::AreSought;
+  // Past the loop's end, a store could go to someone else's memory.
+  return Writes && any_of(placeholders(Loop.body(), Placeholder::Leave),
+                          [](const CallInst *Leave) {
+                            return cast<Constant>(Leave->getOperand(1))
+                                ->isOneValue();
+                          })
+             ? RarePaths::AreNotReached
+             : RarePaths::AbandonTheRun;
 }
 
 void Reader::survey() {

@@ -13,6 +13,7 @@
 
 #include "emit/Reductions.h"
 #include "reader/Scratch.h"
+#include "reader/Variables.h"
 #include <bit>
 #include <set>
 
@@ -278,9 +279,13 @@ void Survey::Lister::addBand() {
   Into.Band = findBand(Loop, Known, Linear, Touches);
   if (Into.Band.size() != 1)
     return;
-  const SCEV *Bytes = find_if(Touches, std::mem_fn(&Touch::Writes))->Bytes;
+  // Under other guards, the same bytes could be those of other iterations.
+  const auto Write = find_if(Touches, std::mem_fn(&Touch::Writes));
   for (auto [Site, Made] : zip(Into.Sites, Touches))
-    if (Made.Bytes == Bytes && Forms::countersOf(Made.Regular) == 2 &&
+    if (Made.Bytes == Write->Bytes &&
+        Conditions.of(*Made.By->getParent()).Innermost ==
+            Conditions.of(*Write->By->getParent()).Innermost &&
+        Forms::countersOf(Made.Regular) == 2 &&
         Made.isConsecutiveIn(Known.Loops.getLoopFor(Into.Band[0].Header)))
       Into.Accesses[Site.Access].flags |= ACCEL_ACCESS_ELEMENTWISE;
 }
@@ -352,8 +357,9 @@ void Survey::Lister::addAccesses(bool MayCollapse) {
 
 Survey::Lister::~Lister() {
   for (const Guards::Guard &Each : Conditions.All)
-    encode(Each.Needs, Into.Guarded.emplace_back(indexOf(Each.Outer), Each.Kind,
-                                                 encode(Each.Value)));
+    encode(Each.Needs,
+           Into.Guarded.emplace_back(indexOf(Each.Outer), Each.Kind, Each.Depth,
+                                     encode(Each.Value)));
 }
 
 bool Survey::addScratch(const Cells &Memory) {
@@ -411,6 +417,12 @@ void Survey::addMoved(StringRef Name, Value *Address, int64_t Bytes,
 }
 
 void Survey::addCells(const Cells &Memory) {
+  for (const Argument *Base : Memory.copiedVariables())
+    if (const Input &Original = Loop.input(Base);
+        !isUnaliased(Original.Variable) &&
+        mayBeSeenLater(Original.Variable, Loop))
+      if (auto Bytes = sizeOf(Original.Variable, Loop.body().getDataLayout()))
+        addMoved(Original.Name, Original.OnHost, *Bytes, /*Writes=*/true);
   const bool IsVouched = Loop.Original.Note.IsIndependent;
   for (const Cell &Each : Memory.All)
     if (Memory.mayBeAliased(Each) &&

@@ -24,6 +24,9 @@ void Uses::add(const Value &Pointer) {
     const bool IsMemory = isa<MemIntrinsic>(I);
     if (isa<GetElementPtrInst>(I))
       add(*I);
+    // A region's kernels do only what its original code is seen to do.
+    else if (isa<PtrToIntInst>(I))
+      Escapes |= !all_of(I->users(), fillsFrame);
     else if (isa<LoadInst>(I) || (IsMemory && Each.getOperandNo() == 1))
       Reads.insert(I);
     else if (!IsMemory && !(isa<StoreInst>(I) && Each.getOperandNo() == 1))
@@ -51,9 +54,11 @@ static bool isReadLater(const AllocaInst &Variable, const Iteration &Loop) {
     const BasicBlock &Block = *Reached[Next];
     // The caller knows what the iteration itself does with the old value.
     auto First = Loop.MayResume || !Blocks.contains(&Block)
-                     ? find_if(Block, [&](const Instruction &I) {
-                         return All.Reads.contains(&I) || replacesAll(I, Variable);
-                       })
+                     ? find_if(Block,
+                               [&](const Instruction &I) {
+                                 return All.Reads.contains(&I) ||
+                                        replacesAll(I, Variable);
+                               })
                      : Block.end();
     if (First == Block.end())
       Reached.insert_range(successors(&Block));
@@ -67,9 +72,11 @@ bool mayBeSeenLater(const Value *Variable, const Iteration &Loop) {
   const auto *Local = dyn_cast_if_present<AllocaInst>(Variable);
   if (isUnaliased(Local))
     return isReadLater(*Local, Loop);
-  return !Local || Loop.MayResume || any_of(Local->users(), [&](const User *Each) {
+  return !Local || Loop.MayResume ||
+         any_of(Local->users(), [&](const User *Each) {
            const auto *I = cast<Instruction>(Each);
-           return !Loop.Original.Blocks.contains(I) && !I->isLifetimeStartOrEnd();
+           return !Loop.Original.Blocks.contains(I) &&
+                  !I->isLifetimeStartOrEnd();
          });
 }
 

@@ -47,6 +47,7 @@ enum accel_guard_kind {
 typedef struct accel_guard {
   int64_t outer; /* An earlier guard that holds there too, or -1. */
   int64_t kind;
+  int64_t depth; /* Of the loop whose test it is. */
   accel_form value;
   int64_t first_limit;
   int64_t limit_count;

@@ -26,7 +26,7 @@ static int printing(int n, double *y, const int *a, int odd) {
   return 0;
 }
 
-// Deciding is all the work, so kernels go ahead, and are undone.
+// Deciding is all the work.
 static int costly(int n, double *y, double limit) {
   int i;
 #pragma accel

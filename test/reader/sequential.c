@@ -52,7 +52,65 @@ static int roots(int n, int *out) {
   return 0;
 }
 
+// The inner loop's test fails at first, so nothing is written.
+static int neverStarts(int n, int m, int start, double *a, int **w) {
+#pragma accel
+  for (int i = 0; i < n; i++)
+    for (int j = start; j < m && j >= 0; j++)
+      a[i * m + j] = w[i & 1][0];
+  return 0;
+}
+
+// After the match, the inner loop would not end.
+static long overrun(long n, long m, const int *a) {
+  long i;
+#pragma accel
+  for (i = 0; i < n; i++) {
+    unsigned hash = a[i];
+    for (long j = i; j != m; j++)
+      hash = hash * 31 + (hash >> 7) + j;
+    if (hash == (unsigned)a[m])
+      break;
+  }
+  return i;
+}
+
+// The same bytes of a row are read and written, but by different iterations.
+static int shifted(int n, int m, int d, double **out, double **in) {
+#pragma accel
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++) {
+      double x = j >= d ? in[i][j - d] : 0;
+      if (j + d < m)
+        out[i][j] = x + 1;
+    }
+  return 0;
+}
+
+// A private array is also reached through a pointer.
+static int aliased(int n, int *out) {
+  int t[4] = {0}, *volatile other = t, *view = other;
+#pragma accel private(t)
+  for (int i = 0; i < n; i++) {
+    for (int k = 0; k < 4; k++)
+      t[k] = i * k;
+    out[i] = view[2];
+  }
+#pragma accel independent private(t)
+  for (int i = 0; i < n; i++) {
+    for (int k = 0; k < 4; k++)
+      t[k] = i * k;
+    out[n + i] = view[3];
+  }
+  return 0;
+}
+
 int main(void) {
+  double *rows[] = {X, Y};
+  CASE(neverStarts(60, 50, A[0] - 2, X, (int *[]){A, C}));
+  CASE(overrun(4000, 1000 + A[0], A));
+  CASE(shifted(2, SIZE, 1 + A[0], rows, rows));
+  CASE(aliased(1000, A));
   CASE(again(3000, 64 + A[0], (int *[]){A, C}));
   CASE(bonuses(400000, (int *[]){A, C}));
   CASE(roots(3000, A));

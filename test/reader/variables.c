@@ -87,8 +87,9 @@ static double bypassed(int n, int **in) {
     for (int i = 0; i < n; i++)
       row[i] = in[i & 1][i];
     return (double)(digest(row, sizeof row) % 1000);
+  default:
+    return 0;
   }
-  return 0;
 }
 
 int main(void) {

@@ -427,6 +427,12 @@ Region Assembler::run(const RegionDirective &Directive) {
     addStatement(Each);
   for (const LastValue &Each : LastValues)
     addFinalValue(Each);
+  // A pointer would see the variable, and not its private copy.
+  for (Base &Each : Found.Bases)
+    if (Each.IsPrivatized && Each.Is == Base::Kind::Host && Each.Escapes &&
+        Each.Declared && !Each.IsPointee &&
+        llvm::none_of(Shapes, [&](const Shape &Own) { return Own.Object == &Each; }))
+      assumeUnreached(Each);
 
   for (Base &Each : Found.Bases) {
     Compiled.addCopy(Each, Written.contains(&Each));

@@ -188,6 +188,7 @@ void Walker::applyClauses(const Clauses &Given, unsigned Depth,
       New.Escapes = New.LiveOut = false;
       New.Copy = nullptr;
       Privatized[Address.Object] = &addBase(std::move(New));
+      Address.Object->IsPrivatized = true;
     }
     std::optional<Block> Named = blockOf(Item, Address, IsOnEntry);
     Base &Private = *Privatized[Address.Object];
