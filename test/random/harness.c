@@ -24,6 +24,12 @@ void *allocate(size_t bytes) {
   return start + page + (current_run == 2 ? 0 : size - bytes);
 }
 
+void release(void *memory, size_t bytes) {
+  size_t page = sysconf(_SC_PAGESIZE), size = (bytes / page + 1) * page;
+  char *first = (char *)memory - (current_run == 2 ? 0 : size - bytes);
+  munmap(first - page, size + 2 * page);
+}
+
 #define PUT(code, type, value)                                                 \
   if (*field == code) {                                                        \
     memcpy(at, &(type){value}, sizeof(type));                                  \

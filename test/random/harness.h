@@ -42,6 +42,7 @@ static inline cell_t advanced(cell_t c, float step) {
 void begin(int run);
 // Memory that lies against a faulting page, at its end or at its start.
 void *allocate(size_t bytes);
+void release(void *memory, size_t bytes);
 void fill(char *at, size_t bytes, const char *layout);
 void record(const char *name, const char *layout, const void *data,
             size_t bytes);

@@ -14,21 +14,50 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, zip_longest
 from pathlib import Path
 from random import Random
+from typing import Any, Protocol
 
-from programs import Program, generate, source
-from text import shrink
+import irregular.programs
+import programs as affine
+from irregular.model import Intent
+from irregular.shares import Run, runs_in
+from text import Text, shrink
 
 HERE = Path(__file__).parent
-TIME_LIMIT = 600
+TIME_LIMIT = int(os.getenv("RANDOM_TIME_LIMIT", "600"))
 #: Consecutive seeds share a source file, since compilers are slow to start.
 BATCH = 10
 COMMON_FLAGS = [f"-I{HERE}", "-fno-color-diagnostics"]
+
+
+class Program(Protocol):
+    seed: int
+
+    def tree(self) -> Text: ...
+
+
+@dataclass
+class Family:
+    """A generator, and the C files that its programs are linked with."""
+
+    generate: Callable[[int], Program]
+    source: Callable[[list[Any]], str]
+    support: list[str]
+
+
+FAMILIES = {
+    "affine": Family(affine.generate, affine.source, ["harness.c"]),
+    "irregular": Family(
+        irregular.programs.generate,
+        irregular.programs.source,
+        ["harness.c", "irregular/inputs.c"],
+    ),
+}
 
 
 class Failure(Exception):
@@ -81,10 +110,12 @@ def records(output: bytes) -> Iterator[tuple[str, str, bytes]]:
 
 def compare(device: str, expected: bytes, actual: bytes) -> None:
     """Every byte must match, except that one NaN is as good as another."""
-    if len(expected) != len(actual):
-        raise Failure(device, "the output has another length")
-    both = zip(records(expected), records(actual), strict=True)
-    for (name, layout, want), (_, _, got) in both:
+    both = zip_longest(
+        records(expected), records(actual), fillvalue=("nothing", "", b"")
+    )
+    for (name, layout, want), (other, _, got) in both:
+        if (name, len(want)) != (other, len(got)):
+            raise Failure(device, f"it prints '{other}' where '{name}' should be")
         if want == got:
             continue
         values = (struct.iter_unpack(layout, data) for data in (want, got))
@@ -101,13 +132,16 @@ class Outcome:
     #: Of the rest: how many ran on every device, and what kept them from it.
     mapped: int = 0
     remarks: Counter[str] = field(default_factory=Counter)
+    #: Of irregular programs, with their seeds.
+    runs: list[tuple[int, Run]] = field(default_factory=list)
 
 
 @dataclass
 class Checker:
     compiler: str
     plain_compiler: str
-    harness: str
+    family: Family
+    objects: list[str]
 
     def check(self, programs: list[Program], devices: list[str]) -> Outcome:
         outcome = Outcome()
@@ -131,13 +165,13 @@ class Checker:
             outcome.remarks[re.sub(r"'[^']*'", "'_'", warning)] += 1
         for program in programs:
             try:
-                outcome.mapped += self.run(place, program, devices)
+                self.run(place, program, devices, outcome)
             except Failure as failure:
                 outcome.failures.append((program, failure))
 
     def build(self, place: Path, programs: list[Program], devices: list[str]) -> str:
-        (place / "random.c").write_text(source(programs))
-        common = [*COMMON_FLAGS, f"{place}/random.c", self.harness, "-lm", "-o"]
+        (place / "random.c").write_text(self.family.source(programs))
+        common = [*COMMON_FLAGS, f"{place}/random.c", *self.objects, "-lm", "-o"]
         traps = ["-fsanitize=undefined", "-fsanitize-trap=undefined"]
         processor, *own = flags_for(programs[0].seed)
         common.insert(0, processor)
@@ -145,8 +179,9 @@ class Checker:
         flags = [f"--accel-targets={','.join(devices)}", *own]
         return execute("compile", [self.compiler, *flags, *common, f"{place}/accel"])[1]
 
-    def run(self, place: Path, program: Program, devices: list[str]) -> bool:
-        """Whether the region ran on every device."""
+    def run(
+        self, place: Path, program: Program, devices: list[str], outcome: Outcome
+    ) -> None:
         expected, _ = execute("plain", [f"{place}/plain", str(program.seed)])
         mapped = True
         for device in devices:
@@ -159,7 +194,12 @@ class Checker:
             )
             compare(device, expected, actual)
             mapped &= f"ran on {device}" in log
-        return mapped
+            if isinstance(program, irregular.programs.Program) and (
+                device == "cpu" or not program.scope.needs_cpu
+            ):
+                runs = runs_in(log, (place / "random.c").read_text(), device)
+                outcome.runs += [(program.seed, run) for run in runs]
+        outcome.mapped += mapped
 
     def reduce(
         self, program: Program, devices: list[str], failure: Failure, tries: int
@@ -194,23 +234,43 @@ def parse_arguments() -> argparse.Namespace:
         description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
     )
     add = parser.add_argument
+    add("--family", choices=FAMILIES, default="affine", help="of programs")
     add("--seed", type=int, default=0, help="of the first program")
     add("--programs", type=int, default=100, help="how many to run")
     add("--jobs", type=int, default=os.cpu_count(), help="how many to build at once")
     add("--devices", nargs="+", help="instead of cpu, emu, and cuda if it works")
+    add("--in-turn", action="store_true", help="give each batch one of the devices")
     add("--accel-cc", default="build/bin/accel-cc", help="the compiler under test")
     add("--clang", default="clang-22", help="the compiler of the plain build")
     add("--failures", type=Path, default=Path("build/random"), help="where they go")
     add("--shrink", type=int, default=60, help="the most tries for each failure")
     add("--min-mapped", type=float, default=70, help="percentage of regions")
+    add("--missed", action="store_true", help="list what should have passed its tests")
     add("--print", action="store_true", help="print the programs and stop")
     return parser.parse_args()
 
 
+def print_shares(runs: list[tuple[int, Run]], lists_missed: bool) -> None:
+    missed = {
+        (run.reason, seed)
+        for seed, run in runs
+        if lists_missed and run.intent is Intent.PASS and not run.in_kernels
+    }
+    for reason, seed in sorted(missed):
+        print(f"seed {seed} missed: {reason}")
+    for intent in (Intent.PASS, Intent.LEAVE, Intent.FAIL):
+        if ran := [run.in_kernels for _, run in runs if run.intent is intent]:
+            print(f"{sum(ran)} of {len(ran)} runs meant to {intent.value} used kernels")
+
+
 def campaign(options: argparse.Namespace, checker: Checker, seeds: range) -> bool:
-    devices = options.devices or default_devices()
+    every_device = options.devices or default_devices()
+    generate, source = checker.family.generate, checker.family.source
 
     def check_batch(batch: list[int]) -> Outcome:
+        devices = every_device
+        if options.in_turn:
+            devices = [devices[batch[0] // BATCH % len(devices)]]
         outcome = checker.check([generate(seed) for seed in batch], devices)
         for program, failure in outcome.failures:
             failure = checker.reduce(program, devices, failure, options.shrink)
@@ -227,10 +287,11 @@ def campaign(options: argparse.Namespace, checker: Checker, seeds: range) -> boo
     remarks: Counter[str] = sum((each.remarks for each in outcomes), Counter())
     for remark, count in remarks.most_common():
         print(f"{count:6} warned: {remark}")
+    print_shares([run for each in outcomes for run in each.runs], options.missed)
     failed = sum(len(each.failures) for each in outcomes)
     share = 100 * sum(each.mapped for each in outcomes) / len(seeds)
     print(
-        f"{len(seeds)} programs on {', '.join(devices)}: "
+        f"{len(seeds)} programs on {', '.join(dict.fromkeys(every_device))}: "
         f"{failed} failed, {share:.1f}% were mapped and right"
     )
     return not failed and share >= options.min_mapped
@@ -239,15 +300,16 @@ def campaign(options: argparse.Namespace, checker: Checker, seeds: range) -> boo
 def main() -> int:
     options = parse_arguments()
     seeds = range(options.seed, options.seed + options.programs)
+    family = FAMILIES[options.family]
     if options.print:
-        print(source([generate(seed) for seed in seeds]), end="")
+        print(family.source([family.generate(seed) for seed in seeds]), end="")
         return 0
     with tempfile.TemporaryDirectory() as directory:
-        harness = f"{directory}/harness.o"
-        execute(
-            "plain", [options.clang, "-O2", "-c", f"{HERE}/harness.c", "-o", harness]
-        )
-        checker = Checker(options.accel_cc, options.clang, harness)
+        objects = [f"{directory}/{Path(name).stem}.o" for name in family.support]
+        for name, made in zip(family.support, objects, strict=True):
+            flags = [*COMMON_FLAGS, "-O2", "-c", f"{HERE}/{name}", "-o", made]
+            execute("plain", [options.clang, *flags])
+        checker = Checker(options.accel_cc, options.clang, family, objects)
         return 0 if campaign(options, checker, seeds) else 1
 
 

@@ -1,0 +1,1 @@
+"""Random loops whose addresses, bounds and ends depend on their data."""
