@@ -29,7 +29,7 @@ from irregular.shares import Run, runs_in
 from text import Text, shrink
 
 HERE = Path(__file__).parent
-TIME_LIMIT = int(os.getenv("RANDOM_TIME_LIMIT", "600"))
+TIME_LIMIT = 600
 #: Consecutive seeds share a source file, since compilers are slow to start.
 BATCH = 10
 COMMON_FLAGS = [f"-I{HERE}", "-fno-color-diagnostics"]

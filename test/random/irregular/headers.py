@@ -34,7 +34,7 @@ class Header:
 
 
 def counter_type(loop: Loop, *allowed: str) -> str:
-    type = loop.scope.pick(*(allowed or ["int", "int", "long", *COUNTERS]))
+    type = loop.scope.random.choice(allowed or ["int", "int", "long", *COUNTERS])
     loop.scope.most = min(loop.scope.most, COUNTERS[type])
     return type
 
@@ -112,7 +112,7 @@ def while_loop(loop: Loop) -> Header:
 
 def walking(loop: Loop) -> Header:
     scope = loop.scope
-    base = scope.array(type="double")
+    base = scope.array(type="double", new=True)
     p, v = scope.local("p", "double *", base), scope.fresh("v")
     scope.show(f"{p} - {base}", "long")
     loop.values.append(v)
@@ -145,6 +145,20 @@ def bound_in_struct(loop: Loop) -> Header:
     return Header(opening, f"{position(loop, k)}\n{marks}[i] = MIN(i + 3, n);")
 
 
+def two_loops(loop: Loop) -> Header:
+    """Rows of 4 or 7 positions. A `break` ends only the row."""
+    scope = loop.scope
+    type = counter_type(loop, "int", "int", "long", "unsigned", "size_t")
+    width = scope.pick("4", scope.input("w", type, "run & 1 ? 7 : 4"))
+    height = scope.input("h", type, f"n / {width}")
+    (r, declared), c = counter(loop, type), scope.fresh("c")
+    end = scope.pick(width, width, f"MIN({r}, {width})")
+    outer = f"for ({declared}{r} = 0; {r} < {height}; {r}++) {MARK}"
+    inner = f"for ({type} {c} = 0; {c} < {end}; {c}++) {{"
+    at = scope.pick(f"{r} * {width} + {c}", f"{c} * {height} + {r}")
+    return Header(f"{outer}\n{inner}", position(loop, at))
+
+
 HEADERS: list[Callable[[Loop], Header]] = [
     *[upward] * 5,
     inclusive,
@@ -156,4 +170,6 @@ HEADERS: list[Callable[[Loop], Header]] = [
     walking,
     walking,
     bound_in_struct,
+    two_loops,
+    two_loops,
 ]

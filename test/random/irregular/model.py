@@ -89,6 +89,8 @@ class Scope:
     epilogue: list[Text | str] = field(default_factory=list)
     hazards: list[Hazard] = field(default_factory=list)
     arrays: list[Array] = field(default_factory=list)
+    #: Those of the region's earlier loops, which a later one may read.
+    earlier: list[Array] = field(default_factory=list)
     numbers: count[int] = field(default_factory=count)
 
     def chance(self, probability: float) -> bool:
@@ -127,19 +129,36 @@ class Scope:
         value = f'{maker}(@, "{LAYOUTS[type]}", {", ".join(sizes)})'
         return self.input(stem, f"{type} *", value)
 
+    def reuse(self, type: str | None, is_table: bool) -> str | None:
+        """Perhaps an array of n elements or more that an earlier loop writes."""
+        fitting = [
+            each
+            for each in self.earlier
+            if each.is_written
+            and each.is_table == is_table
+            and each.length in ("n", "n + 1", "2 * n", "3 * n")
+            and type in (None, each.type)
+        ]
+        return self.pick(*fitting).name if fitting and self.chance(0.7) else None
+
     def array(
         self,
         length: str = "n",
         type: str | None = None,
         written: bool = False,
         elementwise: bool = False,
+        new: bool = False,
     ) -> str:
         type = type or self.pick(*NUMBERS)
+        if length == "n" and not (written or new) and (name := self.reuse(type, False)):
+            return name
         name = self.block("y" if written else "x", type, "numbers", length)
         self.arrays.append(Array(name, type, length, False, written, elementwise))
         return name
 
     def table(self, written: bool = False, type: str | None = None) -> str:
+        if not written and (name := self.reuse(type, True)):
+            return name
         type = type or self.pick(*SUBSCRIPTS)
         name = self.block("at", type, "subscripts", "n", "n")
         self.arrays.append(Array(name, type, "n", True, written, False))

@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from random import Random
 
+from text import Text, indent, join, lines, optional
+
 from irregular.model import Intent, Scope
 from irregular.regions import region
-from text import Text, indent, join, lines, optional
 
 MOST_HAZARDS = 6
 

@@ -25,7 +25,11 @@ def row_offsets(scope: Scope) -> tuple[str, str]:
 
 
 def element(loop: Loop, v: str) -> str:
-    return f"{v} = {loop.scope.array(type='double', elementwise=True)}[i];"
+    scope = loop.scope
+    x = scope.array(type="double", elementwise=True)
+    if scope.chance(0.3):
+        scope.hazard(f"{x}[spot] = NAN, {x}[other] = -0.0;", Intent.PASS)
+    return f"{v} = {x}[i];"
 
 
 def neighbours(loop: Loop, v: str) -> str:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from text import Text, join, lines, optional
+
 from irregular import writes
 from irregular.headers import HEADERS, MARK, upward
 from irregular.model import Loop, Scope
 from irregular.rare_paths import checked_subscript, rare_path
 from irregular.reads import CARRYING_READS, READS, VOUCHED_READS, Read
 from irregular.results import ORDERED_RESULTS, REDUCTIONS
-from text import Text, join, lines, optional
 
 
 def read(loop: Loop, how: Read) -> Text:
@@ -66,16 +67,29 @@ def body(loop: Loop, size: int) -> list[Text | str]:
     return parts
 
 
-def nest(scope: Scope, size: int, pragma: str = "", step: str = "") -> Text:
-    """`step` is a statement of the host control's own, which sets the value `own`."""
+def pragma_line(scope: Scope) -> str:
+    word = ["independent"] * scope.independent
+    return " ".join(["#pragma accel", *word, *scope.clauses, MARK])
+
+
+def nest(
+    scope: Scope,
+    size: int,
+    is_region: bool = False,
+    step: str = "",
+    feeds: bool = False,
+) -> Text:
+    """`step` sets the value `own`. A nest that `feeds` writes a table for the next."""
     loop = Loop(scope)
     header = (upward if scope.independent else scope.pick(*HEADERS))(loop)
     if step:
         loop.values.append("own")
         loop.open_bound = None
     parts = body(loop, size)
-    if pragma:
-        pragma = " ".join([pragma, *scope.clauses, MARK])
+    if feeds:
+        parts.append(optional(writes.table(loop)))
+    scope.earlier = list(scope.arrays)
+    pragma = pragma_line(scope) if is_region else ""
     opening = [f"{header.opening} {MARK}", header.first, step]
     code = lines([pragma, *opening, *parts, header.last, header.closing])
     if header.guard:
@@ -94,14 +108,16 @@ def solver(scope: Scope) -> Text:
         f"double own = {then}[i] = 0.25 * ({now}[i] + {now}[{source}]);\n"
         f"{change} = larger({change}, quantize(own - {now}[i]));"
     )
-    steps: list[Text | str] = [f"{change} = 0;", nest(scope, 1, step=sweep)]
+    has_second = scope.chance(0.4)
+    first = nest(scope, 1, step=sweep, feeds=has_second)
+    steps: list[Text | str] = [f"{change} = 0;", first]
     for array in scope.random.sample(scope.arrays, 2):
         at = f"{array.name}[{t} % ({array.length})]"
         code = f"{probe} = {probe} / 2 + {at};"
         if scope.chance(0.5):
             code = f"{at} = {f'{t} % n' if array.is_table else '0.5'};"
         steps.append(optional(f"if ({array.length} > 0)\n{code}"))
-    if scope.chance(0.4):
+    if has_second:
         second = nest(scope, 1, step=f"double own = {then}[i + 1];")
         test = scope.pick("1", f"{t} & 1", f"{change} > 3")
         steps.append(optional(f"if ({test}) {{\n", second, "}"))
@@ -114,17 +130,34 @@ def solver(scope: Scope) -> Text:
         ("do {", f"}} while (++{t} < 5 && {change} > 1);"),
         ("for (;;) {", f"if ({change} < 2 || ++{t} == 4)\nbreak;\n}}"),
     )
-    pragma = " ".join(["#pragma accel", *scope.clauses, MARK])
-    return lines([pragma, opening, *steps, closing])
+    return lines([pragma_line(scope), opening, *steps, closing])
+
+
+def sequence(scope: Scope) -> Text:
+    """Two nests, of which the second reads what the first may have left on a device."""
+    if scope.chance(0.5):
+        both = [nest(scope, 2, feeds=True), nest(scope, 2)]
+        return lines([pragma_line(scope), "{", *both, "}"])
+    first = nest(scope, 2, is_region=True, feeds=True)
+    scope.clauses = []
+    second = nest(scope, 2, is_region=True)
+    mapped = [each for each in scope.arrays if each.is_table or scope.chance(0.7)]
+    sections = ", ".join(f"{each.name}[0:{each.length}]" for each in mapped)
+    # The sections of a data directive must not overlap.
+    scope.arrays = [each for each in scope.arrays if each not in mapped]
+    return lines(
+        [f"#pragma accel data map(tofrom : {sections})", "{", first, second, "}"]
+    )
 
 
 def region(scope: Scope) -> Text:
     kind = scope.random.random()
     if kind < 0.12:
         code = solver(scope)
+    elif kind > 0.88:
+        code = sequence(scope)
     else:
         scope.independent = kind < 0.24
-        pragma = "#pragma accel" + " independent" * scope.independent
-        code = nest(scope, scope.pick(1, 2, 2, 3), pragma)
+        code = nest(scope, scope.pick(1, 2, 2, 3), is_region=True)
     writes.add_overlaps(scope)
     return code

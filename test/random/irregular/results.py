@@ -61,6 +61,21 @@ def integer_extreme(loop: Loop) -> str:
     return code
 
 
+def real_extreme(loop: Loop) -> str:
+    """Zeros of both signs tie, and a NaN loses every comparison."""
+    scope = loop.scope
+    if scope.chance(0.3):
+        m = scope.local("extreme", "double", "0.125")
+        declare(loop, "max", m, needed=True)
+        return f"{m} = fmax({m}, fabs({loop.value()}));"
+    m = scope.result("extreme", "double", scope.pick("0.5", "-0.5"))
+    e = scope.pick(loop.value(), f"{loop.integer()} * 0.0")
+    return scope.pick(
+        f"if ({e} < {m})\n{m} = {e};",
+        f"{m} = {e} > {m} ? {e} : {m};",
+    )
+
+
 def recorded_extreme(loop: Loop) -> str:
     """A minimum or a maximum, with values from the iteration that holds it."""
     scope = loop.scope
@@ -111,5 +126,7 @@ REDUCTIONS: list[Callable[[Loop], str]] = [
 #: `independent` rules these out.
 ORDERED_RESULTS: list[Callable[[Loop], str]] = [
     *[last_value, recorded_extreme] * 3,
+    real_extreme,
+    near_miss,
     near_miss,
 ]

@@ -19,7 +19,7 @@ class Run:
 
 
 def runs_in(log: str, source: str, device: str) -> Iterator[Run]:
-    """Kernels for an inner loop alone do not count."""
+    """Every marked loop counts; kernels for an inner loop alone do not."""
     marked = {n for n, line in enumerate(source.splitlines(), 1) if MARK in line}
     for intent, told in re.findall(r"is meant to (.*)\n((?:(?!run \d).*\n)*)", log):
         places = [
@@ -29,5 +29,8 @@ def runs_in(log: str, source: str, device: str) -> Iterator[Run]:
             )
             if int(line) in marked
         ]
-        in_kernels = any(place == device for place, _ in places)
-        yield Run(Intent(intent), in_kernels, places[0][1] if places else "no entry")
+        refusals = [reason for place, reason in places if place != device]
+        # The original code always takes over at a rare path.
+        allowed = len(places) - 1 if Intent(intent) is Intent.LEAVE else 0
+        in_kernels = bool(places) and len(refusals) <= allowed
+        yield Run(Intent(intent), in_kernels, refusals[0] if refusals else "no entry")

@@ -41,9 +41,10 @@ def scatter_beside_gather(loop: Loop) -> str:
     y, to = scope.array("2 * n", "double", written=True), distinct_positions(scope)
     at = scope.block("at", "int", "subscripts", "n", "n")
     scope.setup.append(f"for (long i = 0; i < n; i++)\n{at}[i] += n;")
-    scope.hazard(f"{at}[spot] = {to}[other];")
-    scope.hazard(f"{at}[spot] = {to}[spot];", Intent.PASS)
-    return f"{y}[{scope.pick('i', f'{to}[i]')}] = 0.5 * {y}[{at}[i]] + {loop.value()};"
+    target = scope.pick("{}", to + "[{}]")
+    scope.hazard(f"{at}[spot] = {target.format('other')};")
+    scope.hazard(f"{at}[spot] = {target.format('spot')};", Intent.PASS)
+    return f"{y}[{target.format('i')}] = 0.5 * {y}[{at}[i]] + {loop.value()};"
 
 
 def histogram(loop: Loop) -> str:
@@ -96,6 +97,20 @@ def sparse_row(loop: Loop) -> str:
     y = scope.array(f"{starts}[n]", "double", written=True)
     scope.hazard(f"{starts}[MIN(spot + 2, n - 1)] = 0;")
     return f"{inner}\n{loop.store(f'{y}[j]')}"
+
+
+def copied_row(loop: Loop) -> str:
+    """Through the C library, with a length that may come from a table."""
+    scope = loop.scope
+    lengths = scope.block("length", "int", "subscripts", "n", "4")
+    size = f"{scope.pick('3', f'{lengths}[i]')} * sizeof(double)"
+    y = scope.array("3 * n", "double", written=True)
+    at = scope.pick("i", "any")
+    to = f"&{y}[3 * {f'{distinct_positions(scope)}[i]' if at == 'any' else at}]"
+    if scope.chance(0.3):
+        return f"memset({to}, 0, {size});"
+    x = scope.array("3 * n", "double")
+    return f"memmove({to}, &{x}[3 * {scope.table()}[i]], {size});"
 
 
 def chosen_pointer(loop: Loop) -> str:
@@ -186,6 +201,7 @@ WRITES: list[Write] = [
     histogram,
     table,
     ragged_row,
+    copied_row,
     sparse_row,
     chosen_pointer,
     strided,
