@@ -214,6 +214,8 @@ class Loop:
     open_bound: str | None = None
     #: Whether `continue` reaches the counter's step.
     may_continue: bool = True
+    #: Whether a `continue` that is often taken has come before.
+    skips: bool = False
 
     def value(self) -> str:
         """An expression that is no larger than its operands, or than 1."""

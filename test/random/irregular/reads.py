@@ -185,6 +185,7 @@ def second_induction(loop: Loop, v: str) -> str:
     type, step = scope.pick("int", "long", "unsigned"), scope.pick("1", "2", "3")
     k, x = scope.result("next", type, "0"), scope.array("3 * n + 1", "double")
     loop.prelude.append(f"{k} = 0;")
+    scope.is_serial |= loop.skips
     if scope.chance(0.3):
         step = scope.input("step", "int", "run % 4")
     return scope.pick(f"{v} = {x}[{k}];\n{k} += {step};", f"{v} = {x}[{k} += {step}];")

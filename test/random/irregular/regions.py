@@ -57,6 +57,7 @@ def body(loop: Loop, size: int) -> list[Text | str]:
             parts.append(effect(loop))
         elif step == "skip":
             parts.append(optional(f"if ({loop.condition()})\ncontinue;"))
+            loop.skips = True
         elif scope.chance(0.15):
             parts.append(read(loop, checked_subscript))
         else:
@@ -79,7 +80,7 @@ def nest(
     step: str = "",
     feeds: bool = False,
 ) -> Text:
-    """`step` sets the value `own`. A nest that `feeds` writes a table for the next."""
+    """`step` sets the value `own`. One that `feeds` writes a table for the next."""
     loop = Loop(scope)
     header = (upward if scope.independent else scope.pick(*HEADERS))(loop)
     if step:

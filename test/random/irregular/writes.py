@@ -161,6 +161,7 @@ def appended(loop: Loop) -> str:
     scope = loop.scope
     y = scope.array(type="double", written=True)
     p = scope.local("p", "double *", y)
+    scope.is_serial |= loop.skips
     loop.prelude.append(f"{p} = {y};")
     scope.show(f"{p} - {y}", "long")
     return f"*{p}++ = {loop.value()};"
