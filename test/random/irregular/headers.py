@@ -42,7 +42,7 @@ def counter_type(loop: Loop, *allowed: str) -> str:
 def counter(loop: Loop, type: str) -> tuple[str, str]:
     """Its name, and what a `for` puts before that."""
     if loop.scope.chance(0.35):
-        return loop.scope.local("k", type, "7"), ""
+        return loop.scope.result("k", type, "7", steers=True), ""
     return loop.scope.fresh("k"), f"{type} "
 
 
@@ -145,6 +145,35 @@ def bound_in_struct(loop: Loop) -> Header:
     return Header(opening, f"{position(loop, k)}\n{marks}[i] = MIN(i + 3, n);")
 
 
+def two_tests(loop: Loop) -> Header:
+    """Either of two bounds may come first, or a mark in the data."""
+    scope = loop.scope
+    type = counter_type(loop)
+    k, declared = counter(loop, type)
+    if scope.chance(0.5):
+        second = f"{k} < {scope.input('m', type, 'run & 1 ? n + 3 : n / 2')}"
+    else:
+        marks = scope.block("flags", "uint8_t", "zeros", "n")
+        scope.hazard(f"{marks}[spot] = 1;", Intent.LEAVE)
+        second = f"!{marks}[{k}]"
+    if scope.chance(0.7):
+        opening = f"for ({declared}{k} = 0; {k} < n && {second}; {k}++) {{"
+        return Header(opening, position(loop, k))
+    test = f"if ({k} >= n || !({second}))\nbreak;"
+    return Header(f"for ({declared}{k} = 0;; {k}++) {{", f"{test}\n{position(loop, k)}")
+
+
+def disturbed(loop: Loop) -> Header:
+    """The body moves the counter or the bound."""
+    scope = loop.scope
+    scope.is_serial = True
+    type = counter_type(loop, "int", "long")
+    (k, declared), bound = counter(loop, type), scope.input("m", type, "n")
+    change = scope.pick(f"{k}++;", f"{bound}--;", f"{bound} = MIN({bound}, i + 9);")
+    first = f"{position(loop, k)}\nif (i % 11 == 7)\n{change}"
+    return Header(f"for ({declared}{k} = 0; {k} < {bound}; {k}++) {{", first)
+
+
 def two_loops(loop: Loop) -> Header:
     """Rows of 4 or 7 positions. A `break` ends only the row."""
     scope = loop.scope
@@ -160,7 +189,9 @@ def two_loops(loop: Loop) -> Header:
 
 
 HEADERS: list[Callable[[Loop], Header]] = [
-    *[upward] * 5,
+    *[upward] * 6,
+    two_tests,
+    two_tests,
     inclusive,
     downward,
     downward,

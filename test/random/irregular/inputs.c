@@ -18,10 +18,13 @@ static long below(long limit) {
 }
 
 static size_t size_of(const char *layout) {
-  return strchr("dqQ", *layout)   ? 8
-         : strchr("fiI", *layout) ? 4
-         : strchr("hH", *layout)  ? 2
-                                  : 1;
+  size_t bytes = 0;
+  for (; *layout; layout++)
+    bytes += strchr("dqQ", *layout)   ? 8
+             : strchr("fiI", *layout) ? 4
+             : strchr("hH", *layout)  ? 2
+                                      : 1;
+  return bytes;
 }
 
 // A block without a layout is not printed.

@@ -29,6 +29,7 @@ LAYOUTS = {
     "short": "h",
     "uint16_t": "H",
     "uint8_t": "B",
+    "cell_t": "fid",
 }
 NUMBERS = ["double", "double", "double", "float", "int"]
 SUBSCRIPTS = ["int", "int", "int", "long", "unsigned", "uint16_t"]
@@ -176,13 +177,15 @@ class Scope:
         if self.chance(0.9):
             self.epilogue.append(Text([shown(expression, type)], simpler=""))
 
-    def result(self, stem: str, type: str, value: str) -> str:
-        """A variable that a loop may change, wherever it lives."""
+    def result(self, stem: str, type: str, value: str, steers: bool = False) -> str:
+        """A variable that a loop may change. Unless it steers, an array may hold it."""
         if self.independent or self.chance(0.6):
             return self.local(stem, type, value)
         if self.chance(0.3):
             name = self.block(stem, type, "zeros", "1")
             self.setup.append(f"*{name} = {value};")
+            if not steers:
+                self.arrays.append(Array(name, type, "1", False, True, False))
             return f"{name}[0]"
         name = self.fresh(stem)
         if self.chance(0.5):

@@ -55,6 +55,22 @@ def rare_path(loop: Loop, is_reached: bool) -> str:
     return f"if ({condition}) {{\n{action(loop, kind)}\n}}"
 
 
+def inner_path(loop: Loop) -> str:
+    """It starts in the middle of an inner loop that writes."""
+    scope = loop.scope
+    kind = scope.pick("exit", "return", "goto", "print")
+    peaks = scope.block("peaks", "double", "numbers", "3 * n")
+    y = scope.array("3 * n", "double", written=True)
+    for cause in (f"{peaks}[3 * spot + {j}] = 1e9;" for j in range(3)):
+        scope.hazards.append(Hazard(cause, Intent.LEAVE, kind == "exit"))
+    steps = [
+        f"if ({peaks}[3 * i + j] > 1e6) {{\n{action(loop, kind)}\n}}",
+        loop.store(f"{y}[3 * i + j]"),
+    ]
+    scope.random.shuffle(steps)
+    return "\n".join(["for (int j = 0; j < 3; j++) {", *steps, "}"])
+
+
 def checked_subscript(loop: Loop, v: str) -> str:
     """Sets `v` through a subscript that would fault, were it not for the path."""
     scope = loop.scope

@@ -136,6 +136,32 @@ def quotient(loop: Loop, v: str) -> str:
     return f"if ({by}[i])\n{v} = {x}[i / {by}[i]];"
 
 
+def optional_input(loop: Loop, v: str) -> str:
+    """Through a pointer that is null in the runs that do not follow it."""
+    scope = loop.scope
+    x = scope.array("n + 1", "double")
+    table = scope.input("maybe", "double **", "run & 1 ? pointers(1) : 0")
+    scope.setup.append(f"if ({table})\n*{table} = {x};")
+    test = scope.pick(table, scope.input("has", "int", "run & 1"))
+    return f"if ({test})\n{v} = (*{table})[{scope.pick('0', 'i')}];"
+
+
+def signed_offsets(loop: Loop, v: str) -> str:
+    """Subscripts that lead back from the array's end, or from the position."""
+    scope = loop.scope
+    x, at = scope.array("2 * n", "double"), scope.table()
+    base = scope.pick(f"{x} + 2 * n - 1", f"{x} + n + i")
+    return f"{v} = ({base})[-(long){at}[i]];"
+
+
+def cases(loop: Loop, v: str) -> str:
+    scope = loop.scope
+    kinds = scope.block("kind", "uint8_t", "subscripts", "n", "5")
+    first, second = element(loop, v), gather(loop, v)
+    arms = f"case 0:\n{first}\nbreak;\ncase 1:\n{second}\ncase 3:\n{v} /= 2;"
+    return f"switch ({kinds}[i]) {{\n{arms}\n}}"
+
+
 def through_scratch(loop: Loop, v: str, t: str, size: str) -> str:
     """Fills `t`, and reads it in another order."""
     at = loop.scope.pick("0", f"i % {size}", f"({loop.integer()} + 112) % {size}")
@@ -183,7 +209,8 @@ def temporary(loop: Loop, v: str) -> str:
 def second_induction(loop: Loop, v: str) -> str:
     scope = loop.scope
     type, step = scope.pick("int", "long", "unsigned"), scope.pick("1", "2", "3")
-    k, x = scope.result("next", type, "0"), scope.array("3 * n + 1", "double")
+    k = scope.result("next", type, "0", steers=True)
+    x = scope.array("3 * n + 1", "double")
     loop.prelude.append(f"{k} = 0;")
     scope.is_serial |= loop.skips
     if scope.chance(0.3):
@@ -221,6 +248,9 @@ READS: list[Read] = [
     base_in_struct,
     strided,
     quotient,
+    optional_input,
+    signed_offsets,
+    cases,
     inner_scratch,
     outer_scratch,
     heap_scratch,

@@ -5,9 +5,9 @@ from __future__ import annotations
 from text import Text, join, lines, optional
 
 from irregular import writes
-from irregular.headers import HEADERS, MARK, upward
+from irregular.headers import HEADERS, MARK, disturbed, upward
 from irregular.model import Loop, Scope
-from irregular.rare_paths import checked_subscript, rare_path
+from irregular.rare_paths import checked_subscript, inner_path, rare_path
 from irregular.reads import CARRYING_READS, READS, VOUCHED_READS, Read
 from irregular.results import ORDERED_RESULTS, REDUCTIONS
 
@@ -60,6 +60,8 @@ def body(loop: Loop, size: int) -> list[Text | str]:
             loop.skips = True
         elif scope.chance(0.15):
             parts.append(read(loop, checked_subscript))
+        elif scope.chance(0.15):
+            parts.append(optional(inner_path(loop)))
         else:
             is_reached = not any("continue;" in str(part) for part in parts)
             path = rare_path(loop, is_reached)
@@ -82,7 +84,8 @@ def nest(
 ) -> Text:
     """`step` sets the value `own`. One that `feeds` writes a table for the next."""
     loop = Loop(scope)
-    header = (upward if scope.independent else scope.pick(*HEADERS))(loop)
+    headers = [disturbed] if scope.chance(0.02) else HEADERS
+    header = (upward if scope.independent else scope.pick(*headers))(loop)
     if step:
         loop.values.append("own")
         loop.open_bound = None

@@ -55,6 +55,17 @@ def histogram(loop: Loop) -> str:
     return f"{bins}[{distinct_positions(scope)}[i]] += {loop.integer()};"
 
 
+def members(loop: Loop) -> str:
+    """Whole structs, or one member while other iterations read another."""
+    scope = loop.scope
+    y = scope.array(type="cell_t", written=True)
+    to, at = distinct_positions(scope), scope.table()
+    if scope.chance(0.5):
+        return f"{y}[{to}[i]].y = {y}[{at}[i]].x + {loop.value()};"
+    x = scope.array(type="cell_t")
+    return f"{y}[{to}[i]] = advanced({x}[{at}[i]], {loop.value()});"
+
+
 def table(loop: Loop) -> str:
     """It may turn out to be one that the loop follows."""
     return f"{loop.scope.table(written=True, type='int')}[i] = {loop.position()};"
@@ -200,6 +211,7 @@ WRITES: list[Write] = [
     *[scatter, row] * 3,
     scatter_beside_gather,
     histogram,
+    members,
     table,
     ragged_row,
     copied_row,
