@@ -115,7 +115,8 @@ def solver(scope: Scope) -> Text:
     has_second = scope.chance(0.4)
     first = nest(scope, 1, step=sweep, feeds=has_second)
     steps: list[Text | str] = [f"{change} = 0;", first]
-    for array in scope.random.sample(scope.arrays, 2):
+    of_numbers = [each for each in scope.arrays if each.type != "cell_t"]
+    for array in scope.random.sample(of_numbers, 2):
         at = f"{array.name}[{t} % ({array.length})]"
         code = f"{probe} = {probe} / 2 + {at};"
         if scope.chance(0.5):
