@@ -1,6 +1,6 @@
 // The start of each irregular program: helpers for its loops, and inputs.c.
 
-#include "harness.h"
+#include "../harness.h"
 
 #include <stdio.h>
 #include <stdlib.h>
