@@ -29,7 +29,9 @@ static std::string describe(const accel_access &Writer,
   if (std::strcmp(Writer.name, Other.name) == 0)
     return format("its iterations may depend on each other through '%s'",
                   Writer.name);
-  return format("what it writes through '%s' may overlap what it uses through '%s'", Writer.name, Other.name);
+  return format(
+      "what it writes through '%s' may overlap what it uses through '%s'",
+      Writer.name, Other.name);
 }
 
 Inspection::Inspection(const accel_request &Given)

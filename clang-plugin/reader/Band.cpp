@@ -18,12 +18,14 @@ static bool variesWith(const Value *Start, const llvm::Loop &L) {
   SetVector<const Value *> Sources;
   Sources.insert(Start);
   for (size_t Next = 0; Next < Sources.size(); ++Next)
-    if (const auto *I = dyn_cast<Instruction>(Sources[Next]); I && L.contains(I)) {
+    if (const auto *I = dyn_cast<Instruction>(Sources[Next]);
+        I && L.contains(I)) {
       // An inner loop's counter is as good as its start and its step.
-      if (isa<PHINode>(I) &&
-          none_of(drop_begin(L.getLoopsInPreorder()), [&](const llvm::Loop *Inner) {
-            return Inner->getHeader() == I->getParent();
-          }))
+      if (isa<PHINode>(I) && none_of(drop_begin(L.getLoopsInPreorder()),
+                                     [&](const llvm::Loop *Inner) {
+                                       return Inner->getHeader() ==
+                                              I->getParent();
+                                     }))
         return true;
       Sources.insert_range(I->operand_values());
     }
@@ -54,8 +56,8 @@ static bool hasOwnElements(const Touch &Write, const llvm::Loop &L) {
   if (!L.contains(Write.By) || Write.By->getParent() == L.getHeader())
     return false;
   // A trace finds where each row is, but not how the loops inside walk it.
-  return Write.Rest ? Forms::countersOf(Write.Regular) == 2 && L.isOutermost() &&
-                          Write.isConsecutiveIn(&L)
+  return Write.Rest ? Forms::countersOf(Write.Regular) == 2 &&
+                          L.isOutermost() && Write.isConsecutiveIn(&L)
                     : !Write.isUniformIn(&L);
 }
 
@@ -71,14 +73,14 @@ static bool isUsedAfter(const llvm::Loop &L) {
 
 /// Describes \p L if it hands nothing from one iteration to the next or to the
 /// code after it, and only its header's test or a rare path ends it.
-static std::optional<BandLoop> describe(const llvm::Loop &L, ScalarEvolution &SE,
-                                        Forms &Linear) {
+static std::optional<BandLoop> describe(const llvm::Loop &L,
+                                        ScalarEvolution &SE, Forms &Linear) {
   BasicBlock *Header = L.getHeader(), *Latch = L.getLoopLatch();
   auto *Test = dyn_cast<BranchInst>(Header->getTerminator());
   SmallVector<llvm::Loop::Edge> Exits;
   L.getExitEdges(Exits);
-  if (!Latch || !Latch->getSingleSuccessor() || !L.getLoopPredecessor() || !Test ||
-      !L.isLoopExiting(Header) || isUsedAfter(L) ||
+  if (!Latch || !Latch->getSingleSuccessor() || !L.getLoopPredecessor() ||
+      !Test || !L.isLoopExiting(Header) || isUsedAfter(L) ||
       any_of(Exits, [&](const llvm::Loop::Edge &Each) {
         return (Each.first == Header) == leaves(*Each.second);
       }))
@@ -87,16 +89,20 @@ static std::optional<BandLoop> describe(const llvm::Loop &L, ScalarEvolution &SE
   if (!Linear.isInvariant(Count) || SE.getTypeSizeInBits(Count->getType()) > 64)
     return std::nullopt;
   const bool Stays = L.contains(Test->getSuccessor(1));
-  BandLoop Found = {Header, Latch, Test->getSuccessor(Stays), Test->getSuccessor(!Stays),
-                    Linear.onHost(SE.getNoopOrZeroExtend(Count, Type::getInt64Ty(SE.getContext())))};
+  BandLoop Found = {Header, Latch, Test->getSuccessor(Stays),
+                    Test->getSuccessor(!Stays),
+                    Linear.onHost(SE.getNoopOrZeroExtend(
+                        Count, Type::getInt64Ty(SE.getContext())))};
   for (PHINode &Each : Header->phis()) {
-    const auto *Counter = SE.isSCEVable(Each.getType()) && SE.getTypeSizeInBits(Each.getType()) <= 64
+    const auto *Counter = SE.isSCEVable(Each.getType()) &&
+                                  SE.getTypeSizeInBits(Each.getType()) <= 64
                               ? dyn_cast<SCEVAddRecExpr>(SE.getSCEV(&Each))
                               : nullptr;
     if (!Counter || Counter->getLoop() != &L ||
         !Linear.isInvariant(Counter->getStepRecurrence(SE)))
       return std::nullopt;
-    Found.Steps.push_back(Linear.onHost(Linear.constant(Counter->getStepRecurrence(SE))[0]));
+    Found.Steps.push_back(
+        Linear.onHost(Linear.constant(Counter->getStepRecurrence(SE))[0]));
   }
   return Found;
 }
@@ -125,7 +131,8 @@ SmallVector<BandLoop, 2> findBand(Iteration &Loop, Shape &Known, Forms &Linear,
     const llvm::Loop &L = *Level.front();
     // Under a condition, its length could be anything where that fails.
     if (!Known.Dominators.dominates(L.getHeader(), End) ||
-        !all_of(Writes, [&](const Touch &Each) { return hasOwnElements(Each, L); }))
+        !all_of(Writes,
+                [&](const Touch &Each) { return hasOwnElements(Each, L); }))
       break;
     std::optional<BandLoop> Found = describe(L, Known.Evolution, Linear);
     if (!Found)
@@ -145,7 +152,8 @@ void collapse(const BandLoop &Which, Value *Number, ArrayRef<Value *> Steps) {
                 neverWraps(Counter, Counter->getIncomingValue(Back))));
     Counter->eraseFromParent();
   }
-  ReplaceInstWithInst(Which.Header->getTerminator(), BranchInst::Create(Which.Inside));
+  ReplaceInstWithInst(Which.Header->getTerminator(),
+                      BranchInst::Create(Which.Inside));
   Which.Latch->getTerminator()->setSuccessor(0, Which.After);
   Which.After->replacePhiUsesWith(Which.Header, Which.Latch);
 }

@@ -106,9 +106,12 @@ std::optional<Form> Forms::linear(const SCEV *Value, const BasicBlock &Block,
     // `k & 1` and `k % 4` are written so too, and unlike a narrow counter they
     // are meant to wrap.
     const unsigned Bits = SE.getTypeSizeInBits(Value->operands()[0]->getType());
-    if (Bits < 32 && !SCEVExprContains(Value, [&](const SCEV *Part) {
-          return isa<SCEVUnknown>(Part) && Part->getType()->isIntegerTy(Bits);
-        }))
+    if (Bits < 32 && !SCEVExprContains(
+                         Value,
+                         [&](const SCEV *Part) {
+                           return isa<SCEVUnknown>(Part) &&
+                                  Part->getType()->isIntegerTy(Bits);
+                         }))
       return std::nullopt;
     Needs.push_back(rangeOf(Result, Bits, isa<SCEVSignExtendExpr>(Value)));
   }

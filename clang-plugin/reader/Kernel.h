@@ -32,8 +32,8 @@ struct Kernel {
          Frame &Inputs, RarePaths Rare, const Accumulator *First,
          bool IsOpaque);
 
-  /// Its parameters are the first iteration, the end, the length of each loop of the band, the frame's address, and
-  /// then those of Slots.
+  /// Its parameters are the first iteration, the end, the length of each loop
+  /// of the band, the frame's address, and then those of Slots.
   Region describe(isl::ctx Isl, const Location &Where,
                   int64_t FrameBytes) const;
 

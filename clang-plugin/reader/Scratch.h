@@ -27,7 +27,8 @@ struct Scratch {
 };
 
 std::vector<Scratch> findScratch(Iteration &Loop, const Cells &Memory,
-                                 Shape &Known, Forms &Linear, Guards &Conditions);
+                                 Shape &Known, Forms &Linear,
+                                 Guards &Conditions);
 
 } // namespace accel::reader
 

@@ -423,12 +423,15 @@ void Survey::addCells(const Cells &Memory) {
         mayBeSeenLater(Original.Variable, Loop))
       if (auto Bytes = sizeOf(Original.Variable, Loop.body().getDataLayout()))
         addMoved(Original.Name, Original.OnHost, *Bytes, /*Writes=*/true);
-  const bool IsVouched = Loop.Original.Note.IsIndependent;
-  for (const Cell &Each : Memory.All)
-    if (Memory.mayBeAliased(Each) &&
-        !(IsVouched && Each.IsCertain && !Each.IsWritten))
-      addMoved(Loop.input(Loop.argument(Each.Base)).Name, Each.Address,
-               Each.Bytes, Each.IsWritten);
+  for (const Cell &Each : Memory.All) {
+    if (!Memory.mayBeAliased(Each))
+      continue;
+    addMoved(Loop.input(Loop.argument(Each.Base)).Name, Each.Address,
+             Each.Bytes, Each.IsWritten);
+    // What all iterations read, none of them writes, unless to its own copy.
+    if (Loop.Original.Note.IsIndependent && Each.IsCertain && !Each.IsWritten)
+      Accesses.back().flags = 0;
+  }
 }
 
 void Survey::addProvisos(const Count &Counted) {

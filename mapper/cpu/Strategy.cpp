@@ -274,7 +274,7 @@ double Appraiser::cost(const Shape &Candidate) const {
       Cost += accessCost(Id, Candidate);
     if (Candidate.Lane)
       Cost +=
-          ScatterCost * static_cast<double>(Each.Scattered * Candidate.Width);
+          GatherCost * static_cast<double>(Each.Scattered * Candidate.Width);
     Total += Given.Estimates.weight(S) * std::max(Cost, 1.0);
   }
   if (!Candidate.Lane)

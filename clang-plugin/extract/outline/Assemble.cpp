@@ -431,7 +431,8 @@ Region Assembler::run(const RegionDirective &Directive) {
   for (Base &Each : Found.Bases)
     if (Each.IsPrivatized && Each.Is == Base::Kind::Host && Each.Escapes &&
         Each.Declared && !Each.IsPointee &&
-        llvm::none_of(Shapes, [&](const Shape &Own) { return Own.Object == &Each; }))
+        llvm::none_of(Shapes,
+                      [&](const Shape &Own) { return Own.Object == &Each; }))
       assumeUnreached(Each);
 
   for (Base &Each : Found.Bases) {
