@@ -61,22 +61,24 @@ bool Guards::narrow(Context &Where, const Comparison &Test,
 }
 
 Guards::Context Guards::compute(const BasicBlock &Block) {
-  // What holds inside a loop is about its counter, which the next loop reuses.
-  const DomTreeNode *Outside = Known.Dominators[&Block]->getIDom();
-  while (Outside && Known.Loops.getLoopFor(Outside->getBlock()) &&
-         !Known.Loops.getLoopFor(Outside->getBlock())->contains(&Block))
-    Outside = Outside->getIDom();
-  if (!Outside)
+  const DomTreeNode *Above = Known.Dominators[&Block]->getIDom();
+  if (!Above)
     return {};
-  const BasicBlock &Head = *Outside->getBlock();
+  const BasicBlock *Head = Above->getBlock();
+  // What holds inside a loop is about its counter, which the next loop reuses.
+  const llvm::Loop *Left = nullptr;
+  for (const llvm::Loop *L = Known.Loops.getLoopFor(Head);
+       L && !L->contains(&Block); L = L->getParentLoop())
+    Left = L;
+  if (Left)
+    Head = Left->getHeader();
   const bool IsNext =
-      is_contained(successors(&Head), &Block) &&
-      Known.Dominators.dominates(BasicBlockEdge(&Head, &Block), &Block);
-  Context Where = IsNext ? onEdge(Head, Block) : of(Head);
+      !Left && is_contained(successors(Head), &Block) &&
+      Known.Dominators.dominates(BasicBlockEdge(Head, &Block), &Block);
+  Context Where = IsNext ? onEdge(*Head, Block) : of(*Head);
   const llvm::Loop *Around = Known.Loops.getLoopFor(&Block);
-  Where.IsCertain &=
-      (IsNext || Known.PostDominators.dominates(&Block, &Head)) &&
-      (!Around || runsToItsEnd(*Around));
+  Where.IsCertain &= (IsNext || Known.PostDominators.dominates(&Block, Head)) &&
+                     (!Around || runsToItsEnd(*Around));
   return Where;
 }
 

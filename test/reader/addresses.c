@@ -89,6 +89,19 @@ static int triangles(int n, int size, int **to, const int *from) {
   return 0;
 }
 
+// Rows interleave, so only the strides can tell that they are apart.
+static int byColumns(int n, const long *stride, int **c, const int *a) {
+#pragma accel
+  for (long i = 0; i < n; i++)
+    for (long j = 0; j < n; j++) {
+      int sum = 0;
+      for (long k = 0; k < n; k++)
+        sum += a[a[k] + i + j];
+      c[0][i * stride[0] + j * stride[1]] = sum;
+    }
+  return 0;
+}
+
 static int **inA(void) {
   for (int i = 0; i < 60; i++)
     rows[i] = (i < 30 ? A : B) + i * 7 % 30 * 40;
@@ -107,5 +120,6 @@ int main(void) {
   CASE(optional(500, Y, NULL, A));
   CASE(optional(500, Y, &(struct view){X}, A));
   CASE(axpy(700, X, X, Y));
+  CASE(byColumns(30 + A[0], (long[]){1 + A[0], 30}, (int *[]){B}, A));
   CASE(triangles(9, 12, inA(), B));
 }
