@@ -33,11 +33,13 @@ std::string statementName(FunctionIndex Index) {
   return "accel.statement." + std::to_string(Index);
 }
 
-/// Makes the sanitizer's test that leads to \p Handler always pass.
+/// Makes the sanitizer's test that leads to \p Handler always pass. Inlining
+/// may have folded it, and left the user's own test in its place.
 static void bypass(BasicBlock &Handler) {
   for (BasicBlock *Test : predecessors(&Handler))
     if (auto *Branch = dyn_cast<BranchInst>(Test->getTerminator());
-        Branch && Branch->isConditional())
+        Branch && Branch->isConditional() &&
+        Branch->hasMetadata(LLVMContext::MD_nosanitize))
       Branch->setCondition(ConstantInt::getBool(
           Handler.getContext(), Branch->getSuccessor(0) != &Handler));
 }
@@ -61,6 +63,7 @@ static void dropHostFlags(Function &F) {
   F.addFnAttr(Attribute::AlwaysInline);
   F.setDoesNotThrow();
   F.clearMetadata();
+  dropInstrumentation(F);
   for (BasicBlock &Block : F)
     if (auto *Invoke = dyn_cast<InvokeInst>(Block.getTerminator()))
       changeToCall(Invoke);
@@ -71,7 +74,7 @@ static void dropHostFlags(Function &F) {
       continue;
     Call->setAttributes(Call->getAttributes().removeFnAttributes(Context));
   }
-  dropInstrumentation(F);
+  removeUnreachableBlocks(F);
   F.setPersonalityFn(nullptr);
 }
 

@@ -1,6 +1,7 @@
 // The standard library's abstractions map with no rule of their own.
 // RUN: %compare -O2 -std=c++20
 // RUN: env DEVICES=cpu %compare -O0 -std=c++20
+// RUN: env DEVICES=cpu %compare -O0 -std=c++20 -fsanitize=address,undefined
 
 #include <algorithm>
 #include <cstdio>
