@@ -8,6 +8,7 @@
 #include "emit/Translator.h"
 #include "emit/Widen.h"
 
+#include "emit/Gathers.h"
 #include <map>
 
 using namespace llvm;
@@ -133,6 +134,7 @@ static void prepareToInline(Module &M) {
 void finishNative(CompiledProgram &Program, Module &M, TargetMachine &Machine,
                   const BackendInput &Input) {
   optimize(M, Machine);
+  splitGathers(M, Machine);
   // emu must give a GPU's bits, even if it has to call `fma` for them.
   if (Program.Kind == ACCEL_PROGRAM_EMU || usesMathLibrary(Machine))
     linkMath(M, Machine);
