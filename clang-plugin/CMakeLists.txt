@@ -1,12 +1,12 @@
 file(GLOB common_sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB_RECURSE frontend_sources CONFIGURE_DEPENDS
   directives/*.cpp extract/*.cpp)
-file(GLOB emit_sources CONFIGURE_DEPENDS emit/*.cpp coherence/*.cpp
-  reader/*.cpp)
+file(GLOB_RECURSE emit_sources CONFIGURE_DEPENDS
+  emit/*.cpp coherence/*.cpp reader/*.cpp)
+list(FILTER emit_sources EXCLUDE REGEX "/emit/library/")
 # All that the accel-widen tool links.
-file(GLOB widening_sources CONFIGURE_DEPENDS emit/widen/*.cpp
-  emit/Frame.cpp emit/InlineMath.cpp emit/Math.cpp emit/MathLibrary.cpp
-  emit/Pipeline.cpp)
+file(GLOB widening_sources CONFIGURE_DEPENDS emit/widen/*.cpp emit/math/*.cpp
+  emit/support/Frame.cpp emit/support/MathCalls.cpp emit/support/Pipeline.cpp)
 list(REMOVE_ITEM emit_sources ${widening_sources})
 list(FILTER frontend_sources EXCLUDE REGEX "/directives/Syntax\\.cpp$")
 

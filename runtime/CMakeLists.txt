@@ -3,55 +3,11 @@
 find_package(Threads REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 
-add_library(accel-runtime-objects OBJECT
-  Api.cpp
-  Blocks.cpp
-  Box.cpp
-  BufferPool.cpp
-  Cgroups.cpp
-  Choice.cpp
-  CpuRun.cpp
-  CudaContext.cpp
-  CudaDevice.cpp
-  CudaDriver.cpp
-  CudaStaging.cpp
-  Data.cpp
-  Device.cpp
-  Diagnostics.cpp
-  Domains.cpp
-  EmuDevice.cpp
-  FaultHandlers.cpp
-  Faults.cpp
-  Fingerprints.cpp
-  Footprint.cpp
-  HostAccess.cpp
-  HostCode.cpp
-  Inspection.cpp
-  LinearFacts.cpp
-  Loads.cpp
-  Locks.cpp
-  Machine.cpp
-  Mapping.cpp
-  MappingTable.cpp
-  Mirrors.cpp
-  MissingUpdates.cpp
-  Offload.cpp
-  OpenRuns.cpp
-  Profile.cpp
-  RangeSet.cpp
-  Readable.cpp
-  Region.cpp
-  RegionState.cpp
-  Residence.cpp
-  Routines.cpp
-  Run.cpp
-  Settings.cpp
-  Signals.cpp
-  Startup.cpp
-  ThreadExit.cpp
-  Trace.cpp
-  Verify.cpp
-  WorkerPool.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+set(personality ${CMAKE_CURRENT_SOURCE_DIR}/support/Personality.cpp)
+list(REMOVE_ITEM sources ${personality})
+
+add_library(accel-runtime-objects OBJECT ${sources})
 target_include_directories(accel-runtime-objects
   PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(accel-runtime-objects PRIVATE -fno-semantic-interposition)
@@ -82,19 +38,11 @@ set_target_properties(accel-runtime PROPERTIES
 # See Personality.cpp. The archive is changed itself, so that the functions of
 # the program that it is linked into keep the usual routine.
 set(routine __gxx_personality_v0)
-target_sources(accel-runtime PRIVATE Personality.cpp)
+target_sources(accel-runtime PRIVATE ${personality})
 target_link_options(accel-runtime PRIVATE LINKER:--wrap=${routine})
-target_sources(accel-runtime-static PRIVATE Personality.cpp)
+target_sources(accel-runtime-static PRIVATE ${personality})
 add_custom_command(TARGET accel-runtime-static POST_BUILD VERBATIM
   COMMAND ${CMAKE_OBJCOPY} $<TARGET_FILE:accel-runtime-static>
     --redefine-sym=${routine}=__wrap_${routine}
     --redefine-sym=DW.ref.${routine}=DW.ref.__wrap_${routine}
     --redefine-sym=__real_${routine}=${routine})
-
-add_executable(accel-info accel-info.cpp)
-target_link_libraries(accel-info PRIVATE accel-runtime-objects)
-target_link_options(accel-info PRIVATE ${ACCEL_ASAN_LINK_OPTIONS})
-target_compile_definitions(accel-info PRIVATE
-  ACCEL_VERSION="${PROJECT_VERSION}"
-  ACCEL_TOOLKIT_VERSION="${CUDAToolkit_VERSION}"
-  ACCEL_TOOLKIT_ROOT="${CUDAToolkit_TARGET_DIR}")

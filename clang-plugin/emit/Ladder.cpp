@@ -5,10 +5,10 @@
 #include "accel/mapper/IslContext.h"
 #include "accel/mapper/Text.h"
 #include "coherence/Pass.h"
-#include "emit/Diagnostics.h"
-#include "emit/Entry.h"
 #include "emit/Marked.h"
-#include "emit/Report.h"
+#include "emit/host/Entry.h"
+#include "emit/report/Diagnostics.h"
+#include "emit/report/Report.h"
 #include "reader/Reader.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -2,10 +2,11 @@
 
 #include "emit/Routines.h"
 #include "RoutineMarker.h"
-#include "emit/Descriptors.h"
-#include "emit/Device.h"
-#include "emit/Pipeline.h"
-#include "emit/Unsupported.h"
+#include "emit/gpu/Device.h"
+#include "emit/host/Descriptors.h"
+#include "emit/statements/Imports.h"
+#include "emit/support/Pipeline.h"
+#include "emit/support/Unsupported.h"
 #include "reader/Calls.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -14,81 +15,12 @@
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/Support/xxhash.h"
 #include "llvm/Transforms/Utils/GlobalStatus.h"
 #include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
 namespace accel {
-
-bool isImported(const Function &F) {
-  return F.isDeclaration() && F.hasFnAttribute(marker::Routine);
-}
-
-bool callsRoutine(const Instruction &I) {
-  const auto *Call = dyn_cast<CallBase>(&I);
-  return Call && Call->getCalledFunction() &&
-         isImported(*Call->getCalledFunction());
-}
-
-std::vector<std::string> importsOf(const Module &Kernels) {
-  std::vector<std::string> Names;
-  for (const Function &F : Kernels)
-    if (isImported(F) && !F.use_empty())
-      Names.push_back(F.getName().str());
-  return Names;
-}
-
-std::string ptxNameOf(StringRef Name) {
-  return "__accel_routine_" +
-         utohexstr(xxh3_64bits(GlobalValue::dropLLVMManglingEscape(Name)));
-}
-
-static std::string recordNameOf(StringRef Name) {
-  return ("__accel_routine." + GlobalValue::dropLLVMManglingEscape(Name)).str();
-}
-
-/// A hash of all that decides how \p F is called, in PTX too.
-static int64_t signatureOf(const Function &F) {
-  std::string Text = utostr(ACCEL_ABI_VERSION);
-  raw_string_ostream Stream(Text);
-  auto AddExtension = [&](AttributeSet Of) {
-    Stream << Of.hasAttribute(Attribute::SExt)
-           << Of.hasAttribute(Attribute::ZExt);
-  };
-  Stream << *F.getFunctionType();
-  AddExtension(F.getAttributes().getRetAttrs());
-  for (const Argument &Each : F.args()) {
-    AddExtension(Each.getAttributes());
-    if (Type *InMemory = Each.getPointeeInMemoryValueType())
-      Stream << ' ' << F.getDataLayout().getTypeAllocSize(InMemory) << ' '
-             << Each.getParamAlign().valueOrOne().value();
-  }
-  return int64_t(xxh3_64bits(Text));
-}
-
-Constant *describeImports(Module &M, ArrayRef<std::string> Names) {
-  Descriptors Records(M);
-  if (Names.empty())
-    return Records.null();
-  SmallVector<Constant *> Words;
-  for (const std::string &Name : Names) {
-    Function *Callee = M.getFunction(Name);
-    GlobalVariable *Record = M.getOrInsertGlobal(
-        recordNameOf(Name), Type::getInt64Ty(M.getContext()));
-    Record->setLinkage(GlobalValue::ExternalWeakLinkage);
-    append_values(Words, Records.string(demangle(Name)),
-                  Records.number(signatureOf(*Callee)), Callee, Record);
-  }
-  Words.append(sizeof(accel_import) / 8, Records.null());
-  // In read-only data, a program that is not position-independent would get the
-  // address of a stub, and no record from a shared library.
-  auto *List = cast<GlobalVariable>(Records.table(Words, "imports"));
-  List->setConstant(false);
-  List->setExternallyInitialized(true);
-  return List;
-}
 
 /// Removes the blocks that throw or end the program, and says whether there
 /// were any.

@@ -2,9 +2,9 @@
 // and those that only the original code makes.
 
 #include "reader/Calls.h"
-#include "emit/Math.h"
-#include "emit/Routines.h"
-#include "emit/Statements.h"
+#include "emit/statements/Imports.h"
+#include "emit/statements/Statements.h"
+#include "emit/support/MathCalls.h"
 #include "reader/Routines.h"
 
 #include "llvm/ADT/DepthFirstIterator.h"

@@ -9,7 +9,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
-#include "emit/Reductions.h"
+#include "emit/support/Reductions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include <map>
 

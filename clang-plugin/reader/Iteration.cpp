@@ -2,7 +2,7 @@
 
 #include "reader/Iteration.h"
 #include "Marker.h"
-#include "emit/Analyses.h"
+#include "emit/support/Analyses.h"
 
 #include "reader/Pointers.h"
 #include "llvm/ADT/PostOrderIterator.h"

@@ -2,9 +2,9 @@
 
 #include "reader/Kernel.h"
 #include "Marker.h"
-#include "emit/Math.h"
-#include "emit/Reductions.h"
-#include "emit/Routines.h"
+#include "emit/statements/Imports.h"
+#include "emit/support/MathCalls.h"
+#include "emit/support/Reductions.h"
 #include "reader/Calls.h"
 
 #include "llvm/IR/InstIterator.h"

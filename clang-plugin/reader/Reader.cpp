@@ -4,7 +4,7 @@
 #include "Marker.h"
 #include "accel/mapper/Errors.h"
 #include "accel/mapper/Verify.h"
-#include "emit/Entry.h"
+#include "emit/host/Entry.h"
 #include "reader/Calls.h"
 #include "reader/Kernel.h"
 #include "reader/Routines.h"

@@ -24,7 +24,7 @@
 #ifndef ACCEL_CLANG_PLUGIN_READER_READER_H
 #define ACCEL_CLANG_PLUGIN_READER_READER_H
 
-#include "emit/Programs.h"
+#include "emit/programs/Programs.h"
 #include "reader/Iteration.h"
 
 namespace accel::reader {

@@ -2,7 +2,7 @@
 // run in any order.
 
 #include "reader/Results.h"
-#include "emit/Reductions.h"
+#include "emit/support/Reductions.h"
 #include "reader/Calls.h"
 #include "reader/Slice.h"
 #include "reader/Variables.h"

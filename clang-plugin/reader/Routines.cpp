@@ -1,7 +1,7 @@
 // An iteration's calls of routines in other files.
 
 #include "reader/Routines.h"
-#include "emit/Routines.h"
+#include "emit/statements/Imports.h"
 #include "reader/Calls.h"
 #include "reader/Pointers.h"
 

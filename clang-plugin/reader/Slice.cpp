@@ -3,7 +3,7 @@
 #include "reader/Slice.h"
 #include "reader/Calls.h"
 
-#include "emit/Math.h"
+#include "emit/support/MathCalls.h"
 #include "llvm/Analysis/IteratedDominanceFrontier.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"

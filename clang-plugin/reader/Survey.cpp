@@ -1,7 +1,7 @@
 // Lists an iteration's accesses to shared memory, for the runtime to test.
 
 #include "reader/Survey.h"
-#include "emit/Routines.h"
+#include "emit/statements/Imports.h"
 #include "reader/Calls.h"
 #include "reader/Slice.h"
 
@@ -11,7 +11,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
-#include "emit/Reductions.h"
+#include "emit/support/Reductions.h"
 #include "reader/Scratch.h"
 #include "reader/Variables.h"
 #include <bit>

@@ -4,7 +4,7 @@
 #ifndef ACCEL_CLANG_PLUGIN_READER_SURVEY_H
 #define ACCEL_CLANG_PLUGIN_READER_SURVEY_H
 
-#include "emit/Descriptors.h"
+#include "emit/host/Descriptors.h"
 #include "reader/Band.h"
 #include "reader/Count.h"
 #include "reader/Guards.h"

@@ -3,7 +3,7 @@
 // REQUIRES: ptxas
 // RUN: %clang++ -std=c++20 -fsyntax-only %cuda-include -I%root/runtime %s
 
-#include "CudaTypes.h"
+#include "device/cuda/CudaTypes.h"
 
 #include <cuda.h>
 #include <string_view>
@@ -16,7 +16,7 @@ namespace ours = accel::runtime;
 #define ACCEL_CUDA_FUNCTION(Name, ...)                                         \
   static_assert(std::is_same_v<decltype(Name), CUresult(__VA_ARGS__)>);        \
   static_assert(std::string_view(#Name) == EXPANDED(Name));
-#include "CudaFunctions.def"
+#include "device/cuda/CudaFunctions.def"
 
 static_assert(std::is_same_v<ours::CUdevice, CUdevice>);
 static_assert(std::is_same_v<ours::CUdeviceptr, CUdeviceptr>);

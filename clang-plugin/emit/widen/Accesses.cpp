@@ -1,8 +1,8 @@
 // Widens loads and stores. None touches an inactive lane's bytes, except that
 // a load may read the gaps between the elements of two active lanes.
 
-#include "LaneBuilder.h"
-#include "Steps.h"
+#include "emit/widen/LaneBuilder.h"
+#include "emit/widen/Steps.h"
 
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/VectorUtils.h"

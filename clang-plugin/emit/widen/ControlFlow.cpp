@@ -1,7 +1,7 @@
 // Puts control flow in the form that the Schedule needs.
 
-#include "Steps.h"
-#include "emit/Frame.h"
+#include "emit/support/Frame.h"
+#include "emit/widen/Steps.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/CFG.h"

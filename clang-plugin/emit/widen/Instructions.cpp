@@ -1,7 +1,7 @@
 // Widens arithmetic, casts, addresses and calls.
 
-#include "LaneBuilder.h"
-#include "Steps.h"
+#include "emit/widen/LaneBuilder.h"
+#include "emit/widen/Steps.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"

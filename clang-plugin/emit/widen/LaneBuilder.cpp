@@ -1,6 +1,6 @@
 // Moves values between their scalar, linear and wide forms.
 
-#include "LaneBuilder.h"
+#include "emit/widen/LaneBuilder.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/MDBuilder.h"

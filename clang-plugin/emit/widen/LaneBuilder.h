@@ -3,7 +3,7 @@
 #ifndef ACCEL_CLANG_PLUGIN_EMIT_WIDEN_LANEBUILDER_H
 #define ACCEL_CLANG_PLUGIN_EMIT_WIDEN_LANEBUILDER_H
 
-#include "Shapes.h"
+#include "emit/widen/Shapes.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Target/TargetMachine.h"

@@ -1,7 +1,7 @@
 // Emits the blocks of a lane function under masks, as the Schedule directs.
 
-#include "LaneBuilder.h"
-#include "Steps.h"
+#include "emit/widen/LaneBuilder.h"
+#include "emit/widen/Steps.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/CFG.h"

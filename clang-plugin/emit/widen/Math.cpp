@@ -1,9 +1,8 @@
 // Turns a call of libm into a call of the math library's vector version.
 
-#include "emit/Math.h"
-#include "LaneBuilder.h"
-#include "Steps.h"
-#include "emit/MathLibrary.h"
+#include "emit/support/MathCalls.h"
+#include "emit/widen/LaneBuilder.h"
+#include "emit/widen/Steps.h"
 
 using namespace llvm;
 

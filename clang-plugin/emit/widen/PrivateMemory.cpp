@@ -1,6 +1,6 @@
 // Gives each lane a copy of the allocas that could not become registers.
 
-#include "Steps.h"
+#include "emit/widen/Steps.h"
 
 #include "llvm/Analysis/Utils/Local.h"
 #include "llvm/Analysis/ValueTracking.h"

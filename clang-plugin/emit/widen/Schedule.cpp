@@ -1,6 +1,6 @@
 // Orders the blocks of a lane function and finds where lanes wait.
 
-#include "Schedule.h"
+#include "emit/widen/Schedule.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/CFG.h"

@@ -1,6 +1,6 @@
 // Sorts values into uniform, linear and varying, by an optimistic fixed point.
 
-#include "Shapes.h"
+#include "emit/widen/Shapes.h"
 
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/IntrinsicInst.h"

@@ -3,7 +3,7 @@
 #ifndef ACCEL_CLANG_PLUGIN_EMIT_WIDEN_SHAPES_H
 #define ACCEL_CLANG_PLUGIN_EMIT_WIDEN_SHAPES_H
 
-#include "Schedule.h"
+#include "emit/widen/Schedule.h"
 
 #include "llvm/IR/Instructions.h"
 

@@ -1,8 +1,8 @@
 // Cleans up the scalar code. InstCombine is left out on purpose: it is slow,
 // and it merges the loads on two sides of a branch into one gather.
 
-#include "Steps.h"
-#include "emit/Analyses.h"
+#include "emit/support/Analyses.h"
+#include "emit/widen/Steps.h"
 
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/Analysis/LoopInfo.h"

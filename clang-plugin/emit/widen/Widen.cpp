@@ -1,7 +1,7 @@
 // Runs the steps of widening in order.
 
-#include "emit/Widen.h"
-#include "Steps.h"
+#include "emit/widen/Widen.h"
+#include "emit/widen/Steps.h"
 
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/IRBuilder.h"

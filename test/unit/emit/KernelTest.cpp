@@ -1,8 +1,8 @@
 // Runs plans that are written by hand on emu, and looks at their PTX.
 
-#include "emit/Backends.h"
-#include "emit/Layout.h"
-#include "emit/Pipeline.h"
+#include "emit/support/Pipeline.h"
+#include "emit/translate/Backends.h"
+#include "emit/translate/Layout.h"
 
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"

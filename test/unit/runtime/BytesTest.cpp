@@ -1,6 +1,7 @@
 // Boxes and range sets, against sets that list every byte.
 
-#include "RangeSet.h"
+#include "cpu/Packing.h"
+#include "support/RangeSet.h"
 
 #include <gtest/gtest.h>
 

@@ -1,8 +1,8 @@
 // How much of the machine a process may use.
 
-#include "Machine.h"
+#include "support/Machine.h"
 
-#include "Cgroups.h"
+#include "support/Cgroups.h"
 
 #include <gtest/gtest.h>
 

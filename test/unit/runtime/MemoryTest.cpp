@@ -1,7 +1,7 @@
 // The buffer pool, and the search for readable pages.
 
-#include "BufferPool.h"
-#include "Readable.h"
+#include "coherence/Readable.h"
+#include "support/BufferPool.h"
 
 #include <gtest/gtest.h>
 

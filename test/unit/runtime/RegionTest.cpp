@@ -1,7 +1,7 @@
 // Coherence through abi.h, with a region that is written by hand. These need no
 // compiler, so they also run under ThreadSanitizer.
 
-#include "MappingTable.h"
+#include "coherence/MappingTable.h"
 
 #include "accel.h"
 #include "accel/abi.h"

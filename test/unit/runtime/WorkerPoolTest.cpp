@@ -1,8 +1,8 @@
 // The threads that run CPU kernels.
 
-#include "WorkerPool.h"
+#include "cpu/WorkerPool.h"
 
-#include "Settings.h"
+#include "support/Settings.h"
 
 #include <gtest/gtest.h>
 

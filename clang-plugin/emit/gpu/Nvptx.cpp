@@ -1,0 +1,76 @@
+// From NVVM IR to PTX.
+
+#include "emit/gpu/Device.h"
+#include "emit/math/MathLibrary.h"
+#include "emit/statements/Imports.h"
+#include "emit/support/Pipeline.h"
+#include "emit/support/Unsupported.h"
+#include "emit/translate/Backends.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+
+using namespace llvm;
+
+namespace accel {
+
+/// Checks what the optimiser has left, which is what the back end will see.
+static void checkCalls(const Module &M) {
+  for (const Function &F : M)
+    if (F.isDeclaration() && !F.isIntrinsic() && !F.use_empty() &&
+        !isImported(F))
+      throw Unsupported("'" + F.getName() + "' has no version for a GPU");
+}
+
+static void optimizeForGpu(Module &M, TargetMachine &Machine) {
+  for (Function &F : M)
+    if (isImported(F))
+      F.setName(ptxNameOf(F.getName()));
+  optimize(M, Machine);
+  linkMath(M, Machine);
+  checkCalls(M);
+}
+
+/// The routines that \p M declares will be defined further down the same text.
+static std::string emitPtx(Module &M, TargetMachine &Machine) {
+  const std::string Ptx = emitAssembly(M, Machine);
+  return join(split(Ptx, ".extern .func"), ".visible .func");
+}
+
+std::string compileRoutine(Function &Root, StringRef Name) {
+  Module &M = *Root.getParent();
+  retargetToDevice(M);
+  Root.setName(Name);
+  // Its instructions are valid in a module for any later GPU.
+  std::unique_ptr<TargetMachine> Machine =
+      createMachine(M.getTargetTriple(), "sm_52", "");
+  optimizeForGpu(M, *Machine);
+  for (auto [Index, Each] : enumerate(M.global_values()))
+    if (Each.hasLocalLinkage())
+      Each.setName(Name + "_" + Twine(Index));
+  const std::string Ptx = emitPtx(M, *Machine);
+  return StringRef(Ptx).split(".address_size 64").second.str();
+}
+
+void compileForCuda(CompiledProgram &Program, const BackendInput &Input) {
+  KernelContext Context;
+  std::unique_ptr<Module> M =
+      buildDeviceModule(Program, Program.Level, Input, Context);
+  // LLVM takes the first PTX version that has the GPU, which for an old one is
+  // before `shfl.sync`.
+  bool NeedsPtx60 =
+      Program.Level < 70 && M->getFunction("llvm.nvvm.shfl.sync.bfly.i32");
+  if (!createMachine(M->getTargetTriple(), "", "")
+           ->getMCSubtargetInfo()
+           ->isCPUStringValid(Program.Name))
+    throw Unsupported("LLVM knows no GPU named " + Program.Name);
+  std::unique_ptr<TargetMachine> Machine = createMachine(
+      M->getTargetTriple(), Program.Name, NeedsPtx60 ? "+ptx60" : "");
+  optimizeForGpu(*M, *Machine);
+  if (Input.KeepIR)
+    Program.IR = printModule(*M);
+  Program.Ptx = emitPtx(*M, *Machine);
+  Context.check();
+}
+
+} // namespace accel

@@ -1,0 +1,345 @@
+// The code that runs each time a region is reached.
+
+#include "emit/host/Entry.h"
+#include "emit/host/Descriptors.h"
+#include "emit/host/Host.h"
+#include "emit/support/BodyBuilder.h"
+#include "emit/translate/Expressions.h"
+
+#include "llvm/ADT/SmallVectorExtras.h"
+
+using namespace llvm;
+
+namespace accel {
+
+static constexpr const char *OverflowFailure =
+    "a size or a subscript overflows 64 bits";
+
+namespace {
+class EntryBuilder {
+public:
+  EntryBuilder(BodyBuilder &B, const Region &Input,
+               const CompiledRegion &Compiled)
+      : F(*B.GetInsertBlock()->getParent()), Input(Input), Compiled(Compiled),
+        Entry(Compiled.Mapped.OnEntry), Records(*F.getParent()), B(B), Exact(B),
+        Estimates(B, 64), Overflow(B.getFalse()), Unreadable(B.getFalse()) {}
+
+  /// Either comes before `enter`. \p Functions take the frame, which is the
+  /// first argument of the function at hand.
+  void evaluateParameters(ArrayRef<Function *> Functions);
+  void takeParameters(const SurveyedRun &Run);
+
+  Entered enter(Value *State, Constant *Pace);
+
+private:
+  /// A hoisted load that was made if Bytes is not 0.
+  struct HoistedLoad {
+    const Parameter &Of;
+    Value *Bytes;
+  };
+  bool isRefused() const { return !Compiled.Refusal.empty(); }
+  Value *evaluate(const Expr &E, Value *Matters);
+  Value *holds(const Expr &E, Value *Matters);
+  Value *pointer(const std::string &Parameter);
+  Value *spill(ArrayRef<Value *> Words, const Twine &Name);
+  Value *evaluateParameter(const Parameter &Each, const Expr &Guard,
+                           Function *Computes);
+  void bind(const Parameter &Each, Value *Given);
+  void addBox(const plan::Box &Box, unsigned Rank);
+  void addArray(const plan::Transfer &Transfer);
+  void addBase(StringRef Name, int64_t Flags, Value *Base, Value *Bytes,
+               ScalarType Type = ScalarType::Opaque);
+  Value *describeArrays();
+  Value *describeRegion();
+
+  Function &F;
+  const Region &Input;
+  const CompiledRegion &Compiled;
+  const plan::Entry &Entry;
+  const SurveyedRun *Surveyed = nullptr;
+  Descriptors Records;
+  BodyBuilder &B;
+  CheckedEmitter Exact;
+  IndexEmitter Estimates;
+  /// Whether anything that matters has overflowed so far.
+  Value *Overflow;
+  /// Whether a hoisted load was of unreadable memory.
+  Value *Unreadable;
+  /// Whether that, or an overflow, left some parameters unevaluated.
+  Value *Incomplete = nullptr;
+  std::vector<Value *> Parameters;
+  std::vector<HoistedLoad> Loads;
+  /// The words of the request's arrays.
+  std::vector<Value *> Arrays;
+};
+} // namespace
+
+/// Evaluates \p E, whose overflow is a failure if \p Matters.
+Value *EntryBuilder::evaluate(const Expr &E, Value *Matters) {
+  Checked Result = Exact.value(E);
+  Overflow = either(B, Overflow, both(B, Matters, Result.Overflow));
+  return Result.Value;
+}
+
+Value *EntryBuilder::holds(const Expr &E, Value *Matters) {
+  Checked Result = Exact.condition(E);
+  Overflow = either(B, Overflow, both(B, Matters, Result.Overflow));
+  return Result.Value;
+}
+
+Value *EntryBuilder::pointer(const std::string &Parameter) {
+  return B.CreateIntToPtr(Exact.value(Expr::variable(Parameter)).Value,
+                          B.getPtrTy());
+}
+
+/// An array of \p Words: constant data if it can be, and otherwise on the
+/// stack.
+Value *EntryBuilder::spill(ArrayRef<Value *> Words, const Twine &Name) {
+  if (all_of(Words, IsaPred<Constant>))
+    return Records.table(map_to_vector(Words, CastTo<Constant>), Name);
+  return B.spill(Words, Name);
+}
+
+Value *EntryBuilder::evaluateParameter(const Parameter &Each, const Expr &Guard,
+                                       Function *Computes) {
+  Value *Wanted = holds(Guard, B.getTrue());
+  // A later function may repeat the load that has failed.
+  Wanted = both(B, Wanted, B.CreateNot(either(B, Overflow, Unreadable)));
+  // Emits `Wanted ? Compute() : 0`.
+  auto IfWanted = [&](function_ref<Value *()> Compute) -> Value * {
+    if (Wanted == B.getTrue())
+      return Compute();
+    BasicBlock *Skipped = B.GetInsertBlock(), *Taken = nullptr;
+    Value *Computed = nullptr;
+    B.when(Wanted, [&] {
+      Computed = Compute();
+      Taken = B.GetInsertBlock();
+    });
+    PHINode *Result = B.CreatePHI(Computed->getType(), 2);
+    Result->addIncoming(Computed, Taken);
+    Result->addIncoming(Constant::getNullValue(Computed->getType()), Skipped);
+    return Result;
+  };
+  Value *Source = ConstantPointerNull::get(B.getPtrTy());
+  if (!Each.LoadAddress.empty()) {
+    Value *Bytes = B.getInt64(Each.LoadBytes);
+    Source = IfWanted([&] {
+      return B.call("accel_prepare_load", B.getPtrTy(),
+                    {pointer(Each.LoadAddress), Bytes,
+                     B.getInt32(Each.Speculative),
+                     B.temporary(16, 16, "room")});
+    });
+    if (Each.Speculative) {
+      Value *Ready = B.CreateIsNotNull(Source);
+      Unreadable = either(B, Unreadable, both(B, Wanted, B.CreateNot(Ready)));
+      Wanted = Ready;
+    }
+    Loads.push_back({Each, B.CreateSelect(Wanted, Bytes, B.getInt64(0))});
+  }
+  return IfWanted(
+      [&] { return B.CreateCall(Computes, {F.getArg(0), Source}); });
+}
+
+void EntryBuilder::bind(const Parameter &Each, Value *Given) {
+  Parameters.push_back(Given);
+  Exact.bind(Each.Name, Given);
+  Estimates.bind(Each.Name, Given);
+}
+
+void EntryBuilder::evaluateParameters(ArrayRef<Function *> Functions) {
+  for (auto [Each, Guard] : zip(Input.Parameters, Entry.Guards)) {
+    bind(Each, evaluateParameter(Each, Guard, Functions[Each.Function]));
+    Parameters.back()->setName(Each.Name);
+  }
+  Incomplete = either(B, Overflow, Unreadable);
+}
+
+void EntryBuilder::takeParameters(const SurveyedRun &Run) {
+  Surveyed = &Run;
+  for (auto [Each, Given] : zip_equal(Input.Parameters, Run.Parameters))
+    bind(Each, Given);
+  Incomplete = Unreadable = Run.Unreadable;
+}
+
+void EntryBuilder::addBox(const plan::Box &Box, unsigned Rank) {
+  Value *Present = holds(Box.Present, B.getTrue());
+  Arrays.push_back(evaluate(Box.Offset, Present));
+  Arrays.push_back(
+      B.CreateSelect(Present, evaluate(Box.Bytes, Present), B.getInt64(0)));
+  SmallVector<Value *> Counts(Rank, B.getInt64(1));
+  for (auto [Count, Word] : zip(Box.Counts, Counts))
+    Word = evaluate(Count, Present);
+  Arrays.push_back(spill(Counts, "counts"));
+}
+
+void EntryBuilder::addArray(const plan::Transfer &Transfer) {
+  const Array &Each = Input.Arrays[Transfer.Array];
+  Records.addArray(Each.Spelling,
+                   (Transfer.ByValue ? ACCEL_ARRAY_HOST_ONLY : 0) |
+                       (Each.LiveOut ? ACCEL_ARRAY_LIVE_OUT : 0) |
+                       (Surveyed ? ACCEL_ARRAY_STAND_IN : 0) |
+                       (Each.SkipUpload ? ACCEL_ARRAY_SKIP_UPLOAD : 0),
+                   Each.rank(), Each.ElementBytes, Each.Type);
+  Value *Touched = holds(Transfer.Touched.Present, B.getTrue());
+  SmallVector<Value *> Strides;
+  for (const Expr &Stride : Each.Strides)
+    Strides.push_back(evaluate(Stride, Touched));
+  append_values(Arrays, pointer(Each.Base), spill(Strides, "strides"));
+  for (const plan::Box *Box :
+       {&Transfer.Touched, &Transfer.LiveIn, &Transfer.Written})
+    addBox(*Box, Each.rank());
+  for (const Expr *Flag : {&Transfer.WritesAll, &Transfer.Readable})
+    Arrays.push_back(B.CreateZExt(holds(*Flag, Touched), B.getInt64Ty()));
+}
+
+/// Adds an array that has no subscripts, and whose \p Bytes are only read.
+void EntryBuilder::addBase(StringRef Name, int64_t Flags, Value *Base,
+                           Value *Bytes, ScalarType Type) {
+  Records.addArray(Name, Flags, 0, std::max<int64_t>(bytesOf(Type), 1), Type);
+  Value *Zero = B.getInt64(0);
+  append_range(Arrays,
+               ArrayRef<Value *>{Base, Zero, Zero, Bytes, Zero, Zero, Bytes,
+                                 Zero, Zero, Zero, Zero, Zero, B.getInt64(1)});
+  static_assert(sizeof(accel_array) == size_t{13} * 8);
+}
+
+Value *EntryBuilder::describeArrays() {
+  if (isRefused()) {
+    for (const Array &Each : Input.Arrays)
+      if (!Each.isLocal())
+        addBase(Each.Spelling, ACCEL_ARRAY_LIVE_OUT, pointer(Each.Base),
+                B.getInt64(0));
+  } else {
+    for (const plan::Transfer &Transfer : Entry.Transfers)
+      addArray(Transfer);
+  }
+  if (Surveyed)
+    for (const auto &[Name, Type, Base] : Surveyed->Arrays)
+      addBase(Name, ACCEL_ARRAY_LIVE_OUT, Base, B.getInt64(0), Type);
+  for (const HoistedLoad &Load : Loads)
+    addBase(Load.Of.Spelling, ACCEL_ARRAY_HOST_ONLY,
+            pointer(Load.Of.LoadAddress), Load.Bytes);
+  return spill(Arrays, "arrays");
+}
+
+Value *EntryBuilder::describeRegion() {
+  Module &M = *F.getParent();
+  for (const CompiledProgram &Program : Compiled.Programs) {
+    if (Program.Kind != ACCEL_PROGRAM_CUDA)
+      embed(Program.Code, M);
+    Records.addProgram(Program,
+                       emitHostCode(M, Input, Entry.Transfers, Program));
+  }
+  auto Describe = [&](bool TouchesAnything) {
+    return Records.region(
+        Input.Where,
+        Compiled.Flags | (TouchesAnything ? ACCEL_REGION_TOUCHES_ANYTHING : 0),
+        Compiled.Refusal, Compiled.GpuRefusal);
+  };
+  Value *Usual = Describe(Input.TouchesAnything);
+  // Without every base, the runtime cannot know what the original code touches.
+  return Incomplete == B.getFalse()
+             ? Usual
+             : B.CreateSelect(Incomplete, Describe(true), Usual);
+}
+
+Entered EntryBuilder::enter(Value *State, Constant *Pace) {
+  Value *Boxes = describeArrays();
+  struct FinalStore {
+    const plan::FinalStore &Of;
+    Value *When, *Contents;
+  };
+  std::vector<FinalStore> Stores;
+  Value *Failure = Records.string(""),
+        *IfClauseFalse = Surveyed ? Surveyed->IfClauseFalse : B.getFalse();
+  Value *Zero = B.getInt64(0), *Work = Zero, *Span = Zero, *Launches = Zero;
+  auto FailIf = [&](Value *Failed, StringRef Reason) {
+    if (Failed != B.getFalse())
+      Failure = B.CreateSelect(Failed, Records.string(Reason), Failure);
+  };
+  if (!isRefused()) {
+    for (const plan::FinalStore &Store : Entry.FinalStores) {
+      Value *When = holds(Store.When, B.getTrue());
+      Stores.push_back({Store, When, evaluate(Store.Value, When)});
+    }
+    FailIf(Overflow, OverflowFailure);
+    // The last choice wins, so the first test that fails is the one reported.
+    for (const plan::Test &Test : reverse(Entry.Tests)) {
+      Checked Holds = Exact.condition(Test.Holds);
+      Value *Fails = B.CreateNot(Holds.Value);
+      if (Test.IsIfClause)
+        IfClauseFalse = either(B, IfClauseFalse, Fails);
+      else
+        FailIf(Fails, Test.Failure.empty() ? "a test failed" : Test.Failure);
+      FailIf(Holds.Overflow, OverflowFailure);
+    }
+    FailIf(Unreadable, "a bound or a base is in memory that cannot be read");
+    Work = Estimates.saturated(Entry.Work);
+    Span = Estimates.saturated(Entry.Span);
+    Launches = Estimates.saturated(Entry.Launches);
+  }
+  Value *Request =
+      spill({describeRegion(), spill(Parameters, "parameters"), Boxes, Failure,
+             B.CreateZExt(IfClauseFalse, B.getInt64Ty()), Work, Span, Launches,
+             Surveyed ? Surveyed->Inspection : Records.null(),
+             Pace ? Pace : Records.null()},
+            "request");
+  Value *Ran = B.CreateIsNotNull(
+      B.call("accel_region_enter", B.getInt32Ty(), {Request, State}));
+  for (const FinalStore &Store : Stores)
+    B.when(both(B, Ran, Store.When), [&] {
+      B.CreateAlignedStore(
+          B.CreateSExtOrTrunc(Store.Contents, B.getIntNTy(8 * Store.Of.Bytes)),
+          pointer(Store.Of.Address), Align(1));
+    });
+  return {Request, Ran};
+}
+
+Constant *emitPace(BodyBuilder &B) {
+  Type *Word = B.getInt64Ty();
+  Type *Words = ArrayType::get(Word, sizeof(accel_pace) / 8);
+  auto *Pace = new GlobalVariable(*B.GetInsertBlock()->getModule(), Words,
+                                  false, GlobalValue::PrivateLinkage,
+                                  Constant::getNullValue(Words), "accel.pace");
+  LoadInst *Skips = B.CreateLoad(Word, Pace);
+  Skips->setAtomic(AtomicOrdering::Monotonic);
+  Value *IsDue = B.CreateICmpSGT(Skips, B.getInt64(0));
+  B.when(IsDue, [&] {
+    B.CreateStore(B.CreateSub(Skips, B.getInt64(1)), Pace)
+        ->setAtomic(AtomicOrdering::Monotonic);
+  });
+  B.returnIf(IsDue);
+  return Pace;
+}
+
+Entered emitSurveyedRun(BodyBuilder &B, const Region &Input,
+                        const CompiledRegion &Compiled, const SurveyedRun &Run,
+                        Value *State, Constant *Pace) {
+  EntryBuilder Builder(B, Input, Compiled);
+  Builder.takeParameters(Run);
+  return Builder.enter(State, Pace);
+}
+
+Function *emitEntry(Module &M, const Region &Input,
+                    const CompiledRegion &Compiled, const Surroundings &Site,
+                    bool IsPaced) {
+  Type *Pointer = PointerType::getUnqual(M.getContext());
+  Function *F =
+      createFunction(M, "accel.enter." + Site.Name,
+                     Type::getInt32Ty(M.getContext()), {Pointer, Pointer});
+  // Its stack and its size stay out of the user's function.
+  F->addFnAttr(Attribute::NoInline);
+  // The parameters' functions are inlined only if these agree.
+  for (StringRef Name : {"target-cpu", "target-features", "tune-cpu"})
+    if (Site.Parent.hasFnAttribute(Name))
+      F->addFnAttr(Site.Parent.getFnAttribute(Name));
+  BodyBuilder B(*F);
+  Constant *Pace = IsPaced ? emitPace(B) : nullptr;
+  EntryBuilder Builder(B, Input, Compiled);
+  Builder.evaluateParameters(Site.Functions);
+  B.CreateRet(
+      B.CreateZExt(Builder.enter(F->getArg(1), Pace).Ran, B.getInt32Ty()));
+  return F;
+}
+
+} // namespace accel

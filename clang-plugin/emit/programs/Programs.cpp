@@ -1,0 +1,360 @@
+// Which programs a region gets: mapping it for each target, and compiling them.
+
+#include "emit/programs/Programs.h"
+#include "accel/mapper/Mapper.h"
+#include "emit/gpu/Spills.h"
+#include "emit/support/Pipeline.h"
+#include "emit/support/Reductions.h"
+#include "emit/support/Unsupported.h"
+#include "emit/translate/Translator.h"
+
+#include "accel/mapper/Errors.h"
+#include "emit/support/MathCalls.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/Support/ThreadPool.h"
+
+using namespace llvm;
+
+namespace accel {
+
+/// By default a region is mapped for the first GPU with every feature that the
+/// mapper uses, and also runs on those as old as the second.
+static constexpr int64_t DefaultCapability = 80, OldestCapability = 52;
+
+static CompiledProgram cudaProgram(int64_t Capability) {
+  return {.Kind = ACCEL_PROGRAM_CUDA,
+          .Level = Capability,
+          .Name = "sm_" + std::to_string(Capability)};
+}
+
+static std::vector<CompiledProgram> gpuPrograms(const Options &Chosen) {
+  std::set<int64_t, std::greater<>> Capabilities;
+  // Without its suffix, as in sm_90a, the code also runs on later GPUs.
+  for (StringRef Name : Chosen.GpuArchitectures)
+    if (int64_t Capability = 0;
+        !Name.drop_front(3).rtrim("af").getAsInteger(10, Capability))
+      Capabilities.insert(Capability);
+  if (Capabilities.empty())
+    Capabilities.insert(DefaultCapability);
+  std::vector<CompiledProgram> Programs;
+  for (int64_t Capability : Capabilities)
+    Programs.push_back(cudaProgram(Capability));
+  return Programs;
+}
+
+/// Those of \p Features that are switched on.
+static std::string enabledFeatures(StringRef Features) {
+  SmallVector<StringRef> Each(split(Features, ','));
+  erase_if(Each, [](StringRef Feature) { return !Feature.starts_with("+"); });
+  return join(Each, ",");
+}
+
+/// The file's own processor, and each higher level that a machine may have.
+static std::vector<CompiledProgram> cpuPrograms(const NativeTarget &Own) {
+  std::vector<CompiledProgram> Programs;
+  auto Add = [&](accel_cpu_level Level, StringRef Name, StringRef Processor) {
+    NativeTarget Variant = Own;
+    Variant.WideVectors = Name == "avx512";
+    // A statement may use a built-in of an extension that no level includes.
+    if (Level != ACCEL_CPU_BASELINE)
+      std::tie(Variant.Processor, Variant.Features, Variant.Tuning) =
+          std::tuple(Processor.str(), enabledFeatures(Own.Features), "");
+    Programs.push_back({.Kind = ACCEL_PROGRAM_CPU,
+                        .Level = Level,
+                        .Name = Name.str(),
+                        .Processor = Variant});
+  };
+  if (Own.Triple.getArch() != Triple::x86_64) {
+    Add(ACCEL_CPU_BASELINE, Own.Triple.isAArch64() ? "neon" : "baseline", "");
+    return Programs;
+  }
+  auto Machine = createMachine(Own.Triple, Own.Processor, Own.Features);
+  const MCSubtargetInfo &Has = *Machine->getMCSubtargetInfo();
+  if (Has.checkFeatures("+avx512vl,+avx512bw,+avx512dq")) {
+    Add(ACCEL_CPU_BASELINE, "avx512", "");
+    return Programs;
+  }
+  Add(ACCEL_CPU_X86_64_V4, "avx512", "x86-64-v4");
+  if (Has.checkFeatures("+avx2,+fma")) {
+    Add(ACCEL_CPU_BASELINE, "avx2", "");
+    return Programs;
+  }
+  Add(ACCEL_CPU_X86_64_V3, "avx2", "x86-64-v3");
+  Add(ACCEL_CPU_BASELINE, "baseline", "");
+  return Programs;
+}
+
+static Target targetNamed(const std::string &Name, const Options &Chosen) {
+  std::optional<Target> Found = findTarget(Name);
+  if (!Found)
+    throw Unsupported("there is no target named " + Name);
+  Found->UseShared = Chosen.UseShared;
+  Found->UsePrivate = Chosen.UsePrivate;
+  Found->UseConstant = Chosen.UseConstant;
+  return *Found;
+}
+
+/// Maps again for one target. Null if the mapper refuses.
+static const plan::Program *remap(CompiledRegion &Result, const Region &Input,
+                                  const Target &Machine) {
+  Plan Again = mapRegion(Input, {&Machine, 1});
+  for (const plan::Remark &Said : Again.Remarks)
+    if (Said.Severity == plan::Remark::Kind::InternalError)
+      Result.Bugs.push_back(Said.Text);
+  if (!Again.Refusal.empty())
+    return nullptr;
+  return &Result.Remapped.emplace_back(std::move(Again.Programs.front()));
+}
+
+/// What a program would lose on a GPU older than the default.
+enum class Loss : uint8_t { Nothing, Speed, Everything };
+
+static Loss lossOnOldGpu(const plan::Program &Program, const Region &Input) {
+  Loss Worst = Loss::Nothing;
+  auto Check = [&](const plan::Node &Node) {
+    const auto *Combine = std::get_if<plan::Combine>(&Node);
+    const auto *Call = std::get_if<plan::Call>(&Node);
+    bool IsAtomic = (Combine && Combine->Atomic) ||
+                    (Call && any_of(Input.Statements, [&](const Statement &S) {
+                       return S.AtomicFunction == Call->Function;
+                     }));
+    if (IsAtomic || std::holds_alternative<plan::AwaitCopies>(Node))
+      Worst = std::max(Worst, Loss::Speed);
+    if (std::holds_alternative<plan::Mma>(Node))
+      Worst = Loss::Everything;
+  };
+  for (const plan::Kernel &Kernel : Program.Kernels)
+    walk(Kernel.Body, Check);
+  return Worst;
+}
+
+/// Makes the default CUDA program, which is the first, serve old GPUs too. Most
+/// need only one PTX module for that.
+static void serveOldGpus(CompiledRegion &Result, const Region &Input,
+                         const Options &Chosen) {
+  CompiledProgram Old = cudaProgram(OldestCapability);
+  Old.Plan = Result.Programs.front().Plan;
+  Loss Lost = lossOnOldGpu(*Old.Plan, Input);
+  if (Lost == Loss::Everything)
+    Old.Plan = remap(Result, Input, targetNamed(Old.Name, Chosen));
+  if (Lost == Loss::Nothing)
+    Result.Programs.front() = Old;
+  else if (Old.Plan)
+    Result.Programs.insert(Result.Programs.begin() + 1, Old);
+}
+
+/// Lists the programs and gives each its plan, unless the mapper refuses.
+static void map(CompiledRegion &Result, const Region &Input,
+                const Options &Chosen, const Function &Parent) {
+  NativeTarget Own = nativeTargetOf(Parent);
+  std::vector<CompiledProgram> &Programs = Result.Programs;
+  if (Chosen.Cuda || Chosen.Emu)
+    Programs = gpuPrograms(Chosen);
+  if (!Chosen.Cuda)
+    Programs.resize(Chosen.Emu);
+  if (Chosen.Cpu)
+    append_range(Programs, cpuPrograms(Own));
+  std::vector<Target> Targets;
+  for (const CompiledProgram &Program : Programs)
+    Targets.push_back(targetNamed(Program.Name, Chosen));
+
+  Result.Mapped = mapRegion(Input, Targets);
+  if (!Result.Mapped.Refusal.empty())
+    throw Unsupported(Result.Mapped.Refusal);
+  for (auto [Program, Planned] : zip(Programs, Result.Mapped.Programs))
+    Program.Plan = &Planned;
+  if (Chosen.Emu) {
+    CompiledProgram Emu = {.Kind = ACCEL_PROGRAM_EMU,
+                           .Name = "emu",
+                           .Plan = Programs.front().Plan,
+                           .Processor = Own};
+    const DISubprogram *Described = Parent.getSubprogram();
+    Emu.Processor.Debug =
+        Described &&
+        Described->getUnit()->getEmissionKind() != DICompileUnit::NoDebug;
+    Programs.insert(find_if(Programs,
+                            [](const CompiledProgram &Program) {
+                              return Program.Kind == ACCEL_PROGRAM_CPU;
+                            }),
+                    Emu);
+    if (!Chosen.Cuda)
+      Programs.erase(Programs.begin());
+  }
+  if (Chosen.Cuda && Chosen.GpuArchitectures.empty())
+    serveOldGpus(Result, Input, Chosen);
+}
+
+static void compile(CompiledProgram &Program, const BackendInput &Input) {
+  try {
+    if (Program.Kind == ACCEL_PROGRAM_CUDA)
+      compileForCuda(Program, Input);
+    else if (Program.Kind == ACCEL_PROGRAM_EMU)
+      compileForEmu(Program, Input);
+    else
+      compileForCpu(Program, Input);
+  } catch (const Unsupported &Problem) {
+    Program.Refusal = Problem.what();
+  } catch (const std::exception &Bug) {
+    Program.Refusal = InternalErrorRefusal;
+    Program.Bug = Bug.what();
+  }
+}
+
+/// Maps a CUDA program again with fewer registers for as long as ptxas says
+/// that it spills them and that helps.
+static void avoidSpills(CompiledProgram &Program, CompiledRegion &Result,
+                        const Region &Input, const BackendInput &Backend) {
+  int64_t Spilled = spilledBytes(Program, Backend.CudaToolkit);
+  for (int Attempts = 2; Spilled > 0 && Attempts > 0; --Attempts) {
+    Target Smaller = Program.Plan->Machine;
+    Smaller.Registers = Smaller.Registers * 2 / 3;
+    CompiledProgram Candidate = Program;
+    Candidate.Plan = remap(Result, Input, Smaller);
+    if (!Candidate.Plan)
+      return;
+    compile(Candidate, Backend);
+    if (!Candidate.Bug.empty())
+      Result.Bugs.push_back(Candidate.Bug);
+    int64_t Now = spilledBytes(Candidate, Backend.CudaToolkit);
+    if (!Candidate.Refusal.empty() || Now > Spilled)
+      return;
+    Program = std::move(Candidate);
+    Spilled = Now;
+  }
+}
+
+static bool anyStatement(const StatementLibrary &Statements,
+                         bool FloatUse::*Property) {
+  return any_of(make_second_range(Statements.Floats), std::mem_fn(Property));
+}
+
+static int64_t flagsOf(const Region &Input,
+                       const StatementLibrary &Statements) {
+  return (anyStatement(Statements, &FloatUse::Any) ? ACCEL_REGION_USES_FLOATS
+                                                   : 0) |
+         (anyStatement(Statements, &FloatUse::Fast) ? ACCEL_REGION_FAST_MATH
+                                                    : 0) |
+         (Input.Speculates ? ACCEL_REGION_SPECULATES : 0);
+}
+
+static accel_results resultsOf(const CompiledProgram &Program,
+                               const Region &Input,
+                               const StatementLibrary &Statements) {
+  for (const Statement &Stmt : Input.Statements)
+    for (const Reference &Ref : Stmt.References)
+      if (Ref.Reduction && Ref.Reduction->Reorderable && isFloat(Ref.Type))
+        return ACCEL_RESULTS_OWN;
+  if (anyStatement(Statements, &FloatUse::Loose))
+    return ACCEL_RESULTS_OWN;
+  if (!anyStatement(Statements, &FloatUse::Math))
+    return ACCEL_RESULTS_ORIGINAL;
+  const NativeTarget &Own = Program.Processor;
+  bool HasLibrary =
+      Program.Kind != ACCEL_PROGRAM_CPU ||
+      usesMathLibrary(*createMachine(Own.Triple, Own.Processor, Own.Features));
+  return HasLibrary ? ACCEL_RESULTS_SHARED : ACCEL_RESULTS_OWN;
+}
+
+/// Names the option that would fuse the busiest statement that is not fused.
+static void suggestFusion(CompiledRegion &Result, const Region &Input,
+                          const StatementLibrary &Statements,
+                          const Function &Parent) {
+  const Statement *Busiest = nullptr;
+  for (const Statement &Stmt : Input.Statements)
+    if (Statements.Floats.at(Stmt.Function).Unfused &&
+        (!Busiest || Stmt.Loops.size() > Busiest->Loops.size()))
+      Busiest = &Stmt;
+  if (Busiest)
+    Result.Mapped.Remarks.push_back(
+        {plan::Remark::Kind::Missed, Busiest->Where,
+         std::string("a multiply and an add are not fused, since the original "
+                     "code does not fuse them; ") +
+             (hasFusedMultiplyAdd(Parent) ? "" : "-march=native or ") +
+             "-ffp-contract=fast would make the kernels faster"});
+}
+
+static void compileAll(CompiledRegion &Result, const Region &Input,
+                       const StatementLibrary &Statements,
+                       const Options &Chosen, const Surroundings &Site) {
+  BackendInput Backend = {Statements,
+                          Chosen.CudaToolkit.empty() ? ACCEL_CUDA_TOOLKIT
+                                                     : Chosen.CudaToolkit,
+                          !Chosen.TempsDirectory.empty()};
+  DefaultThreadPool Pool(hardware_concurrency());
+  SmallVector<std::shared_future<void>> Tasks;
+  for (CompiledProgram &Program : Result.Programs) {
+    Program.Results = resultsOf(Program, Input, Statements);
+    Program.Imports = Statements.Imports;
+    Program.Prefix = Site.Name;
+    if (Program.Kind != ACCEL_PROGRAM_CUDA)
+      Program.Prefix =
+          "accel_" + Site.Name + "_" + Site.UniqueSuffix + "_" + Program.Name;
+    // Only one task may use isl. It is that of the best GPU program.
+    bool MayRemap = &Program == &Result.Programs.front() &&
+                    Program.Kind == ACCEL_PROGRAM_CUDA;
+    Tasks.push_back(Pool.async([&, MayRemap] {
+      compile(Program, Backend);
+      if (MayRemap && Program.Refusal.empty())
+        avoidSpills(Program, Result, Input, Backend);
+    }));
+  }
+  Pool.wait();
+  for (const std::shared_future<void> &Task : Tasks)
+    Task.get();
+}
+
+/// Drops the programs that failed, and keeps a reason for each kind.
+static void dropFailures(CompiledRegion &Result) {
+  erase_if(Result.Programs, [&](const CompiledProgram &Program) {
+    std::string &Reason = Program.Kind == ACCEL_PROGRAM_CPU ? Result.CpuRefusal
+                                                            : Result.GpuRefusal;
+    if (Reason.empty())
+      Reason = Program.Refusal;
+    if (!Program.Bug.empty())
+      Result.Bugs.push_back(Program.Bug);
+    return !Program.Refusal.empty();
+  });
+  if (Result.Programs.empty())
+    throw Unsupported(Result.CpuRefusal.empty() ? Result.GpuRefusal
+                                                : Result.CpuRefusal);
+}
+
+CompiledRegion compileRegion(Region &Input, const Options &Chosen,
+                             const Surroundings &Site) {
+  CompiledRegion Result;
+  try {
+    if (Site.Parent.hasFnAttribute(Attribute::SanitizeMemory))
+      throw Unsupported("MemorySanitizer would not see what kernels write");
+    const StatementLibrary Statements =
+        collectStatements(Input, Site.Parent, Site.Functions);
+    for (Statement &Each : Input.Statements) {
+      Each.MayTrap = Statements.MayTrap.contains(Each.Function);
+      if (Each.Factors)
+        Each.Factors->Fused = !Statements.Floats.at(Each.Function).Unfused;
+    }
+    Result.Flags = flagsOf(Input, Statements);
+    if (Result.Flags & ACCEL_REGION_USES_FLOATS &&
+        observesExceptions(Site.Parent))
+      throw Unsupported("kernels do not raise the same floating-point "
+                        "exceptions, and this function may test for them");
+    map(Result, Input, Chosen, Site.Parent);
+    suggestFusion(Result, Input, Statements, Site.Parent);
+    compileAll(Result, Input, Statements, Chosen, Site);
+    dropFailures(Result);
+    return Result;
+  } catch (const Unsupported &Problem) {
+    Result.Refusal = Problem.what();
+  } catch (const std::exception &Bug) {
+    Result.Refusal = InternalErrorRefusal;
+    Result.Bugs.emplace_back(Bug.what());
+  }
+  Result.Programs.clear();
+  // The entry code of a refused region still evaluates its parameters.
+  if (Result.Mapped.OnEntry.Guards.size() != Input.Parameters.size())
+    Result.Mapped = mapRegion(Input, {});
+  return Result;
+}
+
+} // namespace accel

@@ -1,0 +1,67 @@
+// The three ways to compile a plan's kernels.
+
+#ifndef ACCEL_CLANG_PLUGIN_EMIT_TRANSLATE_BACKENDS_H
+#define ACCEL_CLANG_PLUGIN_EMIT_TRANSLATE_BACKENDS_H
+
+#include "accel/abi.h"
+#include "accel/mapper/Plan.h"
+#include "emit/statements/Statements.h"
+#include "emit/support/Native.h"
+
+#include <string>
+#include <vector>
+
+namespace accel {
+
+/// One program of a region, on its way to the object file.
+struct CompiledProgram {
+  accel_program_kind Kind = ACCEL_PROGRAM_CPU;
+  /// As in accel_program.
+  int64_t Level = 0;
+  /// Such as "sm_52", "emu" or "avx2".
+  std::string Name;
+  const plan::Program *Plan = nullptr;
+  /// Begins the symbols of its kernels and constants.
+  std::string Prefix;
+  /// For all but CUDA.
+  NativeTarget Processor;
+
+  accel_results Results = ACCEL_RESULTS_ORIGINAL;
+  /// As in StatementLibrary.
+  std::vector<std::string> Imports;
+
+  /// Why it could not be compiled, if so.
+  std::string Refusal;
+  /// The InternalError behind that, if there was one.
+  std::string Bug;
+  std::string Ptx;
+  NativeCode Code;
+  /// For all but CUDA: what each kernel needs besides its dynamic shared
+  /// memory.
+  std::vector<int64_t> ExtraSharedBytes;
+  /// The optimised module, if it was asked for.
+  std::string IR;
+
+  std::string symbol(const std::string &Of) const { return Prefix + "_" + Of; }
+};
+
+struct BackendInput {
+  const StatementLibrary &Statements;
+  /// Empty if there is none.
+  std::string CudaToolkit;
+  bool KeepIR = false;
+};
+
+/// Each fills in \p Program or throws Unsupported. They may run at once, on
+/// several threads.
+void compileForCpu(CompiledProgram &Program, const BackendInput &Input);
+void compileForCuda(CompiledProgram &Program, const BackendInput &Input);
+void compileForEmu(CompiledProgram &Program, const BackendInput &Input);
+
+/// The last step of the two that run on a CPU: optimises \p M, and compiles it.
+void finishNative(CompiledProgram &Program, llvm::Module &M,
+                  llvm::TargetMachine &Machine, const BackendInput &Input);
+
+} // namespace accel
+
+#endif

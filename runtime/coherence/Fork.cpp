@@ -1,0 +1,76 @@
+// The fork handlers.
+
+#include "coherence/Fork.h"
+#include "coherence/MappingTable.h"
+#include "cpu/Blocks.h"
+#include "cpu/UserThreads.h"
+#include "cpu/WorkerPool.h"
+#include "device/Startup.h"
+#include "support/Diagnostics.h"
+#include "support/Locks.h"
+
+#include <map>
+#include <pthread.h>
+
+namespace accel::runtime {
+
+/// What a thread has to undo after its fork.
+static constinit thread_local struct {
+  bool WereSignalsDeferred = false;
+  bool TookDevices = false;
+} Forking;
+
+/// What only a GPU has, while a fork is under way. A child cannot use CUDA.
+static auto &inheritance() {
+  static auto *Instance = new std::map<std::shared_ptr<Mapping>, Cargo>;
+  return *Instance;
+}
+
+static void beforeFork() {
+  Forking = {setSignalsDeferred(true),
+             ScopedLock::acquire(ScopedLock::Devices)};
+  orFatal(NoSite, [] {
+    emuDevice(); // The child must not find another thread creating it.
+    for (const auto &Each : mappingsOnDevices())
+      if (Each->home()->kind() == Target::Cuda)
+        Each->unload(Each->span(), inheritance()[Each], NoSite);
+  });
+  ScopedLock::acquire(ScopedLock::Tables);
+}
+
+static void afterFork() {
+  inheritance().clear();
+  if (Forking.TookDevices)
+    ScopedLock::release(ScopedLock::Devices);
+  setSignalsDeferred(Forking.WereSignalsDeferred);
+}
+
+static void inParent() {
+  ScopedLock::release(ScopedLock::Tables);
+  afterFork();
+}
+
+/// The data goes to `emu`, which keeps it apart from the host's as a GPU does.
+static void inChild() {
+  ScopedLock::release(ScopedLock::Tables);
+  forgetWorkers();
+  forgetOtherUserThreads();
+  freeOtherThreadsMemory();
+  abandonCuda();
+  for (const auto &[Each, Load] : inheritance())
+    try {
+      if (Load.Bytes.empty())
+        Each->abandonDevice();
+      else
+        Each->moveTo(emuDevice(), Load, NoSite);
+    } catch (const DeviceError &) { // NOLINT(bugprone-empty-catch)
+      // It is in host memory instead.
+    }
+  afterFork();
+}
+
+[[gnu::constructor]] void watchForks() {
+  pthread_atfork(beforeFork, inParent, inChild);
+}
+
+} // namespace accel::runtime

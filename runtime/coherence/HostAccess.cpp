@@ -1,0 +1,95 @@
+// Keeps mapped data coherent with code that runs in host memory.
+
+#include "coherence/HostAccess.h"
+
+#include "support/Locks.h"
+
+#include <span>
+
+namespace accel::runtime {
+
+static thread_local unsigned Depth = 0;
+
+bool isInsideOriginalCode() { return Depth; }
+
+void fetchInputs(const Footprint &Array, const accel_site &Site) {
+  fetchToHost(Array.LiveIn, Site);
+  if (!Array.replacesWritten())
+    fetchToHost(Array.Written, Site);
+}
+
+void forgetCopies() {
+  auto Lock = lockDevices();
+  for (const auto &Each : mappingsOnDevices())
+    Each->forgetCopies();
+}
+
+/// A base may lie outside the mapping that its subscripts reach, so it rules
+/// none out. But another thread's own data is not ours to touch.
+static bool mayReach(const accel_request &Request, const Mapping &Which) {
+  std::span Arrays(Request.arrays, Request.region->array_count);
+  if (Request.region->flags & ACCEL_REGION_TOUCHES_ANYTHING)
+    return true;
+  return std::ranges::any_of(Arrays, [&](const accel_array &Array) {
+    Address Base = addressOf(Array.base);
+    return !Which.belongsToAnotherThread() ||
+           Which.span().contains({Base, Base + 1});
+  });
+}
+
+bool canGoByBoxes(const accel_request &Request) {
+  if (!knowsBoxes(Request) || speculates(Request))
+    return false;
+  for (int64_t I = 0; I < Request.region->array_count; ++I) {
+    const accel_array &Array = Request.arrays[I];
+    Range Hull = hullOf(Array, Array.touched, Request.region->arrays[I].rank);
+    // Mappings cannot be looked up by a box that starts below address 0.
+    if (Hull.Begin > Hull.End)
+      return false;
+  }
+  // The boxes take bounds and bases to keep the values that they have now.
+  return !findOverlap(Request, ACCEL_ARRAY_HOST_ONLY);
+}
+
+HostAccess::HostAccess(const accel_request &Request, By Code)
+    : Site(Request.region->site) {
+  ++Depth;
+  if (!AnyOnDevice)
+    return;
+  auto Lock = lockDevices();
+  bool IsConfined = Code == By::Kernels && speculates(Request);
+  if (!IsConfined && !canGoByBoxes(Request)) {
+    for (auto &Each : mappingsOnDevices())
+      if (mayReach(Request, *Each)) {
+        Each->lend(Site);
+        Borrowed.push_back(std::move(Each));
+      }
+    return;
+  }
+  PlacementsSeen.reset();
+  for (Footprint &Array : footprintsOf(Request)) {
+    fetchInputs(Array, Site);
+    if (!Array.Written.empty())
+      Written.push_back(std::move(Array.Written));
+  }
+  for (const Box &Each : Written)
+    invalidateOnDevice(Each, Site);
+}
+
+void HostAccess::finish() {
+  if (std::exchange(IsFinished, true))
+    return;
+  --Depth;
+  if (PlacementsSeen && *PlacementsSeen != Placements)
+    forgetCopies();
+  if (Written.empty() && Borrowed.empty())
+    return;
+  auto Lock = lockDevices();
+  // Again, as another thread may have sent these bytes along with its own.
+  for (const Box &Each : std::exchange(Written, {}))
+    invalidateOnDevice(Each, Site);
+  for (const auto &Each : std::exchange(Borrowed, {}))
+    Each->reclaim(Site);
+}
+
+} // namespace accel::runtime

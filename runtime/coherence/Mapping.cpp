@@ -1,0 +1,436 @@
+// Host memory that data directives have mapped, and where it is current.
+
+#include "coherence/Mapping.h"
+
+#include "coherence/HostAccess.h"
+#include "coherence/MappingTable.h"
+#include "cpu/WorkerPool.h"
+#include "device/Faults.h"
+#include "support/Diagnostics.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+namespace accel::runtime {
+
+/// A section that names a whole array has that as its one element.
+static constexpr size_t LargestElement = 16;
+
+void Cargo::store() const {
+  for (const auto &[Shape, Contents] : Pieces) {
+    const std::byte *From = Contents.get();
+    Shape.forEachRun([&](Range Run) {
+      if (std::memcmp(pointerTo(Run.Begin), From, Run.size()) != 0)
+        copyBytes(pointerTo(Run.Begin), From, Run.size());
+      From += Run.size();
+    });
+  }
+}
+
+Mapping::Mapping(Range Span, std::string Name, size_t ElementBytes)
+    : Span(Span), Name(std::move(Name)),
+      ElementBytes(ElementBytes <= LargestElement ? ElementBytes : 1),
+      Unchanged(Span) {}
+
+bool Mapping::covers(const Box &Shape) const {
+  return Extent.contains(Shape.hull()) ||
+         (Span.contains(Shape.hull()) && RangeSet::canList(Shape) &&
+          Extent.contains(RangeSet(Shape)));
+}
+
+/// The oldest one, so that an exit finds the one that its enter found.
+std::vector<Mapping::Section>::iterator
+Mapping::sectionAround(const RangeSet &Bytes) {
+  return std::ranges::find_if(Sections, [&](const Section &Each) {
+    return Each.Bytes.contains(Bytes);
+  });
+}
+
+void Mapping::enter(const RangeSet &Bytes) {
+  noteUser();
+  Wanted = {};
+  if (auto Present = sectionAround(Bytes); Present != Sections.end()) {
+    ++Present->References;
+    return;
+  }
+  Sections.push_back({Bytes});
+  Extent |= Bytes;
+}
+
+void Mapping::exit(const RangeSet &Bytes, bool CopiesBack,
+                   const accel_site &Site) {
+  if (WantedAtLine != Site.line || WantedInFile != Site.file)
+    Wanted = {};
+  if (CopiesBack) {
+    Wanted |= Bytes;
+    WantedInFile = Site.file;
+    WantedAtLine = Site.line;
+  }
+  auto Around = sectionAround(Bytes);
+  const Section *Only = Around == Sections.end() ? nullptr : &*Around;
+  RangeSet Ended;
+  for (Section &Each : Sections) {
+    bool IsNamed = Only ? &Each == Only : !(Each.Bytes & Bytes).empty();
+    if (IsNamed && --Each.References == 0)
+      Ended |= Each.Bytes;
+  }
+  if (!std::erase_if(Sections,
+                     [](const Section &Each) { return !Each.References; }))
+    return;
+  fetch(Ended & Wanted, Site);
+  settle(Ended & Wanted);
+  trimToSections(Ended);
+}
+
+const RangeSet *Mapping::sectionAt(Address Byte) {
+  auto Found = sectionAround(Range{Byte, Byte + 1});
+  return Found == Sections.end() ? nullptr : &Found->Bytes;
+}
+
+void Mapping::forget(Range Memory) {
+  for (Section &Mapped : Sections)
+    Mapped.Bytes -= Memory;
+  std::erase_if(Sections,
+                [](const Section &Mapped) { return Mapped.Bytes.empty(); });
+  trimToSections(RangeSet(Extent));
+}
+
+/// Gives up what is in Ended and in no section that is left.
+void Mapping::trimToSections(const RangeSet &Ended) {
+  Extent = {};
+  for (const Section &Each : Sections)
+    Extent |= Each.Bytes;
+  invalidate(Ended - Extent);
+  settle(Ended - Extent);
+}
+
+void Mapping::copyOnDevice(std::span<const std::shared_ptr<Mapping>> Others) {
+  Device *Home = Others.empty() ? nullptr : Others.front()->home();
+  if (!Home || Home->Retired ||
+      !std::ranges::all_of(Others, [&](const auto &Other) {
+        return Other->home() == Home && !Other->Borrowers && !Other->WasPinned;
+      }))
+    return;
+  try {
+    Buffer = DeviceBuffer(*Home, Span.End - (Span.Begin & -16));
+    for (const auto &Other : Others)
+      if (Range Run = Other->Valid.hull(); !Run.empty())
+        Home->copy(Run.Begin + shift(), Run.Begin + Other->shift(), Run.size());
+  } catch (const DeviceError &Error) {
+    Buffer = {};
+    // The detour needs less room.
+    if (Error.Affects != DeviceError::Scope::Run)
+      throw;
+    return;
+  }
+  for (const auto &Other : Others) {
+    Other->Unchanged.check(Other->Span);
+    Valid |= Other->Valid;
+    Newer |= Other->Newer;
+    Unchanged.add(Other->Unchanged.bytes());
+    Other->abandonDevice();
+  }
+}
+
+void Mapping::absorb(Mapping &Other, Cargo &Into, const accel_site &Site) {
+  if (Other.Pins)
+    fatal(Site, format("this section reaches outside the mapping of '%s', "
+                       "which cannot move while its device pointer is in use",
+                       Other.name()));
+  Other.unload(Other.Span, Into, Site);
+  Other.abandonDevice();
+  Sections.insert(Sections.end(), Other.Sections.begin(), Other.Sections.end());
+  Extent |= Other.Extent;
+  WasPinned |= Other.WasPinned;
+  if (Other.OnlyUser != OnlyUser)
+    OnlyUser = {};
+}
+
+void Mapping::place(Device &Target, const accel_site &Site) {
+  noteUser();
+  if (home() == &Target)
+    return;
+  Cargo Load;
+  unload(Span, Load, Site);
+  moveTo(Target, Load, Site);
+}
+
+void Mapping::downloadOrEnd(const Box &Piece, std::byte *Contents,
+                            const accel_site &Site) const {
+  try {
+    download(*home(), Piece, shift(), {Site, name()}, Contents);
+  } catch (const DeviceError &Error) {
+    reportLoss(Site, name(), Error);
+  }
+}
+
+void Mapping::unload(const RangeSet &Part, Cargo &Into,
+                     const accel_site &Site) const {
+  RangeSet Stale = Newer & Part;
+  for (const Box &Piece : Stale.boxes()) {
+    Into.Pieces.emplace_back(Piece, roomFor(Piece));
+    downloadOrEnd(Piece, Into.Pieces.back().second.get(), Site);
+  }
+  Into.Bytes |= Stale;
+}
+
+void Mapping::moveTo(Device &Target, const Cargo &Load,
+                     const accel_site &Site) {
+  abandonDevice();
+  try {
+    Buffer = DeviceBuffer(Target, Span.End - (Span.Begin & -16));
+    noteOnDevice(*this, true);
+    for (const auto &[Shape, Contents] : Load.Pieces)
+      upload(Target, Shape, shift(), {Site, name()}, Contents.get());
+  } catch (const DeviceError &) {
+    Load.store();
+    throw;
+  }
+  gainNewer(Load.Bytes);
+}
+
+void Mapping::abandonDevice() {
+  if (!home())
+    return;
+  invalidate(Span);
+  Buffer = {};
+  Loans.clear();
+  Lent = {};
+  Borrowers = Pins = 0;
+  noteOnDevice(*this, false);
+}
+
+RangeSet Mapping::unsent(Range Window) const {
+  return Valid.contains(Window) ? RangeSet() : (Extent & Window) - Valid;
+}
+
+void Mapping::send(Range Window, const accel_site &Site) {
+  RangeSet Missing = unsent(Window);
+  for (const Box &Piece : Missing.boxes())
+    upload(*home(), Piece, shift(), {Site, name()});
+  Valid |= Missing;
+  ReadMisses = WriteMisses = 0;
+  Awaited = {};
+  noteDeviceUse();
+}
+
+void Mapping::gainNewer(const RangeSet &Bytes) {
+  Valid |= Bytes;
+  Newer |= Bytes;
+  Unchanged.add(Bytes);
+  noteDeviceUse();
+}
+
+void Mapping::deviceWrote(const Box &Written) {
+  Awaited = {};
+  if (Written.empty() || Written == LastWritten)
+    return;
+  gainNewer(RangeSet::around(Written) & Extent);
+  LastWritten = Written;
+}
+
+void Mapping::fetch(const RangeSet &Part, const accel_site &Site) {
+  RangeSet Stale = Newer & Part;
+  if (Stale.empty())
+    return;
+  if (WasPinned) {
+    Cargo Load;
+    unload(Stale, Load, Site);
+    Load.store();
+  } else {
+    for (const Box &Piece : Stale.boxes())
+      downloadOrEnd(Piece, nullptr, Site);
+  }
+  if (Pins)
+    return;
+  Newer -= Stale;
+  Unchanged.remove(Stale);
+  LastWritten = {};
+}
+
+void Mapping::fetchUnchanged(const RangeSet &Part) {
+  if (Unchanged.check(Part))
+    LastWritten = {};
+  fetch((Unchanged.bytes() & Part) - Awaited, NoSite);
+}
+
+void Mapping::follow(const Box &Shape, accel_host_action Action) {
+  Range Hull = Shape.hull();
+  if (!settledAround(Hull, Action).empty())
+    return;
+  RangeSet Bytes = RangeSet(Shape) & Span;
+  bool Reads = Action == ACCEL_HOST_READ || Action == ACCEL_HOST_MODIFY;
+  if (Reads && !(Unchanged.bytes() & Bytes).empty()) {
+    // A copy's latency is worth some 100 KB. So after a few probes, each miss
+    // reads twice as far ahead and behind as the last.
+    constexpr size_t Probes = 4, FirstReach = 32 << 10, MostDoublings = 30;
+    RangeSet Wanted = Bytes;
+    if (++ReadMisses > Probes) {
+      size_t Reach = FirstReach << std::min(ReadMisses - Probes, MostDoublings);
+      Wanted =
+          Range{Hull.Begin - std::min(Reach, Hull.Begin), Hull.End + Reach};
+    }
+    fetchUnchanged(Wanted);
+  }
+  if (Action == ACCEL_HOST_READ || (Valid & Bytes).empty())
+    return;
+
+  // Once scattered stores have cost as much as moving everything both ways
+  // would, the host takes all of it.
+  constexpr size_t SmallStore = 256, FreeMisses = 4096, BytesPerMiss = 8192;
+  if (Shape.size() < SmallStore &&
+      ++WriteMisses > FreeMisses + Span.size() / BytesPerMiss) {
+    fetchUnchanged(Span);
+    forgetCopies();
+  }
+  // Of the pages that it covers, only the first and the last can keep a hash.
+  if (Action != ACCEL_HOST_WROTE) {
+    Unchanged.check(Shape.runs() > 1 ? Bytes
+                                     : Range{Hull.Begin, Hull.Begin + 1});
+    Unchanged.check(Range{Hull.End - 1, Hull.End});
+  }
+  invalidate(Bytes);
+}
+
+void Mapping::awaitUpdate(Address Pointer) {
+  if (Newer.contains(Range{Pointer, Pointer + 1}))
+    Awaited = {Awaited.empty() ? Pointer : std::min(Pointer, Awaited.Begin),
+               Span.End};
+}
+
+void Mapping::takeHostCopy(const RangeSet &Part) {
+  invalidate(Part);
+  Awaited = {};
+  // This accounts for the change that these pages have seen.
+  RangeSet Restored =
+      (Newer & Unchanged.pagesAround(Part & Span)) - Unchanged.bytes();
+  if (!Restored.empty())
+    gainNewer(Restored);
+}
+
+Range Mapping::settledAround(Range Inner, accel_host_action Action) const {
+  // While the user holds the device's address, updates are the user's job.
+  if (Pins)
+    return {0, UINTPTR_MAX};
+  return (Action == ACCEL_HOST_READ ? Unchanged.bytes() : Valid)
+      .gapAround(Inner);
+}
+
+void Mapping::invalidate(const RangeSet &Part) {
+  Valid -= Part;
+  Newer -= Part;
+  Unchanged.remove(Part);
+  LastWritten = {};
+}
+
+void Mapping::flushIfPinned(const accel_site &Site) {
+  if (!Pins || Borrowers || isInsideOriginalCode())
+    return;
+  send(Span, Site);
+  Newer = Valid;
+  // MPI, for one, does not wait for our stream.
+  home()->synchronize();
+}
+
+void Mapping::pin(Device &Target, const accel_site &Site) {
+  place(Target, Site);
+  send(Span, Site);
+  Target.synchronize();
+  Newer = Valid;
+  Lent = {};
+  ++Pins;
+  WasPinned = true;
+}
+
+void Mapping::unpin() {
+  if (--Pins)
+    return;
+  Unchanged.remove(Span);
+  gainNewer(Newer);
+}
+
+void Mapping::lend(const accel_site &Site) {
+  if (Borrowers++ == 0) {
+    Lent = Newer;
+    for (const Box &Piece : Lent.boxes())
+      Loans.push_back({Piece, gather(Piece)});
+  }
+  fetch(Span, Site);
+  invalidate(Span);
+  for (Loan &Each : Loans)
+    if (!Each.Fetched)
+      Each.Fetched = gather(Each.Shape);
+}
+
+/// Makes the device's copy of a loan the current one again. What has been
+/// settled may be in use by another thread, and is not touched.
+void Mapping::repay(const Loan &Each, const accel_site &Site) {
+  RangeSet Owed = RangeSet(Each.Shape) & Lent, Changed;
+  auto ForEachOwed = [&](auto Visit) {
+    size_t RunOffset = 0;
+    Each.Shape.forEachRun([&](Range Run) {
+      RangeSet Parts = Owed & Run;
+      for (Range Part : Parts)
+        Visit(Part, RunOffset + (Part.Begin - Run.Begin));
+      RunOffset += Run.size();
+    });
+  };
+  auto IsAsLent = [&](Range Part, size_t Offset) {
+    return std::memcmp(pointerTo(Part.Begin), &Each.Fetched[Offset],
+                       Part.size()) == 0;
+  };
+
+  ForEachOwed([&](Range Part, size_t Offset) {
+    if (!IsAsLent(Part, Offset))
+      Changed.append(Part);
+  });
+  for (const Box &Piece : Changed.boxes())
+    upload(*home(), Piece, shift(), {Site, name()});
+
+  ForEachOwed([&](Range Part, size_t Offset) {
+    size_t Step = Changed.contains(Part) ? ElementBytes : Span.size();
+    for (Address At = Part.Begin; At < Part.End;) {
+      Range Piece = {At,
+                     std::min(At + Step - (At - Span.Begin) % Step, Part.End)};
+      if (IsAsLent(Piece, Offset) &&
+          std::memcmp(pointerTo(At), &Each.Displaced[Offset], Piece.size()) !=
+              0)
+        std::memcpy(pointerTo(At), &Each.Displaced[Offset], Piece.size());
+      At = Piece.End;
+      Offset += Piece.size();
+    }
+  });
+  gainNewer(Owed);
+}
+
+void Mapping::reclaim(const accel_site &Site) {
+  // A buffer that was abandoned meanwhile has none.
+  if (!Borrowers)
+    return;
+  if (--Borrowers)
+    return;
+  try {
+    for (const Loan &Each : Loans)
+      repay(Each, Site);
+  } catch (const DeviceError &Error) {
+    // What was not repaid stays current on the host.
+    home()->Retired = true;
+    tolerateFault(Site, settings().Device, Error);
+  }
+  Loans.clear();
+  Lent = {};
+  flushIfPinned(Site);
+}
+
+bool Mapping::belongsToAnotherThread() const {
+  return OnlyUser != std::thread::id() &&
+         OnlyUser != std::this_thread::get_id();
+}
+
+void Mapping::noteUser() {
+  if (OnlyUser != std::this_thread::get_id())
+    OnlyUser = {};
+}
+
+} // namespace accel::runtime

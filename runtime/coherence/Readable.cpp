@@ -1,0 +1,87 @@
+// Finds out which host memory can be read, without faulting.
+
+#include "coherence/Readable.h"
+
+#include "support/RangeSet.h"
+
+#include <cerrno>
+#include <csignal>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+// NOLINTNEXTLINE(readability-identifier-naming, bugprone-reserved-identifier)
+extern "C" [[gnu::weak]] void __asan_init();
+
+namespace accel::runtime {
+
+/// The kernel reads the new signal mask before it rejects the invalid request,
+/// so the error tells whether it could. /proc/self/maps is no substitute: it
+/// calls guard regions and the pages past a file's end readable.
+static bool probe(Address Page) {
+  constexpr size_t MaskBytes = _NSIG / 8;
+  int SavedError = errno;
+  bool Read = Page != 0 &&
+              syscall(SYS_rt_sigprocmask, -1, Page, nullptr, MaskBytes) == -1 &&
+              errno == EINVAL;
+  errno = SavedError;
+  return Read;
+}
+
+/// Calls Visit on the pages that a box meets, until it returns false.
+template <typename Visitor>
+static bool allPages(const Box &Shape, Visitor Visit) {
+  const size_t PageBytes = getpagesize();
+  bool GoesOn = true;
+  Shape.bridged(PageBytes - 1).forEachRun([&](Range Run) {
+    for (Address Page = Run.Begin & -PageBytes; GoesOn && Page < Run.End;
+         Page += PageBytes)
+      GoesOn = Visit(Range{Page, Page + PageBytes});
+  });
+  return GoesOn;
+}
+
+bool isReadable(const Box &Shape) {
+  return !Shape.wraps() &&
+         allPages(Shape, [](Range Page) { return probe(Page.Begin); });
+}
+
+std::vector<Box> readableParts(const Box &Shape) {
+  if (Shape.wraps())
+    return {};
+  if (isReadable(Shape))
+    return {Shape};
+  RangeSet Pages;
+  allPages(Shape.hull(), [&](Range Page) {
+    if (probe(Page.Begin))
+      Pages.append(Page);
+    return true;
+  });
+  return (RangeSet(Shape) & Pages).boxes();
+}
+
+bool hasReadableParts(const Box &Shape) {
+  return !allPages(Shape, [](Range Page) { return !probe(Page.Begin); });
+}
+
+bool hasAddressSanitizer() { return __asan_init; }
+
+/// The loads are volatile so that the loop cannot become a call of memcpy.
+[[gnu::no_sanitize_address]] static void
+copyUnwatched(std::byte *To, const volatile std::byte *From, size_t Bytes) {
+  for (size_t I = 0; I < Bytes; ++I)
+    To[I] = From[I];
+}
+
+Packed peek(const Box &From) {
+  if (!hasAddressSanitizer())
+    return gather(From);
+  Packed Result = roomFor(From);
+  std::byte *Next = Result.get();
+  From.forEachRun([&](Range Run) {
+    copyUnwatched(Next, pointerTo(Run.Begin), Run.size());
+    Next += Run.size();
+  });
+  return Result;
+}
+
+} // namespace accel::runtime

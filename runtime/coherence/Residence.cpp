@@ -1,0 +1,106 @@
+// Keeps arrays on a device from one of a region's loop nests to the next.
+
+#include "coherence/Residence.h"
+
+#include "coherence/HostAccess.h"
+#include "coherence/Readable.h"
+#include "region/OpenRuns.h"
+#include "support/Diagnostics.h"
+#include "support/Locks.h"
+#include "support/Settings.h"
+#include <pthread.h>
+
+namespace accel::runtime {
+namespace {
+class Residence;
+} // namespace
+
+/// The outermost on this thread, which serves those inside it too.
+static thread_local Residence *Current = nullptr;
+
+/// Those of all threads. Needs lockDevices().
+static std::vector<const Residence *> &residences() {
+  static auto &All = *new std::vector<const Residence *>;
+  return All;
+}
+
+namespace {
+class Residence final : public OpenRun {
+public:
+  explicit Residence(const accel_site &Site) : Site(Site) { Current = this; }
+
+  std::vector<Range> Sections;
+  /// Their union.
+  RangeSet Kept;
+
+private:
+  void dispose() override {
+    Current = nullptr;
+    orFatal(Site, [&] {
+      auto Lock = lockDevices();
+      std::erase(residences(), this);
+      for (Range Section : Sections)
+        unmapSection(Section, /*CopiesBack=*/true, Site);
+    });
+    delete this;
+  }
+
+  accel_site Site;
+};
+} // namespace
+
+/// A frame may end before the region does, with no word to the runtime.
+static bool isOnOwnStack(Range Bytes) {
+  static thread_local const Range Stack = [] {
+    pthread_attr_t Attributes;
+    if (pthread_getattr_np(pthread_self(), &Attributes))
+      return Range{0, UINTPTR_MAX};
+    void *Lowest = nullptr;
+    size_t Size = 0;
+    pthread_attr_getstack(&Attributes, &Lowest, &Size);
+    pthread_attr_destroy(&Attributes);
+    return Range{addressOf(Lowest), addressOf(Lowest) + Size};
+  }();
+  return !(Stack & Bytes).empty();
+}
+
+bool mayReside(const Footprint &Array) {
+  // Less than this goes with the launch for nothing.
+  constexpr size_t LeastBytes = 256;
+  Range Hull = Array.Touched.hull();
+  if (!Current || isInsideOriginalCode() || settings().Verify ||
+      Array.is(ACCEL_ARRAY_HOST_ONLY) || Hull.empty() ||
+      Hull.size() < LeastBytes || isOnOwnStack(Hull))
+    return false;
+  // Copying back what was not written could undo another thread's store.
+  return (Array.Written.empty() || Array.replacesWritten()) &&
+         std::ranges::all_of(mappingsIn(Hull), [](const auto &Mapped) {
+           return Current->Kept.contains(Mapped->span());
+         });
+}
+
+void reside(const Footprint &Array, const accel_site &Site) {
+  Range Hull = Array.Touched.hull();
+  if (!isReadable(Hull))
+    return;
+  mapSection(Hull, Array.Info->name, Array.Info->element_bytes, Site);
+  if (Current->Sections.empty())
+    residences().push_back(Current);
+  Current->Sections.push_back(Hull);
+  Current->Kept |= Hull;
+}
+
+bool isResident(Range Bytes) {
+  return std::ranges::any_of(residences(), [&](const Residence *Each) {
+    return !(Each->Kept & Bytes).empty();
+  });
+}
+
+void beginResidence(const accel_site &Site, void **State) {
+  OpenRun::sweep();
+  DeferSignals Deferred;
+  if (!Current)
+    (new Residence(Site))->open(State);
+}
+
+} // namespace accel::runtime

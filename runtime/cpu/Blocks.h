@@ -1,0 +1,33 @@
+// Runs a grid of blocks on the CPU, for CPU and emu kernels alike.
+
+#ifndef ACCEL_RUNTIME_CPU_BLOCKS_H
+#define ACCEL_RUNTIME_CPU_BLOCKS_H
+
+#include "accel/abi.h"
+
+#include <cstdint>
+
+namespace accel::runtime {
+
+class Team;
+
+struct Launch {
+  int64_t Kernel = 0;
+  const int64_t *Grid = nullptr;
+  int64_t SharedBytes = 0;
+  void *const *Arguments = nullptr;
+  int64_t Work = 0;
+  /// For blocks that run on the CPU.
+  Team *Workers = nullptr;
+};
+
+/// The grid must not be empty.
+void runBlocks(const accel_program &Program, const Launch &What);
+
+/// For the child of a fork: frees what its parent's other threads had for their
+/// blocks.
+void freeOtherThreadsMemory();
+
+} // namespace accel::runtime
+
+#endif

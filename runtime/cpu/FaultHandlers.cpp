@@ -1,0 +1,104 @@
+// Stands between a fault and the program's handler for it, while workers run.
+
+#include "cpu/FaultHandlers.h"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <pthread.h>
+
+namespace accel::runtime {
+namespace {
+
+struct Interception {
+  int Number;
+  bool IsActive = false;
+  struct sigaction OfProgram = {};
+};
+
+} // namespace
+
+static constinit std::array<Interception, 3> Faults = {
+    {{SIGSEGV}, {SIGBUS}, {SIGFPE}}};
+static std::atomic<SignalFilter *> CurrentFilter = nullptr;
+
+static Interception &interceptionOf(int Number) {
+  return *std::ranges::find(Faults, Number, &Interception::Number);
+}
+
+static bool hasHandler(const struct sigaction &Action) {
+  return Action.sa_handler != SIG_DFL && Action.sa_handler != SIG_IGN;
+}
+
+void deliverToProgram(const CaughtSignal &Signal) {
+  struct sigaction &Wanted = interceptionOf(Signal.Number).OfProgram;
+  struct sigaction Action = Wanted;
+  if (!hasHandler(Action)) {
+    // A fault happens again by itself; a signal from `kill` does not.
+    sigaction(Signal.Number, &Action, nullptr);
+    if (Signal.Info->si_code <= 0)
+      raise(Signal.Number);
+    return;
+  }
+  if (Action.sa_flags & SA_RESETHAND)
+    Wanted.sa_handler = SIG_DFL;
+  if (!(Action.sa_flags & SA_NODEFER))
+    sigaddset(&Action.sa_mask, Signal.Number);
+  sigset_t Before;
+  pthread_sigmask(SIG_BLOCK, &Action.sa_mask, &Before);
+  if (Action.sa_flags & SA_SIGINFO)
+    Action.sa_sigaction(Signal.Number, Signal.Info, Signal.Context);
+  else
+    Action.sa_handler(Signal.Number);
+  pthread_sigmask(SIG_SETMASK, &Before, nullptr);
+}
+
+static void onSignal(int Number, siginfo_t *Info, void *Context) {
+  CaughtSignal Signal = {Number, Info, Context};
+  int SavedError = errno;
+  bool IsDone = CurrentFilter.load()(Signal);
+  errno = SavedError;
+  if (!IsDone)
+    deliverToProgram(Signal);
+}
+
+static void intercept(Interception &Fault, bool EvenUnhandled) {
+  struct sigaction Action = {};
+  sigaction(Fault.Number, nullptr, &Action);
+  if (!EvenUnhandled && !hasHandler(Action))
+    return;
+  if (Action.sa_sigaction != onSignal)
+    Fault.OfProgram = Action;
+  Fault.IsActive = true;
+  // SA_RESETHAND would let a second worker's fault end the process before the
+  // handler of the first has jumped. deliverToProgram stands in for it.
+  Action.sa_flags = (Action.sa_flags & ~SA_RESETHAND) | SA_SIGINFO;
+  Action.sa_sigaction = onSignal;
+  sigaction(Fault.Number, &Action, nullptr);
+}
+
+void interceptHandledFaults(SignalFilter *Filter) {
+  CurrentFilter = Filter;
+  for (Interception &Each : Faults)
+    intercept(Each, /*EvenUnhandled=*/false);
+}
+
+void interceptFault(int Number, SignalFilter *Filter) {
+  CurrentFilter = Filter;
+  intercept(interceptionOf(Number), /*EvenUnhandled=*/true);
+}
+
+void stopInterceptingFaults() {
+  for (Interception &Each : Faults) {
+    if (!Each.IsActive)
+      continue;
+    struct sigaction Found = {};
+    sigaction(Each.Number, &Each.OfProgram, &Found);
+    if (Found.sa_sigaction != onSignal)
+      sigaction(Each.Number, &Found, nullptr);
+    Each.IsActive = false;
+  }
+}
+
+} // namespace accel::runtime

@@ -1,0 +1,144 @@
+// A device with memory of its own: a CUDA GPU, or its emulation on the CPU.
+
+#ifndef ACCEL_RUNTIME_DEVICE_DEVICE_H
+#define ACCEL_RUNTIME_DEVICE_DEVICE_H
+
+#include "cpu/Blocks.h"
+#include "support/BufferPool.h"
+#include "support/Settings.h"
+
+#include <atomic>
+#include <memory>
+#include <stdexcept>
+#include <string>
+
+namespace accel::runtime {
+
+/// A failed call of a device. It never passes through generated code.
+struct DeviceError : std::runtime_error {
+  /// What cannot go on using the device.
+  enum class Scope : uint8_t { Run, Region, Process };
+
+  explicit DeviceError(const std::string &Cause, Scope Affects = Scope::Process)
+      : std::runtime_error(Cause), Affects(Affects) {}
+
+  Scope Affects;
+};
+
+/// The shape of a copy between the host and a device.
+struct Rows {
+  size_t Bytes = 0;
+  size_t Count = 1;
+  size_t HostPitch = 0;
+  size_t DevicePitch = 0;
+};
+
+/// A program that a device has loaded.
+class Module {
+public:
+  virtual ~Module() = default;
+  virtual void launch(const Launch &What) = 0;
+  virtual Address constant(int64_t Index) = 0;
+};
+
+/// Work is done in the order of the calls. Callers hold lockDevices(). Every
+/// call but release may throw DeviceError, perhaps for an earlier one.
+class Device : public BufferPool {
+public:
+  virtual Target kind() const = 0;
+  /// What a program's `workers` is.
+  virtual int64_t multiprocessors() const = 0;
+  /// The highest accel_program::level that it can run.
+  virtual int64_t level() const = 0;
+  virtual void *stream() const = 0;
+  /// Whether this is an address in the device's memory, whoever allocated it.
+  virtual bool owns(Address Where) = 0;
+  /// Whether its kernels can use any address of the process.
+  virtual bool reachesHost() const { return false; }
+  /// The allocation that holds such an address.
+  virtual Range allocationAt(Address Where) { return bufferAt(Where); }
+  /// If so, all that it held is gone, every call throws, and deviceFor gives
+  /// out a new device.
+  virtual bool wasReset() { return false; }
+
+  virtual std::unique_ptr<Module> load(const accel_program &Program) = 0;
+  /// The host's bytes may change as soon as this returns.
+  virtual void upload(Address To, const std::byte *From, Rows Shape) = 0;
+  /// The bytes have arrived when this returns.
+  virtual void download(std::byte *To, Address From, Rows Shape) = 0;
+  virtual void copy(Address To, Address From, size_t Bytes) = 0;
+  virtual bool isBusy() { return false; }
+  virtual void synchronize() = 0;
+
+  // ---- Work that the user queues, on any stream ----
+
+  /// Waits for all of it, and for ours.
+  virtual void awaitUser() {}
+  /// The user has the address of the buffer around Where, until conceal or the
+  /// buffer's release.
+  void expose(Address Where) { ++Exposures[bufferAt(Where).Begin]; }
+  void conceal(Address Where) { --Exposures[bufferAt(Where).Begin]; }
+  /// Calls awaitUser if that work may use the buffer around Where.
+  void awaitUserOf(Address Where);
+
+  /// After a fault no region is sent here, though data may still be fetched.
+  std::atomic<bool> Retired = false;
+
+private:
+  friend class DeviceBuffer;
+  void releaseBuffer(Address Buffer);
+
+  /// By the start of a buffer. At 0, work from before may still be queued.
+  std::map<Address, unsigned> Exposures;
+};
+
+/// Owns some of a device's memory.
+class DeviceBuffer {
+public:
+  DeviceBuffer() = default;
+  /// Throws DeviceError if there is no room.
+  DeviceBuffer(Device &Home, size_t Bytes);
+
+  Device *home() const { return Memory ? Memory.get_deleter().Home : nullptr; }
+  Address address() const { return addressOf(Memory.get()) + GuardBytes; }
+
+  /// Under ACCEL_VERIFY, poison lies on both sides. Has any been overwritten?
+  bool wasOverrun() const;
+
+private:
+  struct Releaser {
+    Device *Home;
+    void operator()(std::byte *Buffer) const {
+      Home->releaseBuffer(addressOf(Buffer));
+    }
+  };
+  size_t Bytes = 0;
+  size_t GuardBytes = 0;
+  std::unique_ptr<std::byte, Releaser> Memory;
+};
+
+/// Says, for the profile, which directive moves which array.
+struct Purpose {
+  const accel_site &Site;
+  const char *Array;
+};
+
+/// Copies a box of host bytes to the addresses that lie Shift further on. If
+/// Contents is given, they come from there, packed, instead.
+void upload(Device &To, const Box &Shape, Address Shift, Purpose Why,
+            const std::byte *Contents = nullptr);
+/// The reverse.
+void download(Device &From, const Box &Shape, Address Shift, Purpose Why,
+              std::byte *Contents = nullptr);
+
+/// Copies rows between two host buffers.
+void copyRows(std::byte *To, size_t ToPitch, const std::byte *From,
+              size_t FromPitch, size_t Bytes, size_t Count);
+
+std::unique_ptr<Device> createEmuDevice();
+/// Starts CUDA. Throws DeviceError.
+std::unique_ptr<Device> createCudaDevice(int Ordinal);
+
+} // namespace accel::runtime
+
+#endif

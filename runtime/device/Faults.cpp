@@ -1,0 +1,29 @@
+// What a device's fault means for the program.
+
+#include "device/Faults.h"
+
+#include "device/cuda/CudaDriver.h"
+#include "support/Diagnostics.h"
+
+namespace accel::runtime {
+
+void tolerateFault(const accel_site &Site, Selection Choice,
+                   const DeviceError &Error) {
+  if (dynamic_cast<const CudaIsGone *>(&Error) ||
+      (Choice.Kind == Target::Auto &&
+       dynamic_cast<const NoCudaDriver *>(&Error)))
+    return;
+  if (!Choice.Recovers || settings().Strict)
+    fatal(Site, Error.what());
+  static std::atomic<bool> Warned = false;
+  if (!Warned.exchange(true))
+    warn(Site, format("%s; continuing on the CPU", Error.what()));
+}
+
+void reportLoss(const accel_site &Site, const char *Array,
+                const DeviceError &Error) {
+  fatal(Site, format("%s; the only current copy of '%s' was on the device",
+                     Error.what(), Array));
+}
+
+} // namespace accel::runtime

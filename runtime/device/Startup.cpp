@@ -1,0 +1,158 @@
+// Starts devices.
+
+#include "device/Startup.h"
+
+#include "cpu/UserThreads.h"
+#include "device/cuda/CudaDriver.h"
+#include "support/Machine.h"
+#include "support/Signals.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+#include <exception>
+#include <map>
+#include <mutex>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+namespace accel::runtime {
+namespace {
+
+struct Attempt {
+  Device *Started = nullptr;
+  std::exception_ptr Failure;
+};
+
+struct Gpus {
+  /// Held while one starts. A child that has abandoned CUDA never takes it.
+  std::mutex Mutex;
+  /// By the ordinal that was asked for. A negative one repeats its rank's.
+  std::map<int, Attempt> Attempts;
+  /// Mappings and modules may still refer to those that have been reset.
+  std::vector<std::unique_ptr<Device>> All;
+};
+
+} // namespace
+
+static std::atomic<CudaStatus> Status = CudaStatus::Untried;
+
+static void setStatus(CudaStatus Next) {
+  Status = Next;
+  Status.notify_all();
+}
+
+static Gpus &gpus() {
+  static auto *Instance = new Gpus;
+  return *Instance;
+}
+
+Device &emuDevice() {
+  static Device *Instance = createEmuDevice().release();
+  return *Instance;
+}
+
+static const Attempt &attemptOn(int Ordinal) {
+  auto [Entry, IsNew] = gpus().Attempts.try_emplace(Ordinal);
+  Attempt &Result = Entry->second;
+  if (!IsNew && !(Result.Started && Result.Started->wasReset()))
+    return Result;
+  Result = {};
+  try {
+    if (Ordinal < 0)
+      Result = attemptOn(int(localRank() % std::max(countCudaDevices(), 1)));
+    else
+      Result.Started = gpus().All.emplace_back(createCudaDevice(Ordinal)).get();
+  } catch (const DeviceError &) {
+    Result.Failure = std::current_exception();
+  }
+  if (Ordinal < 0)
+    setStatus(CudaStatus::Finished);
+  return Result;
+}
+
+static void claimCuda() {
+  if (CudaAbandoned)
+    throw CudaIsGone("CUDA does not survive fork");
+  CudaTried = true;
+}
+
+/// The threads that the driver starts must not get the program's signals.
+static Attempt startCuda(int Ordinal) {
+  DeferSignals Deferred;
+  claimCuda();
+  std::scoped_lock Lock(gpus().Mutex);
+  return attemptOn(Ordinal);
+}
+
+int countGpus() {
+  DeferSignals Deferred;
+  countUserThread();
+  claimCuda();
+  return countCudaDevices();
+}
+
+Device &deviceFor(Selection Choice) {
+  if (Choice.Kind == Target::Emu)
+    return emuDevice();
+  countUserThread();
+  Attempt Result = startCuda(Choice.Ordinal);
+  if (Result.Started)
+    return *Result.Started;
+  if (Choice.Ordinal < 0)
+    Status = CudaStatus::Unusable;
+  std::rethrow_exception(Result.Failure);
+}
+
+CudaStatus cudaStatus() { return Status.load(std::memory_order_relaxed); }
+
+/// The driver must not be torn down under a thread that is still starting it.
+static void awaitStart() { Status.wait(CudaStatus::Starting); }
+
+/// The driver's exit handler is newer than any of ours, and so runs earlier.
+/// But the main thread's destructors come before them all.
+[[gnu::constructor]] static void watchExit() {
+  static thread_local struct Watcher {
+    ~Watcher() { awaitStart(); }
+  } AtExit;
+}
+
+void startCudaInBackground() {
+  CudaTried = true;
+  CudaStatus Expected = CudaStatus::Untried;
+  if (!Status.compare_exchange_strong(Expected, CudaStatus::Starting))
+    return;
+  DeferSignals Deferred;
+  countUserThread();
+  std::atexit(awaitStart);
+  try {
+    std::thread([] { startCuda(-1); }).detach();
+  } catch (const std::system_error &) {
+    setStatus(CudaStatus::Unusable);
+  }
+}
+
+void abandonCuda() {
+  if (!CudaTried)
+    return;
+  CudaAbandoned = true;
+  Status = CudaStatus::Unusable;
+}
+
+void synchronizeDevices() {
+  if (!emuDevice().Retired)
+    emuDevice().synchronize();
+  if (!hasStartedCuda())
+    return;
+  std::scoped_lock Lock(gpus().Mutex);
+  try {
+    for (const auto &Each : gpus().All)
+      if (!Each->Retired && !Each->wasReset())
+        Each->synchronize();
+  } catch (const CudaIsGone &) { // NOLINT(bugprone-empty-catch)
+    // Nothing is left to wait for.
+  }
+}
+
+} // namespace accel::runtime

@@ -1,0 +1,35 @@
+// Starts devices, and remembers which could not be started.
+
+#ifndef ACCEL_RUNTIME_DEVICE_STARTUP_H
+#define ACCEL_RUNTIME_DEVICE_STARTUP_H
+
+#include "device/Device.h"
+#include "support/CudaUse.h"
+
+namespace accel::runtime {
+
+Device &emuDevice();
+
+/// The emu or CUDA device that a selection stands for; under `auto`, this
+/// rank's GPU. It may wait for CUDA to start. Throws DeviceError.
+Device &deviceFor(Selection Choice);
+
+/// Starts CUDA, but none of its devices. Throws DeviceError.
+int countGpus();
+
+/// Of the GPU that `auto` would use. Once Finished, deviceFor does not wait; it
+/// is Unusable after that has thrown.
+enum class CudaStatus : uint8_t { Untried, Starting, Finished, Unusable };
+
+CudaStatus cudaStatus();
+void startCudaInBackground();
+
+/// For the child of a fork, which cannot use CUDA if its parent has started it.
+void abandonCuda();
+
+/// Waits for every device that has been started. Needs lockDevices().
+void synchronizeDevices();
+
+} // namespace accel::runtime
+
+#endif

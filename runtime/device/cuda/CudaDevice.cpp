@@ -1,0 +1,201 @@
+// A GPU, through the driver API: its primary context and one stream.
+
+#include "device/Device.h"
+#include "device/Routines.h"
+#include "device/cuda/CudaContext.h"
+#include "device/cuda/CudaStaging.h"
+#include "support/CudaUse.h"
+#include "support/Diagnostics.h"
+
+#include <array>
+#include <cinttypes>
+#include <memory>
+#include <vector>
+
+namespace accel::runtime {
+namespace {
+
+/// Calls Free once nothing that is queued can need what it frees.
+template <typename Function>
+void freeAfterQueue(CudaContext &Context, Function Free) {
+  if (isCudaAbandoned())
+    return;
+  try {
+    Context.synchronize();
+    auto Current = Context.enter();
+    Free();
+  } catch (const DeviceError &) { // NOLINT(bugprone-empty-catch)
+    // A reset has freed it already. After a fault it only leaks, and the next
+    // call reports that.
+  }
+}
+
+class CudaModule final : public Module {
+public:
+  CudaModule(CudaContext &Context, const accel_program &Program)
+      : Context(Context), Program(Program), Kernels(Program.kernel_count),
+        Constants(Program.constant_count) {}
+
+  /// Apart from the constructor, so that a module that fails here is unloaded.
+  void load() {
+    auto Current = Context.enter();
+    Handle = compile(Routines(Program.imports).link(Program.ptx).c_str());
+    for (size_t I = 0; I < Kernels.size(); ++I)
+      cuda().cuModuleGetFunction(&Kernels[I].Function, Handle,
+                                 Program.kernels[I].name);
+    for (size_t I = 0; I < Constants.size(); ++I)
+      cuda().cuModuleGetGlobal_v2(&Constants[I], nullptr, Handle,
+                                  Program.constants[I].name);
+  }
+
+  ~CudaModule() override {
+    if (Handle)
+      freeAfterQueue(Context, [&] { cuda().cuModuleUnload(Handle); });
+  }
+
+  void launch(const Launch &What) override {
+    const int64_t *Grid = What.Grid;
+    if (Grid[0] > INT32_MAX || Grid[1] > UINT16_MAX || Grid[2] > UINT16_MAX ||
+        What.SharedBytes > INT32_MAX)
+      throw DeviceError(format("a launch of %" PRId64 " x %" PRId64
+                               " x %" PRId64 " blocks is too large for CUDA",
+                               Grid[0], Grid[1], Grid[2]),
+                        DeviceError::Scope::Region);
+    auto Current = Context.enter();
+    Kernel &Entry = Kernels[What.Kernel];
+    if (What.SharedBytes > Entry.SharedBytes) {
+      cuda().cuFuncSetAttribute(Entry.Function,
+                                CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                int(What.SharedBytes));
+      Entry.SharedBytes = What.SharedBytes;
+    }
+    const int64_t *Threads = Program.kernels[What.Kernel].threads;
+    cuda().cuLaunchKernel(Entry.Function, Grid[0], Grid[1], Grid[2], Threads[0],
+                          Threads[1], Threads[2], What.SharedBytes,
+                          Context.stream(), const_cast<void **>(What.Arguments),
+                          nullptr);
+  }
+
+  Address constant(int64_t Index) override { return Constants[Index]; }
+
+private:
+  struct Kernel {
+    CUfunction Function = nullptr;
+    /// The dynamic shared memory that it has been allowed so far.
+    int64_t SharedBytes = 0;
+  };
+
+  static CUmodule compile(const char *Ptx) {
+    std::array<char, 4096> Log = {};
+    std::array Options = {CU_JIT_ERROR_LOG_BUFFER,
+                          CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+    std::array<void *, 2> Values = {Log.data(), pointerTo(Log.size() - 1)};
+    CUmodule Handle = nullptr;
+    try {
+      cuda().cuModuleLoadDataEx(&Handle, Ptx, Options.size(), Options.data(),
+                                Values.data());
+    } catch (const CudaIsGone &) {
+      throw;
+    } catch (const DeviceError &Error) {
+      throw DeviceError(
+          format("%s%s%s", Error.what(), Log[0] ? ": " : "", Log.data()),
+          std::min(Error.Affects, DeviceError::Scope::Region));
+    }
+    return Handle;
+  }
+
+  CudaContext &Context;
+  const accel_program &Program;
+  CUmodule Handle = nullptr;
+  std::vector<Kernel> Kernels;
+  std::vector<CUdeviceptr> Constants;
+};
+
+class CudaDevice final : public Device {
+public:
+  explicit CudaDevice(int Ordinal)
+      : Properties(Ordinal), Context(Properties.Handle) {
+    // Leave most of the memory to the other libraries in the process.
+    IdleLimit = Properties.MemoryBytes / 4;
+    auto Current = Context.enter();
+    Staging = std::make_unique<CudaStaging>(Context.stream());
+  }
+
+  Target kind() const override { return Target::Cuda; }
+  int64_t multiprocessors() const override {
+    return Properties.Multiprocessors;
+  }
+  int64_t level() const override { return Properties.Capability; }
+  void *stream() const override { return Context.stream(); }
+  bool owns(Address Where) override {
+    return holds(Where) || isCudaMemory(Where);
+  }
+  bool reachesHost() const override { return Properties.ReachesPageableMemory; }
+  bool wasReset() override { return Context.wasReset(); }
+
+  Range allocationAt(Address Where) override {
+    auto Current = Context.enter();
+    CUdeviceptr Start = 0;
+    size_t Bytes = 0;
+    cuda().cuMemGetAddressRange_v2(&Start, &Bytes, Where);
+    return {Start, Start + Bytes};
+  }
+
+  std::unique_ptr<Module> load(const accel_program &Program) override {
+    auto Loaded = std::make_unique<CudaModule>(Context, Program);
+    Loaded->load();
+    return Loaded;
+  }
+
+  void upload(Address To, const std::byte *From, Rows Shape) override {
+    auto Current = Context.enter();
+    Staging->upload(To, From, Shape);
+  }
+
+  void download(std::byte *To, Address From, Rows Shape) override {
+    Context.synchronize();
+    auto Current = Context.enter();
+    Staging->download(To, From, Shape);
+  }
+
+  void copy(Address To, Address From, size_t Bytes) override {
+    auto Current = Context.enter();
+    cuda().cuMemcpyDtoDAsync_v2(To, From, Bytes, Context.stream());
+  }
+
+  bool isBusy() override { return Context.isBusy(); }
+  void synchronize() override { Context.synchronize(); }
+  void awaitUser() override { Context.synchronizeAll(); }
+
+private:
+  Address obtain(size_t Bytes) override {
+    auto Current = Context.enter();
+    CUdeviceptr Buffer = 0;
+    CUresult Result = cuda().cuMemAlloc_v2.Unchecked(&Buffer, Bytes);
+    if (Result == CUDA_ERROR_OUT_OF_MEMORY)
+      return 0;
+    cuda().cuMemAlloc_v2.check(Result);
+    return Buffer;
+  }
+
+  void giveBack(Address Buffer, size_t /*Bytes*/) override {
+    if (!Retired)
+      freeAfterQueue(Context, [&] { cuda().cuMemFree_v2(Buffer); });
+  }
+
+  CudaProperties Properties;
+  CudaContext Context;
+  std::unique_ptr<CudaStaging> Staging;
+};
+
+} // namespace
+
+std::unique_ptr<Device> createCudaDevice(int Ordinal) {
+  int Count = countCudaDevices();
+  if (Ordinal >= Count)
+    throw DeviceError(format("there is no CUDA device %d: the driver lists %d",
+                             Ordinal, Count));
+  return std::make_unique<CudaDevice>(Ordinal);
+}
+
+} // namespace accel::runtime

@@ -1,0 +1,31 @@
+// Where ACCEL_DEVICE=auto runs a region.
+
+#ifndef ACCEL_RUNTIME_DISPATCH_CHOICE_H
+#define ACCEL_RUNTIME_DISPATCH_CHOICE_H
+
+#include "region/RegionState.h"
+
+namespace accel::runtime {
+
+struct Choice {
+  /// Host, Cpu or Cuda.
+  Target Where = Target::Host;
+  const char *Reason = "";
+  /// Where the run's time is to be recorded, if it is worth measuring.
+  History *Record = nullptr;
+  /// The work, or for a GPU the model's nanoseconds.
+  float Scale = 1;
+  bool IsTrial = false;
+
+  void learn(int64_t Nanoseconds) const;
+};
+
+/// Whether an inspection is worth making before `choose`, which would otherwise
+/// not know what data a run moves.
+bool needsBoxesToChoose(const accel_request &Request, const RegionState &State);
+
+Choice choose(const accel_request &Request, RegionState &State);
+
+} // namespace accel::runtime
+
+#endif

@@ -1,0 +1,157 @@
+// Runs a region's CPU program, in the host's own memory.
+
+#include "dispatch/CpuRun.h"
+
+#include "coherence/HostAccess.h"
+#include "coherence/Readable.h"
+#include "cpu/Blocks.h"
+#include "cpu/Packing.h"
+#include "dispatch/Run.h"
+#include "support/Diagnostics.h"
+#include "support/Locks.h"
+
+#include <alloca.h>
+#include <array>
+#include <cstdlib>
+#include <cstring>
+#include <sys/mman.h>
+
+namespace accel::runtime {
+namespace {
+
+class HostBuffers final : public BufferPool {
+public:
+  HostBuffers() { IdleLimit = 256 << 20; }
+
+private:
+  static constexpr size_t HugePage = 2 << 20;
+
+  /// Huge pages spare a fresh buffer most of its page faults.
+  Address obtain(size_t Bytes) override {
+    bool IsLarge = Bytes >= HugePage;
+    void *Memory = nullptr;
+    if (posix_memalign(&Memory, IsLarge ? HugePage : BufferAlignment, Bytes))
+      return 0;
+    if (IsLarge)
+      madvise(Memory, Bytes & -HugePage, MADV_HUGEPAGE);
+    return addressOf(Memory);
+  }
+
+  void giveBack(Address Buffer, size_t /*Bytes*/) override {
+    std::free(pointerTo(Buffer));
+  }
+};
+
+class CpuRun final : public accel_run {
+public:
+  using accel_run::accel_run;
+
+  void launch(const Launch &What) override {
+    HasLaunched = true;
+    runBlocks(Program, What);
+  }
+
+  Address allocate(size_t Bytes) override {
+    if (Bytes < Small.size() - SmallBytes) {
+      size_t Taken = (Bytes + BufferAlignment) & -BufferAlignment;
+      return addressOf(&Small[std::exchange(SmallBytes, SmallBytes + Taken)]);
+    }
+    auto Lock = lockTables();
+    if (Address Buffer = buffers().allocate(Bytes))
+      return Large.emplace_back(Buffer);
+    throw DeviceError(format("out of memory for %zu bytes", Bytes));
+  }
+
+  void release(Address Buffer) override {
+    if (Buffer - addressOf(Small.data()) < Small.size())
+      return;
+    auto Lock = lockTables();
+    buffers().release(Buffer);
+    std::erase(Large, Buffer);
+    if (Large.empty())
+      Large.shrink_to_fit();
+  }
+
+  /// Afterwards the destructor, which a jump skips, has nothing to free.
+  void releaseAll() {
+    while (!Large.empty())
+      release(Large.back());
+  }
+
+  void upload(Address To, const void *From, size_t Bytes) override {
+    std::memcpy(pointerTo(To), From, Bytes);
+  }
+
+  void setConstant(int64_t /*Index*/, size_t /*Offset*/, Address /*From*/,
+                   size_t /*Bytes*/) override {
+    throw DeviceError("a CPU program has no constant memory");
+  }
+
+private:
+  static BufferPool &buffers() {
+    static auto *Instance = new HostBuffers;
+    return *Instance;
+  }
+
+  /// Room for the partial results of reductions, without the cost of a lock.
+  alignas(BufferAlignment) std::array<std::byte, 4096> Small;
+  size_t SmallBytes = 0;
+  std::vector<Address> Large;
+};
+
+/// What a speculative run may overwrite, and the original code would need.
+class Backup {
+public:
+  Backup(const accel_request &Request, void *const *Bases) {
+    for (const Footprint &Array : footprintsOf(Request)) {
+      Address Shift = addressOf(*Bases++) - Array.Base;
+      if (Array.needsOldValues())
+        for (const Box &Part : readableParts(Array.Written.shifted(Shift)))
+          Pieces.emplace_back(Part, peek(Part));
+    }
+  }
+
+  void restore() const {
+    for (const auto &[Part, Before] : Pieces)
+      scatterChanges(Part, peek(Part).get(), Before.get());
+  }
+
+private:
+  std::vector<std::pair<Box, Packed>> Pieces;
+};
+
+} // namespace
+
+bool runOnCpu(const accel_request &Request, const accel_program &Program,
+              const MirroredArrays *Mirrored) {
+  const accel_site &Site = Request.region->site;
+  int64_t Count = Request.region->array_count;
+  auto **Bases = static_cast<void **>(alloca(Count * sizeof(void *)));
+  for (int64_t I = 0; I < Count; ++I)
+    Bases[I] = pointerTo(addressOf(Request.arrays[I].base) +
+                         (Mirrored ? Mirrored->shiftOf(I) : 0));
+  CpuRun Run(Request, Program, Target::Cpu);
+  HostAccess Access(Request, HostAccess::By::Kernels);
+  std::optional<Backup> Saved;
+  if (speculates(Request))
+    Saved.emplace(Request, Bases);
+  Finally Cleanup([&] {
+    Saved.reset();
+    Run.releaseAll();
+    orFatal(Site, [&] { Access.finish(); });
+  });
+  try {
+    withSignals([&] { Run.execute(Bases, settings().Threads); });
+  } catch (const DeviceError &Error) {
+    if (Run.HasLaunched)
+      fatal(Site, Error.what());
+  }
+  if (Run.AbandonFlag &&
+      *reinterpret_cast<const int32_t *>(pointerTo(Run.AbandonFlag))) {
+    Saved->restore();
+    throw WrongGuess();
+  }
+  return !Run.Failure;
+}
+
+} // namespace accel::runtime

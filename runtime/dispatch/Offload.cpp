@@ -1,0 +1,384 @@
+// Runs a region on a device that has memory of its own.
+
+#include "dispatch/Offload.h"
+
+#include "coherence/HostAccess.h"
+#include "coherence/Mirrors.h"
+#include "coherence/MissingUpdates.h"
+#include "coherence/Readable.h"
+#include "coherence/Residence.h"
+#include "cpu/Packing.h"
+#include "device/Faults.h"
+#include "dispatch/Run.h"
+#include "region/RegionState.h"
+#include "support/Diagnostics.h"
+#include "support/Locks.h"
+#include "support/Profile.h"
+
+#include <map>
+
+namespace accel::runtime {
+
+/// Rows this close are uploaded with the gaps, which lie on the same pages.
+static constexpr size_t NarrowGap = 32;
+/// The unreadable pages of a box are skipped, but they still need room.
+static constexpr size_t MostSkippedBytes = 64 << 20;
+
+namespace {
+
+class DeviceRun final : public accel_run {
+public:
+  DeviceRun(const accel_request &Request, const accel_program &Program,
+            Device &Home)
+      : accel_run(Request, Program, Home.kind()), Home(Home),
+        Loaded(RegionState::of(*Request.region).moduleFor(Home, Program)) {}
+
+  void launch(const Launch &What) override {
+    try {
+      Loaded.launch(What);
+    } catch (const DeviceError &Error) {
+      // A launch allocates its threads' local memory.
+      if (Error.Affects != DeviceError::Scope::Run || !Home.giveBackIdle())
+        throw;
+      Loaded.launch(What);
+    }
+    HasLaunched = true;
+    if (isProfiling())
+      await();
+    admitSignals();
+  }
+
+  /// The kernels stand for the user's loop, so a signal may interrupt this.
+  void await() {
+    pollWhile([&] { return Home.isBusy(); }, admitSignals);
+    Home.synchronize();
+  }
+
+  Address allocate(size_t Bytes) override {
+    DeviceBuffer Fresh(Home, Bytes);
+    Address Start = Fresh.address();
+    Buffers.emplace(Start, std::move(Fresh));
+    return Start;
+  }
+
+  void release(Address Buffer) override { Buffers.erase(Buffer); }
+
+  void upload(Address To, const void *From, size_t Bytes) override {
+    Home.upload(To, static_cast<const std::byte *>(From), {Bytes});
+  }
+
+  void setConstant(int64_t Index, size_t Offset, Address From,
+                   size_t Bytes) override {
+    Home.copy(Loaded.constant(Index) + Offset, From, Bytes);
+  }
+
+private:
+  Device &Home;
+  Module &Loaded;
+  std::map<Address, DeviceBuffer> Buffers;
+};
+
+/// A piece of a written array that has to come back.
+struct Result {
+  Box Shape;
+  /// What was uploaded, unless all is certainly written.
+  Packed Before;
+  /// Null if it has gone straight to its place.
+  Packed After;
+};
+
+/// Where one array is for this run. It is in a mapping, in a buffer of its own,
+/// or where it was: in the device's memory, or wanted by no kernel.
+struct Binding : Footprint {
+  /// From a host address to the device's.
+  Address Shift = 0;
+  Mapping *Resident = nullptr;
+  DeviceBuffer Buffer;
+  bool IsDeviceMemory = false;
+  std::vector<Result> Results;
+  /// Of the hull of what a speculative run writes in place.
+  DeviceBuffer Backup;
+
+  std::vector<Box> partsOf(const Box &Shape) const {
+    if (Shape.empty())
+      return {};
+    return Readable ? std::vector{Shape} : readableParts(Shape);
+  }
+
+  Packed snapshot(const Box &Part) const {
+    return Readable ? gather(Part) : peek(Part);
+  }
+};
+
+class Offload {
+public:
+  Offload(const accel_request &Request, const accel_program &Program,
+          Device &Home)
+      : Site(Request.region->site), Home(Home), Run(Request, Program, Home) {
+    for (Footprint &Array : footprintsOf(Request))
+      Bindings.push_back({std::move(Array)});
+  }
+
+  bool isPossible() const {
+    return std::ranges::all_of(Bindings, [&](const Binding &Array) {
+      Range Span = Array.Touched.hull();
+      if (Array.Touched.wraps() && hasReadableParts(Range{0, Span.End}))
+        return false;
+      return Array.Readable ||
+             (Span.size() <= MostSkippedBytes &&
+              !Array.is(ACCEL_ARRAY_HOST_ONLY)) ||
+             mappingOf(Array.Touched) || Array.isIn(Home) ||
+             isReadable(Array.Touched);
+    });
+  }
+
+  void run(Verifier *Check) {
+    for (const Binding &Array : Bindings)
+      if (!mappingOf(Array.Touched) && mayReside(Array) && !Array.isIn(Home))
+        reside(Array, Site);
+    // Nothing is copied until there is room for everything.
+    for (Binding &Array : Bindings) {
+      bind(Array);
+      Bases.push_back(pointerTo(Array.Base + Array.Shift));
+    }
+    if (worksInPlace() ||
+        std::ranges::any_of(Bindings, &Binding::IsDeviceMemory))
+      Home.awaitUser();
+    for (Binding &Array : Bindings)
+      fill(Array);
+    if (speculates(Run.Request))
+      backUp();
+    IsUnderWay = true;
+    try {
+      Run.execute(Bases.data(), Run.Program.kind == ACCEL_PROGRAM_CPU
+                                    ? settings().Threads
+                                    : Home.multiprocessors());
+      if (Run.AbandonFlag)
+        undoIfGuessWasWrong();
+      if (Check)
+        return submit(*Check);
+      collect();
+    } catch (const DeviceError &Error) {
+      IsUnderWay = false;
+      if (Run.HasLaunched)
+        disown(Error);
+      throw;
+    }
+    orFatal(Site, [&] { commit(); });
+  }
+
+  /// If a signal handler has left the run. A GPU cannot be stopped, but its
+  /// kernels now write only what the program sees after waiting for them.
+  void abandon() {
+    if (!IsUnderWay)
+      return;
+    if (worksInPlace())
+      Home.synchronize();
+    for (const Binding &Array : Bindings) {
+      if (Array.Written.empty())
+        continue;
+      if (Array.IsDeviceMemory ||
+          (Array.Resident && Array.Resident->isPinned()))
+        Home.synchronize();
+      if (Array.Resident) {
+        RangeSet Spoilt = RangeSet::around(Array.Written);
+        Array.Resident->invalidate(Spoilt -
+                                   Array.Resident->newerOnDevice(Spoilt));
+      }
+    }
+  }
+
+private:
+  /// Whether kernels follow the host's own pointers, to memory that has no box.
+  bool worksInPlace() const { return !knowsBoxes(Run.Request); }
+
+  void bind(Binding &Array) {
+    if (Array.is(ACCEL_ARRAY_HOST_ONLY) || Array.Touched.empty())
+      return;
+    Mapping *Mapped = mappingOf(Array.Touched);
+    if (Mapped && Mapped->mayUseOn(Home) && !isInsideOriginalCode()) {
+      Mapped->place(Home, Site);
+      Array.Resident = Mapped;
+      Array.Shift = Mapped->shift();
+    } else if (!Mapped && Array.isIn(Home)) {
+      Array.IsDeviceMemory = true;
+    } else {
+      // The buffer covers the touched span, with element 0 aligned.
+      Range Span = Array.Touched.hull();
+      size_t Skipped = (Span.Begin - Array.Base) % BufferAlignment;
+      Array.Buffer = DeviceBuffer(Home, Skipped + Span.size());
+      Array.Shift = Array.Buffer.address() + Skipped - Span.Begin;
+    }
+  }
+
+  void fill(Binding &Array) {
+    if (Array.Resident)
+      fillResident(Array, *Array.Resident);
+    else if (Array.IsDeviceMemory)
+      flushMirrors(Array.Touched.hull());
+    else if (Array.Buffer.home())
+      fillTemporary(Array);
+    else
+      fetchToHost(Array.Touched, Site);
+  }
+
+  void fillResident(const Binding &Array, Mapping &Mapped) {
+    Home.awaitUserOf(Mapped.buffer().address());
+    if (settings().Verify)
+      checkForMissingUpdates(Mapped, Array, Site);
+    Mapped.send(Array.LiveIn.hull(), Site);
+    if (!Array.replacesWritten())
+      Mapped.send(Array.Written.hull(), Site);
+  }
+
+  void fillTemporary(Binding &Array) {
+    fetchInputs(Array, Site);
+    Purpose Why = {Site, Array.Info->name};
+    bool ComesBack = Array.is(ACCEL_ARRAY_LIVE_OUT) && !Array.Written.empty();
+    bool NeedsSnapshot = ComesBack && !Array.WritesAll;
+    bool IsIndirect = !Array.Readable && hasAddressSanitizer();
+    if (!Array.is(ACCEL_ARRAY_SKIP_UPLOAD) &&
+        !(NeedsSnapshot && Array.LiveIn == Array.Written))
+      for (const Box &Part : Array.partsOf(Array.LiveIn.bridged(NarrowGap)))
+        upload(Home, Part, Array.Shift, Why,
+               IsIndirect ? peek(Part).get() : nullptr);
+    if (NeedsSnapshot) {
+      for (const Box &Part : Array.partsOf(Array.Written)) {
+        Array.Results.push_back({Part, Array.snapshot(Part)});
+        upload(Home, Part, Array.Shift, Why, Array.Results.back().Before.get());
+      }
+    } else if (ComesBack) {
+      Array.Results.push_back({Array.Written});
+    }
+  }
+
+  void backUp() {
+    for (Binding &Array : Bindings)
+      if ((Array.Resident || Array.IsDeviceMemory) && Array.needsOldValues()) {
+        Range Hull = Array.Written.hull();
+        Array.Backup = DeviceBuffer(Home, Hull.size());
+        Home.copy(Array.Backup.address(), Hull.Begin + Array.Shift,
+                  Hull.size());
+      }
+  }
+
+  void undoIfGuessWasWrong() {
+    int32_t Flag = 0;
+    Run.await();
+    Home.download(reinterpret_cast<std::byte *>(&Flag), Run.AbandonFlag,
+                  {sizeof Flag});
+    if (!Flag)
+      return;
+    for (const Binding &Array : Bindings)
+      if (Range Hull = Array.Written.hull(); Array.Backup.home())
+        Home.copy(Hull.Begin + Array.Shift, Array.Backup.address(),
+                  Hull.size());
+    throw WrongGuess();
+  }
+
+  void submit(Verifier &Check) {
+    IsUnderWay = false;
+    for (const Binding &Array : Bindings) {
+      if ((Array.Resident ? Array.Resident->buffer() : Array.Buffer)
+              .wasOverrun())
+        reportDifference(*Run.Request.region,
+                         format("the kernels write '%s' outside the section "
+                                "that is mapped",
+                                Array.Info->name));
+      Check.collect(Array.Info, Home, Array.Shift);
+      if (Array.Resident)
+        Array.Resident->invalidate(RangeSet::around(Array.Written));
+    }
+  }
+
+  /// Downloads the results, and changes no host byte that a second try would
+  /// read or might leave unwritten. It waits only if the host needs something.
+  void collect() {
+    if (!worksInPlace() &&
+        std::ranges::none_of(Bindings, [](const Binding &Array) {
+          return Array.IsDeviceMemory || !Array.Results.empty();
+        }))
+      return;
+    Run.await();
+    for (Binding &Array : Bindings)
+      for (Result &Each : Array.Results) {
+        if (Each.Before || Array.LiveIn.mayOverlap(Each.Shape))
+          Each.After = roomFor(Each.Shape);
+        download(Home, Each.Shape, Array.Shift, {Site, Array.Info->name},
+                 Each.After.get());
+      }
+  }
+
+  /// Success is certain now.
+  void commit() {
+    for (const Binding &Array : Bindings)
+      if (Array.Resident)
+        Array.Resident->deviceWrote(Array.Written);
+    IsUnderWay = false;
+    for (const Binding &Array : Bindings) {
+      if (Array.IsDeviceMemory)
+        refreshMirrors(Array.Written.hull());
+      for (const Result &Each : Array.Results)
+        if (Each.Before)
+          scatterChanges(Each.Shape, Each.Before.get(), Each.After.get());
+        else if (Each.After)
+          scatter(Each.Shape, Each.After.get());
+      if (!Array.Results.empty())
+        invalidateOnDevice(Array.Written, Site);
+    }
+    if (std::ranges::any_of(Bindings, [](const Binding &Array) {
+          return Array.Resident && Array.Resident->isPinned();
+        }))
+      Run.await();
+  }
+
+  /// Gives up what the failed run may have written in place, or ends the
+  /// program if a second try would need it.
+  void disown(const DeviceError &Error) {
+    if (worksInPlace())
+      reportLoss(Site, Bindings.back().Info->name, Error);
+    for (const Binding &Array : Bindings) {
+      if (Array.Written.empty() || !(Array.Resident || Array.IsDeviceMemory))
+        continue;
+      RangeSet Spoilt = RangeSet::around(Array.Written);
+      if (Array.IsDeviceMemory ||
+          (Array.needsOldValues() &&
+           !Array.Resident->newerOnDevice(Spoilt).empty()))
+        reportLoss(Site, Array.Info->name, Error);
+      Array.Resident->invalidate(Spoilt);
+    }
+  }
+
+  const accel_site &Site;
+  Device &Home;
+  DeviceRun Run;
+  std::vector<Binding> Bindings;
+  std::vector<void *> Bases;
+  /// From the first launch until the mappings know what the kernels write.
+  bool IsUnderWay = false;
+};
+
+} // namespace
+
+bool offload(const accel_request &Request, const accel_program &Program,
+             Device &Target, Verifier *Check) {
+  auto Lock = lockDevices();
+  std::optional<Offload> Run(std::in_place, Request, Program, Target);
+  std::optional<HostAccess> InPlace;
+  if (!knowsBoxes(Request))
+    InPlace.emplace(Request, HostAccess::By::Kernels);
+  Finally Cleanup([&] {
+    orFatal(Request.region->site, [&] {
+      Run->abandon();
+      if (InPlace)
+        InPlace->finish();
+    });
+    Run.reset();
+  });
+  if (!Run->isPossible())
+    return false;
+  Run->run(Check);
+  return true;
+}
+
+} // namespace accel::runtime

@@ -1,0 +1,77 @@
+// The functions that a program's host code calls.
+
+#include "dispatch/Run.h"
+
+#include "cpu/WorkerPool.h"
+#include "inspection/Inspection.h"
+#include "support/Profile.h"
+
+using namespace accel::runtime;
+
+void accel_run::execute(void *const *Arrays, int64_t WorkerCount) {
+  Team Claim;
+  Workers = &Claim;
+  if (Request.inspection)
+    shiftArrays(Request, Arrays);
+  Program.host(this, Request.parameters, Arrays, WorkerCount);
+  Workers = nullptr;
+  if (Failure)
+    std::rethrow_exception(Failure);
+}
+
+/// Does nothing after a failure, and lets none pass into generated code.
+template <typename Body> static void attempt(accel_run *Run, Body Step) {
+  if (Run->Failure)
+    return;
+  try {
+    Step();
+  } catch (const DeviceError &) {
+    Run->Failure = std::current_exception();
+  }
+}
+
+void accel_launch(accel_run *Run, int64_t Kernel, const int64_t *Grid,
+                  int64_t SharedBytes, void *const *Arguments, int64_t Work) {
+  if (Grid[0] <= 0 || Grid[1] <= 0 || Grid[2] <= 0)
+    return;
+  attempt(Run, [&] {
+    int64_t Start = profileTime();
+    Run->launch({Kernel, Grid, SharedBytes, Arguments, Work, Run->Workers});
+    if (isProfiling())
+      recordKernel(Run->Request.region->site, Run->Where, Start,
+                   Run->Program.kernels[Kernel]);
+  });
+}
+
+void *accel_allocate(accel_run *Run, int64_t Bytes) {
+  Address Buffer = 0;
+  attempt(Run, [&] { Buffer = Run->allocate(std::max<int64_t>(Bytes, 0)); });
+  return pointerTo(Buffer);
+}
+
+void *accel_abandon_flag(accel_run *Run) {
+  attempt(Run, [&] {
+    constexpr int32_t Clear = 0;
+    Run->AbandonFlag = Run->allocate(sizeof Clear);
+    Run->upload(Run->AbandonFlag, &Clear, sizeof Clear);
+  });
+  return pointerTo(Run->AbandonFlag);
+}
+
+void accel_release(accel_run *Run, void *Buffer) {
+  if (Buffer)
+    Run->release(addressOf(Buffer));
+}
+
+void accel_upload(accel_run *Run, void *To, const void *From, int64_t Bytes) {
+  if (Bytes > 0)
+    attempt(Run, [&] { Run->upload(addressOf(To), From, Bytes); });
+}
+
+void accel_set_constant(accel_run *Run, int64_t Constant, int64_t Offset,
+                        const void *From, int64_t Bytes) {
+  if (Bytes > 0)
+    attempt(Run, [&] {
+      Run->setConstant(Constant, Offset, addressOf(From), Bytes);
+    });
+}

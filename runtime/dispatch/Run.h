@@ -1,0 +1,49 @@
+// One call of a program's host function, and what it asks of the runtime.
+
+#ifndef ACCEL_RUNTIME_DISPATCH_RUN_H
+#define ACCEL_RUNTIME_DISPATCH_RUN_H
+
+#include "device/Device.h"
+
+#include <exception>
+
+namespace accel::runtime {
+
+/// Thrown once a run whose kernels set the abandon flag has been undone.
+struct WrongGuess {};
+
+} // namespace accel::runtime
+
+/// The calls of abi.h end up in the virtual functions, which except for release
+/// may throw. The first failure is kept until the host function has returned.
+struct accel_run { // NOLINT(readability-identifier-naming)
+  using Address = accel::runtime::Address;
+
+  accel_run(const accel_request &Request, const accel_program &Program,
+            accel::runtime::Target Where)
+      : Request(Request), Program(Program), Where(Where) {}
+  virtual ~accel_run() = default;
+
+  /// Calls the host function. Throws DeviceError.
+  void execute(void *const *Arrays, int64_t WorkerCount);
+
+  virtual void launch(const accel::runtime::Launch &What) = 0;
+  virtual Address allocate(size_t Bytes) = 0;
+  virtual void release(Address Buffer) = 0;
+  virtual void upload(Address To, const void *From, size_t Bytes) = 0;
+  virtual void setConstant(int64_t Index, size_t Offset, Address From,
+                           size_t Bytes) = 0;
+
+  const accel_request &Request;
+  const accel_program &Program;
+  accel::runtime::Target Where;
+  /// In the device's memory, once the host function has asked for it.
+  Address AbandonFlag = 0;
+  /// Whether a kernel may have written something.
+  bool HasLaunched = false;
+  std::exception_ptr Failure;
+  /// Valid during execute.
+  accel::runtime::Team *Workers = nullptr;
+};
+
+#endif

@@ -1,0 +1,100 @@
+// What the runtime keeps about a region from one run to the next.
+
+#include "region/RegionState.h"
+
+#include "support/Locks.h"
+#include "support/Machine.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <iterator>
+#include <linux/futex.h>
+#include <span>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+namespace accel::runtime {
+
+const accel_program *programFor(const accel_region &Region,
+                                accel_program_kind Kind, int64_t Level) {
+  auto Distance = [&](const accel_program &Each) {
+    return std::pair(Each.level > Level, std::abs(Level - Each.level));
+  };
+  const accel_program *Best = nullptr;
+  for (const accel_program &Each :
+       std::span(Region.programs, Region.program_count))
+    if (Each.kind == Kind && (!Best || Distance(Each) < Distance(*Best)))
+      Best = &Each;
+  return Best;
+}
+
+RegionState::RegionState(const accel_region &Region)
+    : Called(Region.program_count ? Region.programs->imports : nullptr),
+      CpuProgram(programFor(Region, ACCEL_PROGRAM_CPU, cpuLevel())),
+      HasCudaProgram(programFor(Region, ACCEL_PROGRAM_CUDA, 0) &&
+                     Called.havePtx()),
+      HostAddresses(Region.array_count) {
+  if (CpuProgram && CpuProgram->level > cpuLevel())
+    CpuProgram = nullptr;
+  const accel_program *Gpu = programFor(Region, ACCEL_PROGRAM_CUDA, 0);
+  MayTimeOriginal = !isInexact(Region);
+  MayTimeGpu = MayTimeOriginal ||
+               (Gpu && CpuProgram && resultsOf(*Gpu) == ACCEL_RESULTS_SHARED &&
+                CpuProgram->results == ACCEL_RESULTS_SHARED);
+}
+
+namespace {
+
+struct OwnedState {
+  std::unique_ptr<RegionState> State;
+  /// The descriptor's word, which may no longer exist.
+  void **Cache;
+
+  /// Nothing announces a dlclose, and one may happen at any moment, so the
+  /// kernel does the reading. This futex call moves no thread, but fails if the
+  /// word's first half is unmapped or different.
+  bool mayBeInUse() const {
+    const void *Pointer = State.get();
+    uint32_t Half = 0;
+    std::memcpy(&Half, static_cast<const void *>(&Pointer), sizeof Half);
+    return syscall(SYS_futex, Cache, FUTEX_CMP_REQUEUE_PRIVATE, 0, nullptr,
+                   &Half, Half) == 0 ||
+           (errno != EFAULT && errno != EAGAIN);
+  }
+};
+
+} // namespace
+
+/// Also frees the states whose descriptors have gone, whenever the number of
+/// all has doubled.
+RegionState &RegionState::create(const accel_region &Region) {
+  // Unloading a module waits for its GPU, so these outlive the lock.
+  std::vector<OwnedState> Gone;
+  auto Lock = lockTables();
+  std::atomic_ref Cache(*Region.cache);
+  if (void *Known = Cache.load())
+    return *static_cast<RegionState *>(Known);
+
+  static auto &All = *new std::vector<OwnedState>;
+  static size_t Survivors = 0;
+  if (All.size() > 2 * Survivors) {
+    std::ranges::move(std::ranges::partition(All, &OwnedState::mayBeInUse),
+                      std::back_inserter(Gone));
+    Survivors = All.size() - Gone.size();
+    All.resize(Survivors);
+  }
+  All.push_back({std::make_unique<RegionState>(Region), Region.cache});
+  Cache = All.back().State.get();
+  return *All.back().State;
+}
+
+Module &RegionState::moduleFor(Device &Target, const accel_program &Program) {
+  std::unique_ptr<Module> &Loaded = Modules[{&Target, &Program}];
+  if (!Loaded)
+    Loaded = Target.load(Program);
+  return *Loaded;
+}
+
+} // namespace accel::runtime

@@ -1,0 +1,95 @@
+// What the runtime keeps about a region from one run to the next.
+
+#ifndef ACCEL_RUNTIME_REGION_REGIONSTATE_H
+#define ACCEL_RUNTIME_REGION_REGIONSTATE_H
+
+#include "device/Device.h"
+#include "device/Routines.h"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <map>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace accel::runtime {
+
+struct LinearFacts;
+
+/// What `auto` has measured of runs of about one size. Threads update it
+/// without a lock; a lost update only loses a sample.
+struct History {
+  /// Nanoseconds for a unit of work; 0 until measured.
+  std::atomic<float> OriginalRate = 0, CpuRate = 0;
+  /// A GPU's measured time over its estimate; 0 until measured.
+  std::atomic<float> GpuFactor = 0;
+  /// Nanoseconds since the slower of the original code and the CPU kernel ran.
+  std::atomic<float> SinceTrial = 0;
+  std::atomic<int> TrialsLeft = 0;
+};
+
+struct RegionState {
+  explicit RegionState(const accel_region &Region);
+
+  /// It lives as long as the region's descriptor.
+  static RegionState &of(const accel_region &Region) {
+    void *Known =
+        std::atomic_ref(*Region.cache).load(std::memory_order_acquire);
+    return Known ? *static_cast<RegionState *>(Known) : create(Region);
+  }
+
+  /// Loads a program on first use. Needs lockDevices(). Throws DeviceError.
+  Module &moduleFor(Device &Target, const accel_program &Program);
+
+  /// Those that its kernels call.
+  Routines Called;
+  /// The best that this machine can run, or null.
+  const accel_program *CpuProgram;
+  bool HasCudaProgram;
+  /// Whether the clock may choose between the original code and the kernels,
+  /// and between a GPU and whatever else would run: their bits are the same.
+  bool MayTimeOriginal, MayTimeGpu;
+  /// A device has failed at this region, and is not asked again.
+  std::atomic<bool> Failed = false;
+  std::atomic<bool> RanOnGpu = false;
+  /// ACCEL_VERIFY has reported a difference.
+  std::atomic<bool> Reported = false;
+  std::atomic<bool> WarnedOfCudaArray = false;
+  /// For each array, roughly an address that was found not to be CUDA's.
+  std::vector<std::atomic<Address>> HostAddresses;
+  /// Whether any run has used kernels, and until then the work of those that
+  /// have had to fall back.
+  std::atomic<bool> HasRunKernels = false;
+  std::atomic<int64_t> WorkGivenUp = 0;
+  /// Needs lockTables().
+  std::array<std::shared_ptr<const LinearFacts>, 4> RecentFacts;
+  /// One for each power of four of work.
+  std::array<History, 32> Histories;
+
+private:
+  static RegionState &create(const accel_region &Region);
+
+  std::map<std::pair<Device *, const accel_program *>, std::unique_ptr<Module>>
+      Modules;
+};
+
+/// Whether a program's results may differ from those of the original code.
+inline bool isInexact(const accel_region &Region) {
+  return std::ranges::any_of(std::span(Region.programs, Region.program_count),
+                             [](const accel_program &Program) {
+                               return resultsOf(Program) !=
+                                      ACCEL_RESULTS_ORIGINAL;
+                             });
+}
+
+/// Of a region's programs of one kind, the highest up to Level; or if all are
+/// higher the lowest, which a GPU's driver may yet accept. Null if it has none.
+const accel_program *programFor(const accel_region &Region,
+                                accel_program_kind Kind, int64_t Level);
+
+} // namespace accel::runtime
+
+#endif

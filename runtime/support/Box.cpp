@@ -1,0 +1,92 @@
+// Strided sets of bytes.
+
+#include "support/Box.h"
+
+#include <functional>
+
+namespace accel::runtime {
+
+Box::Box(Address First, int64_t RunBytes, std::vector<Dimension> Repeats) {
+  auto IsEmpty = [](Dimension Each) { return Each.Count <= 0; };
+  if (RunBytes <= 0 || std::ranges::any_of(Repeats, IsEmpty))
+    return;
+  Start = First;
+  Bytes = RunBytes;
+  for (Dimension &Each : Repeats)
+    if (Each.Stride < 0) {
+      Start += (Each.Count - 1) * Each.Stride;
+      Each.Stride = -Each.Stride;
+    }
+  std::ranges::sort(Repeats, std::less(), &Dimension::Stride);
+  for (Dimension Each : Repeats) {
+    if (Each.Count == 1)
+      continue;
+    if (Dimensions.empty() && size_t(Each.Stride) <= Bytes)
+      Bytes += (Each.Count - 1) * Each.Stride;
+    else if (!Dimensions.empty() &&
+             Each.Stride == Dimensions.back().Count * Dimensions.back().Stride)
+      Dimensions.back().Count *= Each.Count;
+    else
+      Dimensions.push_back(Each);
+  }
+  std::ranges::reverse(Dimensions);
+}
+
+Box::Box(const accel_array &Array, const accel_box &Part, int64_t Rank) {
+  if (Part.bytes <= 0)
+    return;
+  std::vector<Dimension> Repeats(Rank);
+  for (int64_t D = 0; D < Rank; ++D)
+    Repeats[D] = {Part.counts[D], Array.strides[D]};
+  *this =
+      Box(addressOf(Array.base) + Part.offset, Part.bytes, std::move(Repeats));
+}
+
+size_t Box::runs() const {
+  size_t Runs = empty() ? 0 : 1;
+  for (Dimension Each : Dimensions)
+    Runs *= Each.Count;
+  return Runs;
+}
+
+Range Box::hull() const {
+  Range Hull = {Start, Start + Bytes};
+  for (Dimension Each : Dimensions)
+    Hull.End += (Each.Count - 1) * Each.Stride;
+  return Hull;
+}
+
+/// How far past Start the box reaches, when addresses count modulo Period.
+size_t Box::widthModulo(int64_t Period) const {
+  size_t Width = Bytes;
+  for (Dimension Each : Dimensions)
+    Width += (Each.Count - 1) * (Each.Stride % Period);
+  return Width;
+}
+
+bool Box::mayOverlap(const Box &Other) const {
+  if (wraps() || Other.wraps())
+    return !empty() && !Other.empty();
+  if ((hull() & Other.hull()).empty())
+    return false;
+  const Box &Low = Start <= Other.Start ? *this : Other;
+  const Box &High = Start <= Other.Start ? Other : *this;
+  // Blocks of one matrix, and fields of one array, are apart modulo a stride.
+  auto Separates = [&](Dimension Each) {
+    size_t Distance = (High.Start - Low.Start) % Each.Stride;
+    return Low.widthModulo(Each.Stride) <= Distance &&
+           Distance + High.widthModulo(Each.Stride) <= size_t(Each.Stride);
+  };
+  return std::ranges::none_of(Dimensions, Separates) &&
+         std::ranges::none_of(Other.Dimensions, Separates);
+}
+
+Box Box::bridged(size_t Gap) const {
+  if (Dimensions.empty() || Dimensions.back().Stride - Bytes > Gap)
+    return *this;
+  auto [Count, Stride] = Dimensions.back();
+  return Box(Start, (Count - 1) * Stride + int64_t(Bytes),
+             {Dimensions.begin(), Dimensions.end() - 1});
+}
+
+} // namespace accel::runtime

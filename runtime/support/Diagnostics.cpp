@@ -1,0 +1,53 @@
+// Messages on stderr.
+
+#include "support/Diagnostics.h"
+
+#include <cinttypes>
+#include <cstdarg>
+#include <cstdio>
+#include <cstdlib>
+
+namespace accel::runtime {
+
+std::string format(const char *Format, ...) {
+  va_list Arguments;
+  va_start(Arguments, Format);
+  std::string Text(std::vsnprintf(nullptr, 0, Format, Arguments), '\0');
+  va_end(Arguments);
+  va_start(Arguments, Format);
+  std::vsnprintf(Text.data(), Text.size() + 1, Format, Arguments);
+  va_end(Arguments);
+  return Text;
+}
+
+void note(const accel_site &Site, std::string_view Text) {
+  std::string Line = "accel: ";
+  if (Site.file)
+    Line += format("%s:%" PRId64 ": ", Site.file, Site.line);
+  Line.append(Text).push_back('\n');
+  std::fwrite(Line.data(), 1, Line.size(), stderr);
+}
+
+void warn(const accel_site &Site, std::string_view Text) {
+  note(Site, std::string("warning: ").append(Text));
+}
+
+void fatal(const accel_site &Site, std::string_view Text) {
+  std::fflush(stdout);
+  note(Site, std::string("error: ").append(Text));
+  // fflush(nullptr) would wait for a thread that is reading a stream.
+  fcloseall();
+  std::_Exit(EXIT_FAILURE);
+}
+
+void refuseVersion(const accel_site &Site) {
+  fatal(Site, format("this code needs version %" PRId64
+                     " of the runtime's interface, "
+                     "but the libaccelrt in use has version %d; %s",
+                     Site.abi_version, ACCEL_ABI_VERSION,
+                     Site.abi_version < ACCEL_ABI_VERSION
+                         ? "recompile it"
+                         : "use the runtime that came with the compiler"));
+}
+
+} // namespace accel::runtime
