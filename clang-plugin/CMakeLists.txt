@@ -8,9 +8,9 @@ list(FILTER emit_sources EXCLUDE REGEX "/emit/library/")
 file(GLOB widening_sources CONFIGURE_DEPENDS emit/widen/*.cpp emit/math/*.cpp
   emit/support/Frame.cpp emit/support/MathCalls.cpp emit/support/Pipeline.cpp)
 list(REMOVE_ITEM emit_sources ${widening_sources})
-list(FILTER frontend_sources EXCLUDE REGEX "/directives/Syntax\\.cpp$")
+list(FILTER frontend_sources EXCLUDE REGEX "/directives/Grammar\\.cpp$")
 
-add_library(accel-syntax OBJECT directives/Syntax.cpp)
+add_library(accel-grammar OBJECT directives/Grammar.cpp)
 
 add_library(accel-frontend OBJECT ${common_sources} ${frontend_sources})
 target_precompile_headers(accel-frontend PRIVATE
@@ -48,7 +48,7 @@ target_precompile_headers(accel-widening PRIVATE
   <llvm/IR/IntrinsicInst.h>
   <llvm/IR/Module.h>)
 
-foreach(part accel-syntax accel-frontend accel-emit accel-widening)
+foreach(part accel-grammar accel-frontend accel-emit accel-widening)
   target_include_directories(${part} PRIVATE . ${PROJECT_SOURCE_DIR}/include)
   target_include_directories(${part} SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 endforeach()
@@ -58,7 +58,7 @@ add_subdirectory(emit/library)
 add_library(accel MODULE IslStderr.c)
 # isl must come before LLVM, which exports Polly's copy under the same names.
 target_link_libraries(accel PRIVATE
-  accel-syntax accel-frontend accel-emit accel-widening accel-bitcode accel-mapper
+  accel-grammar accel-frontend accel-emit accel-widening accel-bitcode accel-mapper
   -l:libisl.a gmp clang-cpp LLVM)
 # Clang loads the plugin for every file, so it should have little to relocate.
 target_link_options(accel PRIVATE

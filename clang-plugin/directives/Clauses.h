@@ -4,7 +4,7 @@
 #define ACCEL_CLANG_PLUGIN_DIRECTIVES_CLAUSES_H
 
 #include "directives/Directive.h"
-#include "directives/Syntax.h"
+#include "directives/Grammar.h"
 
 #include "clang/AST/ASTContext.h"
 

@@ -4,7 +4,7 @@
 
 #include "RoutineMarker.h"
 #include "directives/Diagnose.h"
-#include "directives/Syntax.h"
+#include "directives/Grammar.h"
 
 #include "clang/Basic/SourceManager.h"
 #include "clang/Lex/MacroInfo.h"

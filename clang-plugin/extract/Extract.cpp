@@ -28,29 +28,31 @@ static void warn(DiagnosticsEngine &Engine, SourceLocation Where,
       << AddFlagValue("accel") << Text;
 }
 
-static bool mayWrite(Symbols &Names, const Access &Write, const Hoist &Load) {
+static bool mayWrite(SymbolTable &Symbols, const Access &Write,
+                     const Hoist &Load) {
   const Value &Address = Write.Address;
   std::optional<int64_t> Offset = Load.Offset.constant();
   if (Offset && Address.Within &&
       !Address.Within->overlaps(*Offset, Load.Bytes))
     return false;
-  return !Names.isAffine(Address.Poly) ||
-         !Names.never(
-             Write.Where.intersect(Address.InBounds.value_or(Names.all()))
-                 .intersect(Names.below(Address.Poly, Load.Offset + Load.Bytes))
+  return !Symbols.isAffine(Address.Poly) ||
+         !Symbols.never(
+             Write.Where.intersect(Address.InBounds.value_or(Symbols.all()))
                  .intersect(
-                     Names.below(Load.Offset, Address.Poly + Write.Bytes)));
+                     Symbols.below(Address.Poly, Load.Offset + Load.Bytes))
+                 .intersect(
+                     Symbols.below(Load.Offset, Address.Poly + Write.Bytes)));
 }
 
 /// Adds to \p Variant the hoisted loads of memory that the region may write,
 /// and says whether there were any.
-static bool findVariantLoads(Model &Found, VariantLoads &Variant) {
+static bool findVariantLoads(RegionModel &Model, VariantLoads &Variant) {
   size_t Before = Variant.size();
-  for (const ModelStatement &Each : Found.Statements)
+  for (const ModelStatement &Each : Model.Statements)
     for (const Access &Write : Each.Contents.Accesses)
-      for (const Hoist &Load : Found.Hoists)
+      for (const Hoist &Load : Model.Hoists)
         if (Write.Writes && Load.Object == &Write.object() &&
-            mayWrite(Found.Names, Write, Load))
+            mayWrite(Model.Symbols, Write, Load))
           Variant.emplace(Load.Load, Load.Object->Spelling);
   return Variant.size() > Before;
 }
@@ -62,13 +64,13 @@ static Region model(isl::ctx Isl, FunctionDecl &Parent,
   DiagnosticsEngine &Engine = Build.context().getDiagnostics();
   auto Walk = [&] {
     for (VariantLoads Variant;;) {
-      Model Found(Isl);
-      Walker(Parent, Directive, Variant, Found).run();
-      if (findVariantLoads(Found, Variant))
+      RegionModel Model(Isl);
+      Walker(Parent, Directive, Variant, Model).run();
+      if (findVariantLoads(Model, Variant))
         continue;
-      Region Result = assemble(Found, Directive, Parent, Build, Compiled);
+      Region Result = assemble(Model, Directive, Parent, Build, Compiled);
       verify(Result);
-      for (const Refusal &Each : Found.Warnings)
+      for (const Refusal &Each : Model.Warnings)
         warn(Engine, Each.Where, Each.Reason);
       return Result;
     }

@@ -70,7 +70,8 @@ struct Block {
   /// \p Made is inside if none of these is negative.
   std::vector<Polynomial> margins(const Access &Made) const;
   /// Where it is not inside, if that is affine.
-  std::optional<isl::set> outside(const Access &Made, Symbols &Names) const;
+  std::optional<isl::set> outside(const Access &Made,
+                                  SymbolTable &Symbols) const;
 };
 
 /// What a clause says about a base, or about one member of it.
@@ -94,7 +95,7 @@ struct Base {
     Null,
   };
   Kind Is = Kind::Host;
-  /// Its position in Model::Bases.
+  /// Its position in RegionModel::Bases.
   unsigned Number = 0;
   std::string Spelling;
   /// If that names a container, what a clause must add, as in `v.data()[0:n]`.
@@ -146,7 +147,7 @@ struct Value {
   Polynomial Poly;
   /// Whether the value only equals `Poly` modulo the size of its type.
   bool Wraps = false;
-  Needs Pending;
+  NoWrapConditions Pending;
 
   /// Null for a pointer that may point into one of several.
   Base *Object = nullptr;
@@ -165,7 +166,7 @@ struct Value {
 
 struct Condition {
   isl::set True;
-  Needs Pending;
+  NoWrapConditions Pending;
 };
 
 /// The variables through which an update is made atomic: if `Flag` is set, it
@@ -245,10 +246,10 @@ struct Hoist {
 /// walk finds them out too late, and the next one starts from them.
 using VariantLoads = std::set<std::pair<const clang::Expr *, std::string>>;
 
-struct Model {
-  explicit Model(isl::ctx Context) : Names(Context) {}
+struct RegionModel {
+  explicit RegionModel(isl::ctx Context) : Symbols(Context) {}
 
-  Symbols Names;
+  SymbolTable Symbols;
   std::deque<Base> Bases;
   std::vector<ModelLoop> Loops;
   std::vector<ModelStatement> Statements;

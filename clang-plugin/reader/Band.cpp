@@ -107,8 +107,8 @@ static std::optional<BandLoop> describe(const llvm::Loop &L,
   return Found;
 }
 
-SmallVector<BandLoop, 2> findBand(Iteration &Loop, Shape &Known, Forms &Linear,
-                                  ArrayRef<Touch> Touches) {
+SmallVector<BandLoop, 2> findBand(Iteration &Loop, FunctionAnalyses &Known,
+                                  Forms &Linear, ArrayRef<Touch> Touches) {
   auto Writes = make_filter_range(Touches, std::mem_fn(&Touch::Writes));
   // Rows that are swept in order would fail the test, and lose the outer loop.
   auto HasNeighbours = [&](const Touch &Write) {

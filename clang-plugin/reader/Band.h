@@ -35,8 +35,8 @@ struct BandLoop {
 /// Finds, outermost first, the loops of invariant length that hold all stores,
 /// and each of whose iterations seems to write elements of its own. The runtime
 /// tests that they do.
-llvm::SmallVector<BandLoop, 2> findBand(Iteration &Loop, Shape &Known,
-                                        Forms &Linear,
+llvm::SmallVector<BandLoop, 2> findBand(Iteration &Loop,
+                                        FunctionAnalyses &Known, Forms &Linear,
                                         llvm::ArrayRef<Touch> Touches);
 
 /// Has the loop make only its iteration \p Number. \p Steps are its own, as the

@@ -62,7 +62,7 @@ Value *Induction::after(IRBuilderBase &B, Value *Done) const {
 std::vector<Induction> replaceInductions(Iteration &Loop, Cells &Memory) {
   std::vector<Induction> Found;
   {
-    Shape Known(Loop.body());
+    FunctionAnalyses Known(Loop.body());
     ScalarEvolution &SE = Known.Evolution;
     Forms Linear(Loop, Known);
     for (Cell &Each : Memory.All) {
@@ -164,7 +164,7 @@ Count countIterations(Iteration &Loop) {
   SmallVector<std::pair<Value *, bool>> Passed;
   bool Steps = false;
   {
-    Shape Known(Loop.body());
+    FunctionAnalyses Known(Loop.body());
     Forms Linear(Loop, Known);
     for (const DomTreeNode *Node = Known.Dominators[Loop.finish()->getParent()];
          Node; Node = Node->getIDom()) {

@@ -12,7 +12,7 @@ using namespace llvm::PatternMatch;
 
 namespace accel::reader {
 
-Shape::Shape(Function &F)
+FunctionAnalyses::FunctionAnalyses(Function &F)
     : Dominators(F), PostDominators(F), Loops(Dominators), Assumptions(F),
       LibraryFunctions(F.getParent()->getTargetTriple()),
       Library(LibraryFunctions),

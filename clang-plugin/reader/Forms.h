@@ -15,8 +15,8 @@
 namespace accel::reader {
 
 /// LLVM's analyses of a function, which hold until its blocks change.
-struct Shape {
-  explicit Shape(llvm::Function &F);
+struct FunctionAnalyses {
+  explicit FunctionAnalyses(llvm::Function &F);
 
   llvm::DominatorTree Dominators;
   llvm::PostDominatorTree PostDominators;
@@ -47,7 +47,7 @@ struct Comparison {
 
 class Forms {
 public:
-  Forms(Iteration &Loop, Shape &Known) : Loop(Loop), Known(Known) {}
+  Forms(Iteration &Loop, FunctionAnalyses &Known) : Loop(Loop), Known(Known) {}
 
   bool isInvariant(const llvm::SCEV *Value) const;
   /// Has the entry function compute an invariant.
@@ -75,7 +75,7 @@ private:
   Form scaled(const Form &Value, const llvm::SCEV *Factor) const;
 
   Iteration &Loop;
-  Shape &Known;
+  FunctionAnalyses &Known;
 };
 
 /// The tests, with their outcomes, that \p Condition being \p Outcome implies.

@@ -9,7 +9,8 @@ namespace accel::reader {
 
 class Guards {
 public:
-  Guards(Forms &Linear, Shape &Known) : Linear(Linear), Known(Known) {}
+  Guards(Forms &Linear, FunctionAnalyses &Known)
+      : Linear(Linear), Known(Known) {}
 
   /// As accel_guard.
   struct Guard {
@@ -40,7 +41,7 @@ private:
   bool narrow(Context &Where, const Comparison &Test, const llvm::Loop *Ends);
 
   Forms &Linear;
-  Shape &Known;
+  FunctionAnalyses &Known;
   llvm::DenseMap<const llvm::BasicBlock *, Context> Contexts;
 };
 

@@ -16,7 +16,7 @@ using namespace llvm;
 namespace accel::reader {
 
 /// Roughly how often an iteration runs \p Block.
-static int64_t weightOf(const BasicBlock &Block, Shape &Known) {
+static int64_t weightOf(const BasicBlock &Block, FunctionAnalyses &Known) {
   // Guessing high only has a short loop timed, and guessing low leaves it
   // serial.
   constexpr int64_t UnknownTrips = 64, MostWeight = 1 << 24;
@@ -41,7 +41,7 @@ static int64_t costOf(const Instruction &I) {
 }
 
 int64_t costOf(Function &Body, function_ref<bool(const Value *)> Counted) {
-  Shape Known(Body);
+  FunctionAnalyses Known(Body);
   int64_t Total = 1;
   for (const BasicBlock &Block : Body) {
     const int64_t Weight = weightOf(Block, Known);
@@ -53,7 +53,7 @@ int64_t costOf(Function &Body, function_ref<bool(const Value *)> Counted) {
 
 void Kernel::estimate(Function &Source, const Survey &Listed) {
   Cost = costOf(Source, [](const Value *) { return true; });
-  Shape Known(Source);
+  FunctionAnalyses Known(Source);
   HasLoop = !Known.Loops.empty();
   for (const Survey::Site &Each : Listed.Sites)
     if (Each.IsScattered)

@@ -28,7 +28,8 @@ static const SCEV *extremeIn(const llvm::Loop &L, Value *Value, bool IsLeast,
 }
 
 /// Records what steps through \p L once, before it.
-static bool hoistRecord(CallInst &Record, const llvm::Loop &L, Shape &Known) {
+static bool hoistRecord(CallInst &Record, const llvm::Loop &L,
+                        FunctionAnalyses &Known) {
   ScalarEvolution &SE = Known.Evolution;
   if (!L.getLoopPreheader() || L.getExitingBlock() != L.getLoopLatch() ||
       !Known.Dominators.dominates(Record.getParent(), L.getLoopLatch()))
@@ -76,7 +77,7 @@ static void condense(Function &Scan) {
     runOn(Scan,
           "adce,simplifycfg,instcombine<no-verify-fixpoint>,"
           "loop-mssa(loop-rotate,licm,simple-loop-unswitch,loop-deletion)");
-    Shape Known(Scan);
+    FunctionAnalyses Known(Scan);
     for (CallInst *Record : placeholders(Scan, Placeholder::Record))
       if (const llvm::Loop *L = Known.Loops.getLoopFor(Record->getParent()))
         Changed |= hoistRecord(*Record, *L, Known);

@@ -34,8 +34,8 @@ struct Fill {
 
 class Candidate {
 public:
-  Candidate(Iteration &Loop, Shape &Known, Forms &Linear, Guards &Conditions,
-            int64_t Bytes)
+  Candidate(Iteration &Loop, FunctionAnalyses &Known, Forms &Linear,
+            Guards &Conditions, int64_t Bytes)
       : Loop(Loop), Known(Known), SE(Known.Evolution), Linear(Linear),
         Conditions(Conditions), Bytes(Bytes) {}
 
@@ -54,7 +54,7 @@ private:
   }
 
   Iteration &Loop;
-  Shape &Known;
+  FunctionAnalyses &Known;
   ScalarEvolution &SE;
   Forms &Linear;
   Guards &Conditions;
@@ -157,7 +157,7 @@ static bool outlivesRun(const Value *Variable, const OriginalLoop &Original) {
 }
 
 std::vector<Scratch> findScratch(Iteration &Loop, const Cells &Memory,
-                                 Shape &Known, Forms &Linear,
+                                 FunctionAnalyses &Known, Forms &Linear,
                                  Guards &Conditions) {
   Function &Body = Loop.body();
   std::vector<Scratch> Found;

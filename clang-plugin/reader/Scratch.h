@@ -27,7 +27,7 @@ struct Scratch {
 };
 
 std::vector<Scratch> findScratch(Iteration &Loop, const Cells &Memory,
-                                 Shape &Known, Forms &Linear,
+                                 FunctionAnalyses &Known, Forms &Linear,
                                  Guards &Conditions);
 
 } // namespace accel::reader

@@ -76,7 +76,7 @@ private:
 
   Survey &Into;
   Iteration &Loop;
-  Shape Known;
+  FunctionAnalyses Known;
   ScalarEvolution &SE;
   Forms Linear;
   Guards Conditions;

@@ -22,7 +22,7 @@ static constinit thread_local struct {
 
 /// What only a GPU has, while a fork is under way. A child cannot use CUDA.
 static auto &inheritance() {
-  static auto *Instance = new std::map<std::shared_ptr<Mapping>, Cargo>;
+  static auto *Instance = new std::map<std::shared_ptr<Mapping>, StagedBytes>;
   return *Instance;
 }
 
@@ -57,12 +57,12 @@ static void inChild() {
   forgetOtherUserThreads();
   freeOtherThreadsMemory();
   abandonCuda();
-  for (const auto &[Each, Load] : inheritance())
+  for (const auto &[Each, Staged] : inheritance())
     try {
-      if (Load.Bytes.empty())
+      if (Staged.Bytes.empty())
         Each->abandonDevice();
       else
-        Each->moveTo(emuDevice(), Load, NoSite);
+        Each->moveTo(emuDevice(), Staged, NoSite);
     } catch (const DeviceError &) { // NOLINT(bugprone-empty-catch)
       // It is in host memory instead.
     }

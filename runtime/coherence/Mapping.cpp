@@ -17,7 +17,7 @@ namespace accel::runtime {
 /// A section that names a whole array has that as its one element.
 static constexpr size_t LargestElement = 16;
 
-void Cargo::store() const {
+void StagedBytes::store() const {
   for (const auto &[Shape, Contents] : Pieces) {
     const std::byte *From = Contents.get();
     Shape.forEachRun([&](Range Run) {
@@ -133,7 +133,8 @@ void Mapping::copyOnDevice(std::span<const std::shared_ptr<Mapping>> Others) {
   }
 }
 
-void Mapping::absorb(Mapping &Other, Cargo &Into, const accel_site &Site) {
+void Mapping::absorb(Mapping &Other, StagedBytes &Into,
+                     const accel_site &Site) {
   if (Other.Pins)
     fatal(Site, format("this section reaches outside the mapping of '%s', "
                        "which cannot move while its device pointer is in use",
@@ -151,9 +152,9 @@ void Mapping::place(Device &Target, const accel_site &Site) {
   noteUser();
   if (home() == &Target)
     return;
-  Cargo Load;
-  unload(Span, Load, Site);
-  moveTo(Target, Load, Site);
+  StagedBytes Staged;
+  unload(Span, Staged, Site);
+  moveTo(Target, Staged, Site);
 }
 
 void Mapping::downloadOrEnd(const Box &Piece, std::byte *Contents,
@@ -165,7 +166,7 @@ void Mapping::downloadOrEnd(const Box &Piece, std::byte *Contents,
   }
 }
 
-void Mapping::unload(const RangeSet &Part, Cargo &Into,
+void Mapping::unload(const RangeSet &Part, StagedBytes &Into,
                      const accel_site &Site) const {
   RangeSet Stale = Newer & Part;
   for (const Box &Piece : Stale.boxes()) {
@@ -175,19 +176,19 @@ void Mapping::unload(const RangeSet &Part, Cargo &Into,
   Into.Bytes |= Stale;
 }
 
-void Mapping::moveTo(Device &Target, const Cargo &Load,
+void Mapping::moveTo(Device &Target, const StagedBytes &Staged,
                      const accel_site &Site) {
   abandonDevice();
   try {
     Buffer = DeviceBuffer(Target, Span.End - (Span.Begin & -16));
     noteOnDevice(*this, true);
-    for (const auto &[Shape, Contents] : Load.Pieces)
+    for (const auto &[Shape, Contents] : Staged.Pieces)
       upload(Target, Shape, shift(), {Site, name()}, Contents.get());
   } catch (const DeviceError &) {
-    Load.store();
+    Staged.store();
     throw;
   }
-  gainNewer(Load.Bytes);
+  gainNewer(Staged.Bytes);
 }
 
 void Mapping::abandonDevice() {
@@ -195,7 +196,7 @@ void Mapping::abandonDevice() {
     return;
   invalidate(Span);
   Buffer = {};
-  Loans.clear();
+  Snapshots.clear();
   Lent = {};
   Borrowers = Pins = 0;
   noteOnDevice(*this, false);
@@ -235,9 +236,9 @@ void Mapping::fetch(const RangeSet &Part, const accel_site &Site) {
   if (Stale.empty())
     return;
   if (WasPinned) {
-    Cargo Load;
-    unload(Stale, Load, Site);
-    Load.store();
+    StagedBytes Staged;
+    unload(Stale, Staged, Site);
+    Staged.store();
   } else {
     for (const Box &Piece : Stale.boxes())
       downloadOrEnd(Piece, nullptr, Site);
@@ -354,18 +355,19 @@ void Mapping::lend(const accel_site &Site) {
   if (Borrowers++ == 0) {
     Lent = Newer;
     for (const Box &Piece : Lent.boxes())
-      Loans.push_back({Piece, gather(Piece)});
+      Snapshots.push_back({Piece, gather(Piece)});
   }
   fetch(Span, Site);
   invalidate(Span);
-  for (Loan &Each : Loans)
+  for (HostSnapshot &Each : Snapshots)
     if (!Each.Fetched)
       Each.Fetched = gather(Each.Shape);
 }
 
 /// Makes the device's copy of a loan the current one again. What has been
 /// settled may be in use by another thread, and is not touched.
-void Mapping::repay(const Loan &Each, const accel_site &Site) {
+void Mapping::restoreDeviceCopy(const HostSnapshot &Each,
+                                const accel_site &Site) {
   RangeSet Owed = RangeSet(Each.Shape) & Lent, Changed;
   auto ForEachOwed = [&](auto Visit) {
     size_t RunOffset = 0;
@@ -411,14 +413,14 @@ void Mapping::reclaim(const accel_site &Site) {
   if (--Borrowers)
     return;
   try {
-    for (const Loan &Each : Loans)
-      repay(Each, Site);
+    for (const HostSnapshot &Each : Snapshots)
+      restoreDeviceCopy(Each, Site);
   } catch (const DeviceError &Error) {
     // What was not repaid stays current on the host.
     home()->Retired = true;
     tolerateFault(Site, settings().Device, Error);
   }
-  Loans.clear();
+  Snapshots.clear();
   Lent = {};
   flushIfPinned(Site);
 }

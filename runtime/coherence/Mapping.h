@@ -18,7 +18,7 @@ namespace accel::runtime {
 
 /// Bytes that have been downloaded, but not to their places in host memory.
 /// Those may hold writes that wait for an `update to`, or be read-only.
-struct Cargo {
+struct StagedBytes {
   RangeSet Bytes;
   std::vector<std::pair<Box, Packed>> Pieces;
 
@@ -56,7 +56,7 @@ public:
   void copyOnDevice(std::span<const std::shared_ptr<Mapping>> Others);
   /// Takes over the sections of a mapping that lies within this one's span,
   /// and unloads it.
-  void absorb(Mapping &Other, Cargo &Into, const accel_site &Site);
+  void absorb(Mapping &Other, StagedBytes &Into, const accel_site &Site);
 
   // ---- The device's side ----
 
@@ -71,10 +71,12 @@ public:
   /// Gives it a buffer there. Throws DeviceError.
   void place(Device &Target, const accel_site &Site);
   /// Adds what is newer on the device within Part, or ends the program.
-  void unload(const RangeSet &Part, Cargo &Into, const accel_site &Site) const;
+  void unload(const RangeSet &Part, StagedBytes &Into,
+              const accel_site &Site) const;
   /// Trades its buffer for a new one that holds Load. If it throws DeviceError,
   /// Load is in host memory instead.
-  void moveTo(Device &Target, const Cargo &Load, const accel_site &Site);
+  void moveTo(Device &Target, const StagedBytes &Staged,
+              const accel_site &Site);
   /// Makes the mapped part of Window current on the device. Throws DeviceError.
   void send(Range Window, const accel_site &Site);
   /// If the box is too fine to list, all its hull must have been sent.
@@ -145,7 +147,7 @@ private:
   };
 
   /// A piece of what was newer on the device when it was lent.
-  struct Loan {
+  struct HostSnapshot {
     Box Shape;
     Packed Displaced;
     Packed Fetched;
@@ -158,7 +160,7 @@ private:
   RangeSet unsent(Range Window) const;
   void downloadOrEnd(const Box &Piece, std::byte *Contents,
                      const accel_site &Site) const;
-  void repay(const Loan &Each, const accel_site &Site);
+  void restoreDeviceCopy(const HostSnapshot &Each, const accel_site &Site);
 
   Range Span;
   std::string Name;
@@ -184,7 +186,7 @@ private:
   size_t ReadMisses = 0, WriteMisses = 0;
 
   unsigned Borrowers = 0;
-  std::vector<Loan> Loans;
+  std::vector<HostSnapshot> Snapshots;
   RangeSet Lent;
   /// Stands for no thread once there have been two.
   std::thread::id OnlyUser = std::this_thread::get_id();

@@ -103,11 +103,11 @@ void mapSection(const Box &Section, const char *Name, size_t ElementBytes,
             std::max(Span.End, Met.back()->span().End)};
   auto Fresh = std::make_shared<Mapping>(Span, Name, ElementBytes);
   Fresh->copyOnDevice(Met);
-  Cargo Load;
+  StagedBytes Staged;
   Device *Home = nullptr;
   for (const auto &Old : Met) {
     Home = Home ? Home : Old->home();
-    Fresh->absorb(*Old, Load, Site);
+    Fresh->absorb(*Old, Staged, Site);
     retire(*Old);
   }
   Fresh->enter(RangeSet(Section));
@@ -115,10 +115,10 @@ void mapSection(const Box &Section, const char *Name, size_t ElementBytes,
   if (Fresh->home())
     noteOnDevice(*Fresh, true);
   noteDeviceUse();
-  if (Load.Bytes.empty())
+  if (Staged.Bytes.empty())
     return;
   try {
-    Fresh->moveTo(*Home, Load, Site);
+    Fresh->moveTo(*Home, Staged, Site);
   } catch (const DeviceError &Error) {
     tolerateFault(Site, settings().Device, Error);
   }

@@ -7,7 +7,7 @@ function(add_fuzzer name)
 endfunction()
 
 set(plugin ${PROJECT_SOURCE_DIR}/clang-plugin)
-add_fuzzer(fuzz-directive Directive.cpp ${plugin}/directives/Syntax.cpp)
+add_fuzzer(fuzz-directive Directive.cpp ${plugin}/directives/Grammar.cpp)
 target_include_directories(fuzz-directive PRIVATE ${plugin})
 target_include_directories(fuzz-directive SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(fuzz-directive PRIVATE LLVM)

@@ -1,6 +1,6 @@
 // Fuzzes the grammar of directives. Each byte of the input picks one word.
 
-#include "directives/Syntax.h"
+#include "directives/Grammar.h"
 
 #include "llvm/ADT/SmallVector.h"
 

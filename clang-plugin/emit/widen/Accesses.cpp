@@ -212,10 +212,10 @@ Value *Access::contiguousIfItIs() {
 Value *Access::emit() {
   if (!isWidenable())
     return B.replicate(Old);
-  Shape Address = B.Analysis[Pointer];
-  if (Address.Is == Shape::Uniform)
+  LaneUniformity Address = B.Analysis[Pointer];
+  if (Address.Is == LaneUniformity::Uniform)
     return atLane(B.lastActiveLane());
-  if (Address.Is == Shape::Varying)
+  if (Address.Is == LaneUniformity::Varying)
     return B.Analysis.likelyStride(Pointer) == Size
                ? contiguousIfItIs()
                : scattered(B.wide(Pointer));

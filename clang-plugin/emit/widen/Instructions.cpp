@@ -225,11 +225,11 @@ static Value *emitVarying(LaneBuilder &B, Instruction &I) {
 
 void widenInstruction(LaneBuilder &B, Instruction &I) {
   switch (B.Analysis[&I].Is) {
-  case Shape::Uniform:
+  case LaneUniformity::Uniform:
     return emitUniform(B, I);
-  case Shape::Linear:
+  case LaneUniformity::Linear:
     return emitLinear(B, I);
-  case Shape::Varying:
+  case LaneUniformity::Varying:
     return B.define(&I, emitVarying(B, I));
   }
 }

@@ -10,7 +10,8 @@ using namespace llvm;
 
 namespace accel::widen {
 
-LaneBuilder::LaneBuilder(Function &F, unsigned Width, const Shapes &Analysis,
+LaneBuilder::LaneBuilder(Function &F, unsigned Width,
+                         const LaneAnalysis &Analysis,
                          const TargetMachine &Machine)
     : IRBuilder(F.getContext()), Width(Width), Analysis(Analysis),
       Machine(Machine), Owner(F) {
@@ -37,7 +38,7 @@ Type *LaneBuilder::wideType(Type *Scalar) const {
 
 Type *LaneBuilder::typeFor(Value *Old) {
   Type *T = Old->getType();
-  if (Analysis[Old].Is == Shape::Varying)
+  if (Analysis[Old].Is == LaneUniformity::Varying)
     return wideType(T);
   return Analysis.isUniform(Old) || T->isPointerTy() ? T : getInt64Ty();
 }
@@ -114,7 +115,7 @@ Value *LaneBuilder::ramp(Value *Base, Value *Stride) {
 }
 
 Value *LaneBuilder::wide(Value *Old) {
-  if (Analysis[Old].Is != Shape::Linear)
+  if (Analysis[Old].Is != LaneUniformity::Linear)
     return Analysis.isUniform(Old) ? splat(get(Old)) : get(Old);
   Type *T = Old->getType();
   if (T->isPointerTy())
@@ -125,7 +126,7 @@ Value *LaneBuilder::wide(Value *Old) {
 
 Value *LaneBuilder::lane(Value *Old, Value *Lane) {
   Type *T = Old->getType();
-  if (Analysis[Old].Is != Shape::Linear)
+  if (Analysis[Old].Is != LaneUniformity::Linear)
     return Analysis.isUniform(Old) ? get(Old) : extractLane(get(Old), Lane, T);
   Value *Offset = CreateMul(stride(Old), Lane);
   return T->isPointerTy() ? CreatePtrAdd(get(Old), Offset)

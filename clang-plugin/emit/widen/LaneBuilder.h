@@ -3,7 +3,7 @@
 #ifndef ACCEL_CLANG_PLUGIN_EMIT_WIDEN_LANEBUILDER_H
 #define ACCEL_CLANG_PLUGIN_EMIT_WIDEN_LANEBUILDER_H
 
-#include "emit/widen/Shapes.h"
+#include "emit/widen/Uniformity.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Target/TargetMachine.h"
@@ -17,11 +17,11 @@ class LaneBuilder : public llvm::IRBuilder<> {
 public:
   using Value = llvm::Value;
 
-  LaneBuilder(llvm::Function &F, unsigned Width, const Shapes &Analysis,
+  LaneBuilder(llvm::Function &F, unsigned Width, const LaneAnalysis &Analysis,
               const llvm::TargetMachine &Machine);
 
   const unsigned Width;
-  const Shapes &Analysis;
+  const LaneAnalysis &Analysis;
   const llvm::TargetMachine &Machine;
   /// The active lanes, as a vector of i1.
   Value *Mask = nullptr;

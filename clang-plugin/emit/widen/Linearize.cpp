@@ -44,7 +44,7 @@ private:
 
   Function &F;
   Schedule Order;
-  Shapes Analysis;
+  LaneAnalysis Analysis;
   LaneBuilder B;
   Type *MaskType;
   /// For each block its mask, and for each phi its value.
@@ -155,7 +155,8 @@ void Linearizer::send(BasicBlock *From, BasicBlock *To, Value *Lanes) {
   bool Joins = Order.isJoin(To);
   for (PHINode &Phi : To->phis()) {
     Value *Old = Phi.getIncomingValueForBlock(From);
-    Value *New = Analysis[&Phi].Is == Shape::Varying ? B.wide(Old) : B.get(Old);
+    Value *New =
+        Analysis[&Phi].Is == LaneUniformity::Varying ? B.wide(Old) : B.get(Old);
     if (Joins)
       New = B.blend(Lanes, New, take(&Phi));
     B.CreateStore(New, Slots[&Phi].Address);

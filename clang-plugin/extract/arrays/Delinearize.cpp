@@ -38,46 +38,47 @@ split(Polynomial Step, llvm::ArrayRef<Polynomial> Strides) {
   return Step == 0 ? std::optional(Result) : std::nullopt;
 }
 
-std::optional<isl::set> outsideRow(Symbols &Names, const Polynomial &Subscript,
+std::optional<isl::set> outsideRow(SymbolTable &Symbols,
+                                   const Polynomial &Subscript,
                                    llvm::ArrayRef<Polynomial> Strides,
                                    size_t Position) {
   std::optional<Polynomial> Length =
       Strides[Position - 1].exactQuotient(Strides[Position]);
   if (!Length)
     return std::nullopt;
-  return Names.below(Subscript, 0).unite(Names.atLeast(Subscript, *Length));
+  return Symbols.below(Subscript, 0).unite(Symbols.atLeast(Subscript, *Length));
 }
 
 /// \p Subscript without the parameters that nothing relates to its row.
-static Polynomial withoutShift(Symbols &Names, Polynomial Subscript,
+static Polynomial withoutShift(SymbolTable &Symbols, Polynomial Subscript,
                                const Polynomial &Length,
                                const isl::set &Where) {
   std::vector<std::string> Related = symbolsIn(Where);
   for (const Polynomial Whole = Subscript;
        const auto &[Product, Coefficient] : Whole.terms())
     if (llvm::any_of(Product, [&](Symbol Each) {
-          return Names[Each].Host && Length.coefficientOf(Each) == 0 &&
-                 !llvm::is_contained(Related, Names[Each].Name);
+          return Symbols[Each].Host && Length.coefficientOf(Each) == 0 &&
+                 !llvm::is_contained(Related, Symbols[Each].Name);
         }))
       Subscript = Subscript - Polynomial(Product, Coefficient);
   return Subscript;
 }
 
 std::optional<std::vector<Polynomial>>
-subscriptsOf(Symbols &Names, const Offset &Flat,
+subscriptsOf(SymbolTable &Symbols, const Offset &Flat,
              llvm::ArrayRef<Polynomial> Strides) {
   std::vector<Polynomial> Result(Strides.size());
   std::vector<bool> IsTyped(Strides.size());
   Polynomial Rest = Flat.Bytes;
   for (const Row &Each : Flat.Rows) {
     size_t Position = llvm::find(Strides, Each.Stride) - Strides.begin();
-    if (Position < Strides.size() && Names.isAffine(Each.Index)) {
+    if (Position < Strides.size() && Symbols.isAffine(Each.Index)) {
       Result[Position] = Each.Index;
       IsTyped[Position] = true;
       Rest = Rest - Each.Index * Each.Stride;
     }
   }
-  for (Symbol Which : Names.variables(Rest)) {
+  for (Symbol Which : Symbols.variables(Rest)) {
     Polynomial Step = Rest.coefficientOf(Which);
     std::optional<std::vector<int64_t>> Steps = split(Step, Strides);
     if (!Steps)
@@ -105,10 +106,10 @@ subscriptsOf(Symbols &Names, const Offset &Flat,
     if (!Length || IsTyped[Inner - 1])
       continue;
     Polynomial Subscript =
-        withoutShift(Names, Result[Inner], *Length, Flat.Where);
-    if (Names.never(Flat.Where.intersect(
-            Names.atLeast(Subscript, Borrowed[Inner - 1] ? 1 : 0))) &&
-        !Names.never(Flat.Where.intersect(Names.below(Subscript, 0)))) {
+        withoutShift(Symbols, Result[Inner], *Length, Flat.Where);
+    if (Symbols.never(Flat.Where.intersect(
+            Symbols.atLeast(Subscript, Borrowed[Inner - 1] ? 1 : 0))) &&
+        !Symbols.never(Flat.Where.intersect(Symbols.below(Subscript, 0)))) {
       Result[Inner] = Result[Inner] + *Length;
       Result[Inner - 1] = Result[Inner - 1] - 1;
     }
@@ -117,14 +118,14 @@ subscriptsOf(Symbols &Names, const Offset &Flat,
 }
 
 /// What each step of a symbol adds to \p Flat, beyond what its types explain.
-static std::vector<Polynomial> stepsOf(const Symbols &Names,
+static std::vector<Polynomial> stepsOf(const SymbolTable &Symbols,
                                        const Offset &Flat) {
   Polynomial Rest = Flat.Bytes;
   for (const Row &Each : Flat.Rows)
-    if (Names.isAffine(Each.Index))
+    if (Symbols.isAffine(Each.Index))
       Rest = Rest - Each.Index * Each.Stride;
   std::vector<Polynomial> Steps;
-  for (Symbol Which : Names.variables(Rest)) {
+  for (Symbol Which : Symbols.variables(Rest)) {
     Polynomial Step = Rest.coefficientOf(Which);
     Steps.push_back(Step.leadingTerm().second < 0 ? 0 - Step : Step);
   }
@@ -143,29 +144,29 @@ static void insert(std::vector<Polynomial> &Strides, const Polynomial &New) {
 }
 
 /// Whether the constant `Strides[Position]` is the length of a row.
-static bool isRow(Symbols &Names, llvm::ArrayRef<Offset> Offsets,
+static bool isRow(SymbolTable &Symbols, llvm::ArrayRef<Offset> Offsets,
                   llvm::ArrayRef<Polynomial> Strides, size_t Position) {
   bool IsLong = Strides[Position].constantTerm() >=
                 ShortestLikelyRow * Strides[Position + 1].constantTerm();
   bool IsWalked = false;
   for (const Offset &Flat : Offsets) {
-    auto Subscripts = subscriptsOf(Names, Flat, Strides);
+    auto Subscripts = subscriptsOf(Symbols, Flat, Strides);
     if (!Subscripts)
       return false;
     const Polynomial &Inner = (*Subscripts)[Position + 1];
     std::optional<isl::set> Outside =
-        outsideRow(Names, Inner, Strides, Position + 1);
-    if (!Outside || (!Names.never(Outside->intersect(Flat.Where)) &&
-                     (!IsLong || Names.isData(Inner) ||
-                      !Names.varies((*Subscripts)[Position]) ||
-                      Names.isInevitable(*Outside, Flat.Where))))
+        outsideRow(Symbols, Inner, Strides, Position + 1);
+    if (!Outside || (!Symbols.never(Outside->intersect(Flat.Where)) &&
+                     (!IsLong || Symbols.isData(Inner) ||
+                      !Symbols.varies((*Subscripts)[Position]) ||
+                      Symbols.isInevitable(*Outside, Flat.Where))))
       return false;
-    IsWalked |= Names.varies(Inner);
+    IsWalked |= Symbols.varies(Inner);
   }
   return IsWalked;
 }
 
-std::vector<Polynomial> findStrides(Symbols &Names,
+std::vector<Polynomial> findStrides(SymbolTable &Symbols,
                                     llvm::ArrayRef<Offset> Offsets,
                                     int64_t ElementBytes) {
   std::vector<Polynomial> Strides = {ElementBytes};
@@ -176,7 +177,7 @@ std::vector<Polynomial> findStrides(Symbols &Names,
     for (const Row &Each : Flat.Rows)
       if (Each.Stride != 0 && Each.Stride.content() % ElementBytes == 0)
         insert(Strides, Each.Stride);
-    for (const Polynomial &Step : stepsOf(Names, Flat)) {
+    for (const Polynomial &Step : stepsOf(Symbols, Flat)) {
       if (Step.constant()) {
         Constants.insert(Step.constantTerm());
         continue;
@@ -204,7 +205,7 @@ std::vector<Polynomial> findStrides(Symbols &Names,
     insert(Extended, Constant);
     size_t Position = llvm::find(Extended, Constant) - Extended.begin();
     if (Extended.size() > Strides.size() &&
-        isRow(Names, Offsets, Extended, Position))
+        isRow(Symbols, Offsets, Extended, Position))
       Strides = std::move(Extended);
   }
   return Strides;

@@ -15,18 +15,19 @@ struct Offset {
 };
 
 /// Strides that suit \p Offsets, outermost first. The last is \p ElementBytes.
-std::vector<Polynomial> findStrides(Symbols &Names,
+std::vector<Polynomial> findStrides(SymbolTable &Symbols,
                                     llvm::ArrayRef<Offset> Offsets,
                                     int64_t ElementBytes);
 
 /// Affine subscripts whose products with \p Strides add up to the offset.
 std::optional<std::vector<Polynomial>>
-subscriptsOf(Symbols &Names, const Offset &Flat,
+subscriptsOf(SymbolTable &Symbols, const Offset &Flat,
              llvm::ArrayRef<Polynomial> Strides);
 
 /// Where the subscript for `Strides[Position]` is outside the row that the
 /// stride before it spans. Absent if that row has no whole length.
-std::optional<isl::set> outsideRow(Symbols &Names, const Polynomial &Subscript,
+std::optional<isl::set> outsideRow(SymbolTable &Symbols,
+                                   const Polynomial &Subscript,
                                    llvm::ArrayRef<Polynomial> Strides,
                                    size_t Position);
 

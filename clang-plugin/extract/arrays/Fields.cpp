@@ -25,8 +25,10 @@ static bool accumulates(const Access *Made) {
 }
 
 /// The bytes [first, second) of a struct of \p Size that \p Made stays within.
-static std::optional<std::pair<int64_t, int64_t>>
-fieldOf(Symbols &Names, const Access &Made, int64_t Origin, int64_t Size) {
+static std::optional<std::pair<int64_t, int64_t>> fieldOf(SymbolTable &Symbols,
+                                                          const Access &Made,
+                                                          int64_t Origin,
+                                                          int64_t Size) {
   const Polynomial Bytes = Made.Address.Poly - Origin;
   Polynomial Inside = (Bytes.constantTerm() % Size + Size) % Size;
   for (const auto &[Product, Coefficient] : Bytes.terms())
@@ -34,13 +36,13 @@ fieldOf(Symbols &Names, const Access &Made, int64_t Origin, int64_t Size) {
       Inside = Inside + Polynomial(Product, Coefficient);
   if (std::optional<int64_t> Fixed = Inside.constant())
     return std::pair(*Fixed, *Fixed + Made.Bytes);
-  if (!Names.isAffine(Inside))
+  if (!Symbols.isAffine(Inside))
     return std::nullopt;
   const isl::set Values =
-      Names
-          .forSomeData(image(
-              Made.Where.intersect(Made.Address.InBounds.value_or(Names.all())),
-              {Names.function(Inside)}))
+      Symbols
+          .forSomeData(image(Made.Where.intersect(
+                                 Made.Address.InBounds.value_or(Symbols.all())),
+                             {Symbols.function(Inside)}))
           .project_out_all_params();
   const isl::val Low = Values.dim_min_val(0), High = Values.dim_max_val(0);
   if (!Low.is_int() || !High.is_int() || Low.is_neg() || High.ge(Size))
@@ -53,7 +55,7 @@ static clang::QualType accumulatorOf(llvm::ArrayRef<Access *> Accesses) {
   return Found == Accesses.end() ? clang::QualType() : (*Found)->Type;
 }
 
-std::vector<FieldGroup> groupByField(Symbols &Names,
+std::vector<FieldGroup> groupByField(SymbolTable &Symbols,
                                      const clang::ASTContext &Context,
                                      const Base &Object,
                                      const std::optional<Member> &Within,
@@ -87,7 +89,7 @@ std::vector<FieldGroup> groupByField(Symbols &Names,
   const int64_t Size = Context.getTypeSizeInChars(Struct).getQuantity();
   std::vector<std::pair<int64_t, int64_t>> Fields;
   for (Access *Made : Accesses) {
-    auto Field = fieldOf(Names, *Made, Within ? Within->Offset : 0, Size);
+    auto Field = fieldOf(Symbols, *Made, Within ? Within->Offset : 0, Size);
     if (!Field || Field->second > Size)
       return {Whole};
     Fields.push_back(*Field);

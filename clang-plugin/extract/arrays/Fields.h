@@ -19,7 +19,7 @@ struct FieldGroup {
 };
 
 /// Divides \p Accesses, to \p Object or to its member \p Within.
-std::vector<FieldGroup> groupByField(Symbols &Names,
+std::vector<FieldGroup> groupByField(SymbolTable &Symbols,
                                      const clang::ASTContext &Context,
                                      const Base &Object,
                                      const std::optional<Member> &Within,

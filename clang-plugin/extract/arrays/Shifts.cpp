@@ -29,9 +29,9 @@ struct Subscript {
 
 class ShiftFinder {
 public:
-  ShiftFinder(Symbols &Names, llvm::ArrayRef<Offset> Offsets,
+  ShiftFinder(SymbolTable &Symbols, llvm::ArrayRef<Offset> Offsets,
               std::vector<Polynomial> &Strides)
-      : Names(Names), Offsets(Offsets), Strides(Strides) {}
+      : Symbols(Symbols), Offsets(Offsets), Strides(Strides) {}
 
   /// Adds one stride, and returns whether there was any to add.
   bool addStride();
@@ -45,7 +45,7 @@ private:
                 const Polynomial &Distance);
   bool insert(size_t Level, const Polynomial &Stride);
 
-  Symbols &Names;
+  SymbolTable &Symbols;
   llvm::ArrayRef<Offset> Offsets;
   std::vector<Polynomial> &Strides;
   /// By level, and then by access.
@@ -65,13 +65,13 @@ bool ShiftFinder::split() {
   Whole.assign(Strides.size(), {});
   Parts.assign(Strides.size(), {});
   for (const Offset &Flat : Offsets) {
-    auto Subscripts = subscriptsOf(Names, Flat, Strides);
+    auto Subscripts = subscriptsOf(Symbols, Flat, Strides);
     if (!Subscripts)
       return false;
     for (auto [Level, Index] : llvm::enumerate(*Subscripts)) {
-      Subscript Own{.Varies = Names.varies(Index)};
+      Subscript Own{.Varies = Symbols.varies(Index)};
       for (const auto &[Product, Coefficient] : Index.terms())
-        if (!Product.empty() && !Names.varies({Product, 1}))
+        if (!Product.empty() && !Symbols.varies({Product, 1}))
           Own.Shift = Own.Shift + Polynomial(Product, Coefficient);
       Whole[Level].push_back(Index);
       Parts[Level].push_back(Own);
@@ -86,16 +86,17 @@ void ShiftFinder::measure(size_t Level) {
     return;
   for (auto [Flat, Index, Own] :
        llvm::zip(Offsets, Whole[Level], Parts[Level])) {
-    isl::set Values = Names.forSomeInstance(
-        image(Flat.Where, {Names.function(Index - Own.Shift)}));
+    isl::set Values = Symbols.forSomeInstance(
+        image(Flat.Where, {Symbols.function(Index - Own.Shift)}));
     if (Values.is_empty() || !isBounded(Values))
       continue;
     isl::pw_aff Span = greatest(Values).sub(least(Values));
-    Polynomial Count = Names.piecewise(Span.gist(Span.domain()).coalesce()) + 1;
+    Polynomial Count =
+        Symbols.piecewise(Span.gist(Span.domain()).coalesce()) + 1;
     if (llvm::all_of(Count.terms(), [&](const auto &Term) {
-          return Term.first.empty() || Names[Term.first[0]].Host;
+          return Term.first.empty() || Symbols[Term.first[0]].Host;
         }))
-      Own.Count = Names.expanded(Count);
+      Own.Count = Symbols.expanded(Count);
   }
 }
 
@@ -114,7 +115,7 @@ bool ShiftFinder::insert(size_t Level, const Polynomial &Stride) {
   std::vector<Polynomial> Extended = Strides;
   Extended.insert(Extended.begin() + Level, Stride);
   if (!llvm::all_of(Offsets, [&](const Offset &Flat) {
-        return subscriptsOf(Names, Flat, Extended).has_value();
+        return subscriptsOf(Symbols, Flat, Extended).has_value();
       }))
     return false;
   Strides = std::move(Extended);
@@ -204,17 +205,17 @@ bool ShiftFinder::addStride() {
   return false;
 }
 
-std::vector<Polynomial> withShiftStrides(Symbols &Names,
+std::vector<Polynomial> withShiftStrides(SymbolTable &Symbols,
                                          llvm::ArrayRef<Offset> Offsets,
                                          std::vector<Polynomial> Strides) {
   auto HasShift = [&](const Offset &Flat) {
     return llvm::any_of(Flat.Bytes.terms(), [&](const auto &Term) {
-      return !Term.first.empty() && !Names.varies({Term.first, 1});
+      return !Term.first.empty() && !Symbols.varies({Term.first, 1});
     });
   };
   constexpr int MostAdded = 3;
   for (int Added = 0; Added < MostAdded && llvm::any_of(Offsets, HasShift) &&
-                      ShiftFinder(Names, Offsets, Strides).addStride();)
+                      ShiftFinder(Symbols, Offsets, Strides).addStride();)
     ++Added;
   return Strides;
 }

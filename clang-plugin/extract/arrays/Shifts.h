@@ -9,7 +9,7 @@ namespace accel::extract {
 
 /// \p Strides, with any that no counter steps by, but that keep \p Offsets in
 /// rows of their own.
-std::vector<Polynomial> withShiftStrides(Symbols &Names,
+std::vector<Polynomial> withShiftStrides(SymbolTable &Symbols,
                                          llvm::ArrayRef<Offset> Offsets,
                                          std::vector<Polynomial> Strides);
 

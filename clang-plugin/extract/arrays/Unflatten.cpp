@@ -10,7 +10,7 @@ namespace {
 /// Splits one loop, if that is needed and possible.
 class Splitter {
 public:
-  Splitter(Model &Found, unsigned Index);
+  Splitter(RegionModel &Model, unsigned Index);
 
   /// The length of the rows that the loop's accesses run through.
   std::optional<Polynomial> rowLength() const;
@@ -23,18 +23,18 @@ private:
   bool depends(Symbol Which) const;
   bool isSeparable(const isl::set &Set) const;
 
-  Model &Found;
-  Symbols &Names;
+  RegionModel &Model;
+  SymbolTable &Symbols;
   unsigned Index;
   const ModelLoop Original;
   std::vector<ModelStatement *> Inside;
 };
 } // namespace
 
-Splitter::Splitter(Model &Found, unsigned Index)
-    : Found(Found), Names(Found.Names), Index(Index),
-      Original(Found.Loops[Index]) {
-  for (ModelStatement &Each : Found.Statements)
+Splitter::Splitter(RegionModel &Model, unsigned Index)
+    : Model(Model), Symbols(Model.Symbols), Index(Index),
+      Original(Model.Loops[Index]) {
+  for (ModelStatement &Each : Model.Statements)
     if (llvm::is_contained(Each.Loops, Index))
       Inside.push_back(&Each);
 }
@@ -60,7 +60,7 @@ std::optional<Polynomial> Splitter::rowLength(const Access &Flat) const {
         (!Shortest || Shortest->exactQuotient(*Length)))
       Shortest = Length;
   };
-  for (const ModelStatement &Each : Found.Statements)
+  for (const ModelStatement &Each : Model.Statements)
     for (const Access &Other : Each.Contents.Accesses) {
       if (&Other.object() != &Flat.object() ||
           (Other.Address.Within && Flat.Address.Within &&
@@ -70,11 +70,11 @@ std::optional<Polynomial> Splitter::rowLength(const Access &Flat) const {
       const Polynomial &Offset = Other.Address.Poly;
       for (const Row &Typed : Other.Address.Rows)
         Consider(Typed.Stride, true);
-      std::vector<Symbol> Varying = Names.variables(Offset);
+      std::vector<Symbol> Varying = Symbols.variables(Offset);
       for (Symbol Which : Varying)
         Consider(Offset.coefficientOf(Which), false);
       for (unsigned Around : Each.Loops)
-        if (const ModelLoop &Own = Found.Loops[Around];
+        if (const ModelLoop &Own = Model.Loops[Around];
             Varying.size() > 1 && Offset.coefficientOf(Own.Dimension) == Step)
           SpansOneRow |= !Own.Trips || *Own.Trips == Trips ||
                          shareSymbol(*Own.Trips, Trips);
@@ -87,7 +87,7 @@ std::optional<Polynomial> Splitter::rowLength(const Access &Flat) const {
                    [&](const Row &Each) {
                      return Each.Stride == Stride && Each.Index != 0;
                    }) ||
-      llvm::any_of(Names.variables(Flat.Address.Poly), [&](Symbol Which) {
+      llvm::any_of(Symbols.variables(Flat.Address.Poly), [&](Symbol Which) {
         return Flat.Address.Poly.coefficientOf(Which) == Stride;
       }))
     return std::nullopt;
@@ -111,13 +111,13 @@ std::optional<Polynomial> Splitter::rowLength() const {
 
 /// Whether a symbol other than the dimension is made of it, or bounded by it.
 bool Splitter::depends(Symbol Which) const {
-  const Symbols::Entry &Known = Names[Which];
+  const SymbolTable::Entry &Known = Symbols[Which];
   std::vector<std::string> Parts = Known.Name.empty()
                                        ? symbolsIn(Known.Function)
                                    : Known.Range ? symbolsIn(*Known.Range)
                                                  : std::vector<std::string>();
   return llvm::any_of(Parts, [&](const std::string &Name) {
-    Symbol Part = Names.named(Name);
+    Symbol Part = Symbols.named(Name);
     return Part != Which && (Part == Original.Dimension || depends(Part));
   });
 }
@@ -125,12 +125,12 @@ bool Splitter::depends(Symbol Which) const {
 /// Whether only the loop's own bounds constrain its dimension in \p Set.
 bool Splitter::isSeparable(const isl::set &Set) const {
   Polynomial Counter = Polynomial::symbol(Original.Dimension);
-  return eliminate(Set, Names[Original.Dimension].Name)
-             .intersect(Names.atLeast(Counter, 0))
-             .intersect(Names.below(Counter, *Original.Trips))
+  return eliminate(Set, Symbols[Original.Dimension].Name)
+             .intersect(Symbols.atLeast(Counter, 0))
+             .intersect(Symbols.below(Counter, *Original.Trips))
              .is_equal(Set) &&
          llvm::none_of(symbolsIn(Set), [&](const std::string &Name) {
-           return depends(Names.named(Name));
+           return depends(Symbols.named(Name));
          });
 }
 
@@ -148,7 +148,7 @@ bool Splitter::isSeparable() const {
                  return !Made.Position && isSeparable(Made.Where) &&
                         (!InBounds ||
                          isSeparable(InBounds->intersect(Made.Where))) &&
-                        llvm::none_of(Names.variables(Made.Address.Poly),
+                        llvm::none_of(Symbols.variables(Made.Address.Poly),
                                       Depends);
                });
   });
@@ -158,50 +158,50 @@ void Splitter::split(const Polynomial &Length, const AstBuilder &Build,
                      clang::DeclContext *Owner) {
   ModelLoop Outer = Original;
   ModelLoop Inner = Original;
-  Outer.Dimension = Names.dimension();
-  Inner.Dimension = Names.dimension();
+  Outer.Dimension = Symbols.dimension();
+  Inner.Dimension = Symbols.dimension();
   Outer.Trips = Original.Trips->exactQuotient(Length);
   Inner.Trips = Length;
   Polynomial Line = Polynomial::symbol(Outer.Dimension);
   Polynomial Column = Polynomial::symbol(Inner.Dimension);
-  isl::set Range = Names.atLeast(Line, 0)
-                       .intersect(Names.atLeast(Column, 0))
-                       .intersect(Names.below(Column, Length));
+  isl::set Range = Symbols.atLeast(Line, 0)
+                       .intersect(Symbols.atLeast(Column, 0))
+                       .intersect(Symbols.below(Column, Length));
   if (Outer.Trips) {
-    Range = Range.intersect(Names.below(Line, *Outer.Trips));
+    Range = Range.intersect(Symbols.below(Line, *Outer.Trips));
   } else {
     // The last row may be short.
-    Expr Total = Names.formula(*Original.Trips);
-    Expr Size = max(Names.formula(Length), 1);
-    Polynomial Whole = Names.computed(floorDiv(Total, Size));
+    Expr Total = Symbols.formula(*Original.Trips);
+    Expr Size = max(Symbols.formula(Length), 1);
+    Polynomial Whole = Symbols.computed(floorDiv(Total, Size));
     Range = Range.intersect(
-        Names.below(Line, Whole)
-            .unite(Names.atLeast(Whole, Line)
-                       .intersect(
-                           Names.below(Column, Names.computed(Total % Size)))));
+        Symbols.below(Line, Whole)
+            .unite(Symbols.atLeast(Whole, Line)
+                       .intersect(Symbols.below(
+                           Column, Symbols.computed(Total % Size)))));
   }
   Polynomial Counter = Length * Line + Column;
-  const std::string Name = Names[Original.Dimension].Name;
+  const std::string Name = Symbols[Original.Dimension].Name;
   auto Rebound = [&](const isl::set &Set) {
     return eliminate(Set, Name)
-        .gist(Names.atLeast(*Original.Trips, 1))
+        .gist(Symbols.atLeast(*Original.Trips, 1))
         .intersect(Range);
   };
   auto Substitute = [&](Polynomial &Poly) {
     Poly = Poly + Poly.coefficientOf(Original.Dimension) *
                       (Counter - Polynomial::symbol(Original.Dimension));
   };
-  Found.Loops[Index] = Outer;
-  Found.Loops.push_back(Inner);
+  Model.Loops[Index] = Outer;
+  Model.Loops.push_back(Inner);
 
   std::set<Base *> Deeper;
   for (ModelStatement *Each : Inside) {
-    Names.exclude(Each->Domain.intersect(Names.below(Length, 1)),
-                  "the length of a row is not positive");
+    Symbols.exclude(Each->Domain.intersect(Symbols.below(Length, 1)),
+                    "the length of a row is not positive");
     Each->Domain = Rebound(Each->Domain);
     auto Position = llvm::find(Each->Loops, Index);
     auto Level = static_cast<unsigned>(Position - Each->Loops.begin());
-    Each->Loops.insert(Position + 1, Found.Loops.size() - 1);
+    Each->Loops.insert(Position + 1, Model.Loops.size() - 1);
     Code &Contents = Each->Contents;
     for (Access &Made : Contents.Accesses) {
       Made.Where = Rebound(Made.Where);
@@ -227,10 +227,10 @@ void Splitter::split(const Polynomial &Length, const AstBuilder &Build,
     ++Each->FreshDepth;
 }
 
-void unflattenLoops(Model &Found, const AstBuilder &Build,
+void unflattenLoops(RegionModel &Model, const AstBuilder &Build,
                     clang::DeclContext *Owner) {
-  for (unsigned Index = 0; Index < Found.Loops.size();) {
-    Splitter Loop(Found, Index);
+  for (unsigned Index = 0; Index < Model.Loops.size();) {
+    Splitter Loop(Model, Index);
     std::optional<Polynomial> Length = Loop.rowLength();
     if (Length && Loop.isSeparable())
       Loop.split(*Length, Build, Owner);

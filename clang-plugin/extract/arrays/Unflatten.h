@@ -10,7 +10,7 @@ namespace accel::extract {
 
 /// Next to `c[i*m + j]`, the loop `for (k = 0; k < n*m; k++) c[k] = 0` becomes
 /// two, with k = i*m + j. Otherwise its subscript would run from row to row.
-void unflattenLoops(Model &Found, const AstBuilder &Build,
+void unflattenLoops(RegionModel &Model, const AstBuilder &Build,
                     clang::DeclContext *Owner);
 
 } // namespace accel::extract

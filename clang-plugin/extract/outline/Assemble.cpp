@@ -3,7 +3,7 @@
 #include "extract/outline/Assemble.h"
 
 #include "Marker.h"
-#include "extract/arrays/Shapes.h"
+#include "extract/arrays/Layouts.h"
 #include "extract/arrays/Unflatten.h"
 #include "extract/outline/Operands.h"
 #include "extract/outline/Parameters.h"
@@ -32,9 +32,9 @@ struct Group {
 
 class Assembler {
 public:
-  Assembler(Model &Found, clang::FunctionDecl &Parent, const AstBuilder &Build,
-            Functions &Compiled)
-      : Found(Found), Names(Found.Names), Context(Build.context()),
+  Assembler(RegionModel &Model, clang::FunctionDecl &Parent,
+            const AstBuilder &Build, Functions &Compiled)
+      : Model(Model), Symbols(Model.Symbols), Context(Build.context()),
         Parent(Parent), Build(Build), Compiled(Compiled) {}
 
   Region run(const RegionDirective &Directive);
@@ -42,14 +42,15 @@ public:
 private:
   Polynomial addressOf(Base &Object) {
     return Polynomial::symbol(
-        extract::addressOf(Object, Names, Build, &Parent));
+        extract::addressOf(Object, Symbols, Build, &Parent));
   }
   std::string nameOf(const Polynomial &Poly) {
-    return Names.formula(Names.computed(Names.formula(Poly))).name();
+    return Symbols.formula(Symbols.computed(Symbols.formula(Poly))).name();
   }
-  void addArray(const Shape &From);
+  void addArray(const ArrayLayout &From);
   void addFinalValue(const LastValue &Last);
-  void assumeOutside(Base &Variable, const Shape &Array, const isl::set &When);
+  void assumeOutside(Base &Variable, const ArrayLayout &Array,
+                     const isl::set &When);
   void assumeUnreached(Base &Variable);
   void coverLoads(Base &Variable);
   std::vector<Group> groupsOf(const Code &Contents) const;
@@ -58,14 +59,14 @@ private:
   void testGuess(const Subscripted &View, Code &Contents);
   void addStatement(ModelStatement &From);
 
-  Model &Found;
-  Symbols &Names;
+  RegionModel &Model;
+  SymbolTable &Symbols;
   clang::ASTContext &Context;
   clang::FunctionDecl &Parent;
   const AstBuilder &Build;
   Functions &Compiled;
   Region Result;
-  std::vector<Shape> Shapes;
+  std::vector<ArrayLayout> Layouts;
   llvm::DenseMap<const Access *, std::pair<unsigned, const Subscripted *>>
       Homes;
   /// The region's index for each of the model's loops that has statements.
@@ -75,9 +76,9 @@ private:
 };
 } // namespace
 
-void Assembler::addArray(const Shape &From) {
+void Assembler::addArray(const ArrayLayout &From) {
   Base &Object = *From.Object;
-  Array New{.Name = Names.uniqueName(From.Spelling),
+  Array New{.Name = Symbols.uniqueName(From.Spelling),
             .Spelling = From.Spelling,
             .Type = From.Element.isNull() ? ScalarType::Opaque
                                           : scalarTypeOf(From.Element, Context),
@@ -87,7 +88,7 @@ void Assembler::addArray(const Shape &From) {
             .LiveOut = Object.LiveOut,
             .Readable = From.Readable};
   for (const Polynomial &Stride : From.Strides)
-    New.Strides.push_back(Names.formula(Stride));
+    New.Strides.push_back(Symbols.formula(Stride));
   if (Object.Is == Base::Kind::Host)
     New.Base = nameOf(addressOf(Object) + From.Origin);
   bool Reads = false;
@@ -108,7 +109,7 @@ void Assembler::addArray(const Shape &From) {
     New.SkipUpload |= !Reads && (Said->Mapped == MapKind::From ||
                                  Said->Mapped == MapKind::Alloc);
     if (Writes && Said->Mapped == MapKind::To)
-      Found.Warnings.push_back(
+      Model.Warnings.push_back(
           {Said->At, "the region writes '" + From.Spelling +
                          "', so it is copied back; map it 'tofrom'"});
   }
@@ -116,10 +117,11 @@ void Assembler::addArray(const Shape &From) {
 }
 
 /// { [subscripts] : the region may use that element }
-static isl::set elementsOf(const Shape &Array, const Symbols &Names) {
+static isl::set elementsOf(const ArrayLayout &Array,
+                           const SymbolTable &Symbols) {
   isl::set Elements = Array.Accesses[0].Elements;
   for (const Subscripted &Each : Array.Accesses)
-    Elements = Names.forSomeInstance(Elements.unite(Each.Elements));
+    Elements = Symbols.forSomeInstance(Elements.unite(Each.Elements));
   return Elements;
 }
 
@@ -128,43 +130,44 @@ static std::string reached(const Base &Variable) {
 }
 
 /// Assumes that, in \p When, \p Variable is not in what is used of \p Array.
-void Assembler::assumeOutside(Base &Variable, const Shape &Array,
+void Assembler::assumeOutside(Base &Variable, const ArrayLayout &Array,
                               const isl::set &When) {
   if (Array.Object->Is != Base::Kind::Host || !Array.Object->Escapes)
     return;
-  isl::set Elements = elementsOf(Array, Names);
+  isl::set Elements = elementsOf(Array, Symbols);
   isl::set Matters = whereAny(Elements).intersect(When);
   if (Matters.is_empty())
     return;
-  Expr Low = Names.formula(addressOf(*Array.Object) + Array.Origin);
+  Expr Low = Symbols.formula(addressOf(*Array.Object) + Array.Origin);
   Expr High = Low + Array.ElementBytes;
   for (auto [Position, Stride] : llvm::enumerate(Array.Strides)) {
     isl::set Values = coordinate(Elements, Position);
-    Low = Low + toExpr(least(Values)) * Names.formula(Stride);
-    High = High + toExpr(greatest(Values)) * Names.formula(Stride);
+    Low = Low + toExpr(least(Values)) * Symbols.formula(Stride);
+    High = High + toExpr(greatest(Values)) * Symbols.formula(Stride);
   }
-  Expr Begin = Names.formula(addressOf(Variable));
-  Expr End = Begin + Names.formula(Variable.Declared->End);
-  Names.require(lessEqual(High, Begin) || lessEqual(End, Low), Matters,
-                reached(Variable));
+  Expr Begin = Symbols.formula(addressOf(Variable));
+  Expr End = Begin + Symbols.formula(Variable.Declared->End);
+  Symbols.require(lessEqual(High, Begin) || lessEqual(End, Low), Matters,
+                  reached(Variable));
 }
 
 /// Assumes that no pointer reaches \p Variable, which is in no array and so in
 /// no test of overlap.
 void Assembler::assumeUnreached(Base &Variable) {
-  Expr Begin = Names.formula(addressOf(Variable));
-  Expr End = Begin + Names.formula(Variable.Declared->End);
+  Expr Begin = Symbols.formula(addressOf(Variable));
+  Expr End = Begin + Symbols.formula(Variable.Declared->End);
   auto AssumeApart = [&](const Expr &Address, const Expr &Bytes) {
-    Names.require(lessEqual(Address + Bytes, Begin) || lessEqual(End, Address),
-                  Names.all(), reached(Variable));
+    Symbols.require(lessEqual(Address + Bytes, Begin) ||
+                        lessEqual(End, Address),
+                    Symbols.all(), reached(Variable));
   };
   for (Base *Other : Unreached)
-    AssumeApart(Names.formula(addressOf(*Other)),
-                Names.formula(Other->Declared->End));
-  for (const Shape &Each : Shapes)
-    assumeOutside(Variable, Each, Names.all());
-  for (Symbol Which = 0; Which < Names.size(); ++Which)
-    if (const std::optional<HostValue> &Host = Names[Which].Host;
+    AssumeApart(Symbols.formula(addressOf(*Other)),
+                Symbols.formula(Other->Declared->End));
+  for (const ArrayLayout &Each : Layouts)
+    assumeOutside(Variable, Each, Symbols.all());
+  for (Symbol Which = 0; Which < Symbols.size(); ++Which)
+    if (const std::optional<HostValue> &Host = Symbols[Which].Host;
         Host && Host->Aliased && !(Host->Left == Begin))
       AssumeApart(Host->Left,
                   Context.getTypeSizeInChars(Host->Type).getQuantity());
@@ -175,17 +178,18 @@ void Assembler::assumeUnreached(Base &Variable) {
 /// that use the array.
 void Assembler::coverLoads(Base &Variable) {
   bool IsLoaded = false;
-  for (Symbol Which = 0; Which < Names.size(); ++Which)
-    if (std::optional<HostValue> &Host = Names[Which].Host;
+  for (Symbol Which = 0; Which < Symbols.size(); ++Which)
+    if (std::optional<HostValue> &Host = Symbols[Which].Host;
         Host && Host->Aliased &&
-        Host->Left == Names.formula(addressOf(Variable)))
+        Host->Left == Symbols.formula(addressOf(Variable)))
       IsLoaded = Host->IsCovered = true;
-  auto Own = llvm::find_if(
-      Shapes, [&](const Shape &Each) { return Each.Object == &Variable; });
-  if (!IsLoaded || Own == Shapes.end())
+  auto Own = llvm::find_if(Layouts, [&](const ArrayLayout &Each) {
+    return Each.Object == &Variable;
+  });
+  if (!IsLoaded || Own == Layouts.end())
     return;
-  isl::set Unused = Names.all().subtract(whereAny(elementsOf(*Own, Names)));
-  for (const Shape &Each : Shapes)
+  isl::set Unused = Symbols.all().subtract(whereAny(elementsOf(*Own, Symbols)));
+  for (const ArrayLayout &Each : Layouts)
     if (Written.contains(Each.Object))
       assumeOutside(Variable, Each, Unused);
 }
@@ -239,8 +243,8 @@ Reference Assembler::referenceOf(const Group &Merged, const Statement &In,
                 .Type = scalarTypeOf(First.Made->Type, Context),
                 .Reduction = First.Made->Reduction};
   isl::set Elements = isl::set::empty(First.Elements.space());
-  isl::set Possible = Names.none();
-  isl::set Certain = Names.none();
+  isl::set Possible = Symbols.none();
+  isl::set Certain = Symbols.none();
   for (const Subscripted *Each : Merged.Members) {
     const Access &Made = *Each->Made;
     Elements = Elements.unite(Each->Elements);
@@ -261,8 +265,8 @@ Reference Assembler::referenceOf(const Group &Merged, const Statement &In,
   if (!New.Reads || !New.Writes || New.Type == ScalarType::Opaque ||
       std::gcd(Of.Alignment, New.Offset) < New.Bytes)
     New.Reduction.reset();
-  New.Must =
-      !New.IsView && Names.never(Names.forSomeData(Possible).subtract(Certain));
+  New.Must = !New.IsView &&
+             Symbols.never(Symbols.forSomeData(Possible).subtract(Certain));
   New.Access = isl::manage(isl_map_set_tuple_name(
       lift(joined(Elements), Dimensions, In.Name).release(), isl_dim_out,
       Of.Name.c_str()));
@@ -329,18 +333,18 @@ void Assembler::testGuess(const Subscripted &View, Code &Contents) {
 
 void Assembler::addStatement(ModelStatement &From) {
   Code &Contents = From.Contents;
-  Statement New{
-      .Name = Names.uniqueName("S" + std::to_string(Result.Statements.size())),
-      .Where = locationOf(From.At, Context),
-      .Cost = std::max<int64_t>(Contents.Cost, 1),
-      .HasLoop = Contents.HasLoop};
+  Statement New{.Name = Symbols.uniqueName(
+                    "S" + std::to_string(Result.Statements.size())),
+                .Where = locationOf(From.At, Context),
+                .Cost = std::max<int64_t>(Contents.Cost, 1),
+                .HasLoop = Contents.HasLoop};
   std::vector<std::string> Dimensions;
   for (unsigned Index : From.Loops) {
     auto [Entry, IsNew] = LoopIndices.try_emplace(Index, Result.Loops.size());
     if (IsNew)
-      Result.Loops.push_back(Found.Loops[Index].Described);
+      Result.Loops.push_back(Model.Loops[Index].Described);
     New.Loops.push_back(Entry->second);
-    Dimensions.push_back(Names[Found.Loops[Index].Dimension].Name);
+    Dimensions.push_back(Symbols[Model.Loops[Index].Dimension].Name);
   }
   New.Domain = lift(From.Domain, Dimensions, New.Name).domain().coalesce();
 
@@ -353,7 +357,7 @@ void Assembler::addStatement(ModelStatement &From) {
       if (Each->Guessed)
         testGuess(*Each, Contents);
       Polynomial Shift = (Made.ComputesOffset ? 0 : Made.Address.Poly) -
-                         Shapes[Merged.Array].Origin;
+                         Layouts[Merged.Array].Origin;
       Bindings.push_back({Made.Pointer, static_cast<unsigned>(Index),
                           Each->IsView && Shift != 0
                               ? polynomialCode(Build, &Parent, Contents, Shift)
@@ -364,9 +368,9 @@ void Assembler::addStatement(ModelStatement &From) {
   New.Factors = factorsOf(Contents, New, Groups);
   for (const auto &[Which, Variable] : Contents.Operands) {
     // An operand is passed even where the statement does not use it.
-    isl::pw_aff Operand = Names[Which].Function;
-    Operand =
-        Operand.union_add(Names.function(0).subtract_domain(Operand.domain()));
+    isl::pw_aff Operand = Symbols[Which].Function;
+    Operand = Operand.union_add(
+        Symbols.function(0).subtract_domain(Operand.domain()));
     New.Operands.push_back(
         lift(Operand.gist(From.Domain), Dimensions, New.Name));
   }
@@ -404,48 +408,49 @@ static void restrictToAssumptions(Region &Result) {
 }
 
 Region Assembler::run(const RegionDirective &Directive) {
-  std::vector<LastValue> LastValues = prune(Found);
-  if (Found.Statements.size() > limit::Statements)
+  std::vector<LastValue> LastValues = prune(Model);
+  if (Model.Statements.size() > limit::Statements)
     throw tooMany({}, limit::Statements, "statements");
-  if (Found.FirstOpaqueLoop &&
-      llvm::all_of(Found.Statements, [](const ModelStatement &Each) {
+  if (Model.FirstOpaqueLoop &&
+      llvm::all_of(Model.Statements, [](const ModelStatement &Each) {
         return Each.Loops.empty();
       }))
-    throw *Found.FirstOpaqueLoop;
+    throw *Model.FirstOpaqueLoop;
 
-  unflattenLoops(Found, Build, &Parent);
-  for (const ModelStatement &Each : Found.Statements)
+  unflattenLoops(Model, Build, &Parent);
+  for (const ModelStatement &Each : Model.Statements)
     for (const Access &Made : Each.Contents.Accesses)
       Made.object().FreshDepth =
           std::min<unsigned>(Made.object().FreshDepth, Each.Loops.size());
-  Shapes = findShapes(Found, Context, Directive.MayBeInData);
-  for (const Shape &Each : Shapes)
+  Layouts = findLayouts(Model, Context, Directive.MayBeInData);
+  for (const ArrayLayout &Each : Layouts)
     addArray(Each);
-  for (clang::VarDecl *Table : Found.Tables)
+  for (clang::VarDecl *Table : Model.Tables)
     Compiled.addTable(Table);
-  for (ModelStatement &Each : Found.Statements)
+  for (ModelStatement &Each : Model.Statements)
     addStatement(Each);
   for (const LastValue &Each : LastValues)
     addFinalValue(Each);
   // A pointer would see the variable, and not its private copy.
-  for (Base &Each : Found.Bases)
+  for (Base &Each : Model.Bases)
     if (Each.IsPrivatized && Each.Is == Base::Kind::Host && Each.Escapes &&
         Each.Declared && !Each.IsPointee &&
-        llvm::none_of(Shapes,
-                      [&](const Shape &Own) { return Own.Object == &Each; }))
+        llvm::none_of(Layouts, [&](const ArrayLayout &Own) {
+          return Own.Object == &Each;
+        }))
       assumeUnreached(Each);
 
-  for (Base &Each : Found.Bases) {
+  for (Base &Each : Model.Bases) {
     Compiled.addCopy(Each, Written.contains(&Each));
     if (Each.IsTracked && Each.Address && Written.contains(&Each))
       coverLoads(Each);
   }
-  if (Found.IfClause)
+  if (Model.IfClause)
     Result.Assumptions.push_back(
-        {.Test = Expr::variable(Names[*Found.IfClause].Name),
+        {.Test = Expr::variable(Symbols[*Model.IfClause].Name),
          .Failure = "the 'if' clause is false",
          .IsIfClause = true});
-  for (const Assumption &Each : Names.assumptions()) {
+  for (const Assumption &Each : Symbols.assumptions()) {
     if (Each.Test.is(0) || (Each.Holds && Each.Holds->is_empty()))
       throw Refusal{{}, Each.Failure};
     Result.Assumptions.push_back(Each);
@@ -453,14 +458,14 @@ Region Assembler::run(const RegionDirective &Directive) {
   restrictToAssumptions(Result);
   Result.TileSizes = Directive.Own.TileSizes;
   Result.ThreadCounts = Directive.Own.ThreadCounts;
-  addParameters(Result, Names, Context, Compiled);
+  addParameters(Result, Symbols, Context, Compiled);
   return std::move(Result);
 }
 
-Region assemble(Model &Found, const RegionDirective &Directive,
+Region assemble(RegionModel &Model, const RegionDirective &Directive,
                 clang::FunctionDecl &Parent, const AstBuilder &Build,
                 Functions &Compiled) {
-  return Assembler(Found, Parent, Build, Compiled).run(Directive);
+  return Assembler(Model, Parent, Build, Compiled).run(Directive);
 }
 
 } // namespace accel::extract

@@ -9,7 +9,7 @@
 namespace accel::extract {
 
 /// Adds the region's functions to \p Compiled. May throw a Refusal.
-Region assemble(Model &Found, const RegionDirective &Directive,
+Region assemble(RegionModel &Model, const RegionDirective &Directive,
                 clang::FunctionDecl &Parent, const AstBuilder &Build,
                 Functions &Compiled);
 

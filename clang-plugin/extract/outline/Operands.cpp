@@ -44,7 +44,7 @@ static bool isSmallAggregate(const Base &Object, const ASTContext &Context) {
          Context.getTypeSizeInChars(Type).getQuantity() <= MostBytes;
 }
 
-Symbol addressOf(Base &Object, Symbols &Names, const AstBuilder &Build,
+Symbol addressOf(Base &Object, SymbolTable &Symbols, const AstBuilder &Build,
                  DeclContext *Owner) {
   if (Object.Address)
     return *Object.Address;
@@ -65,10 +65,10 @@ Symbol addressOf(Base &Object, Symbols &Names, const AstBuilder &Build,
   }
   if (Object.Copy)
     Name = Build.reference(Object.Copy);
-  Object.Address = Names.parameter("&" + std::to_string(Object.Number),
-                                   {.From = HostValue::Source::Frame,
-                                    .Spelling = "&" + Object.Spelling,
-                                    .Code = Build.addressOf(Name)});
+  Object.Address = Symbols.parameter("&" + std::to_string(Object.Number),
+                                     {.From = HostValue::Source::Frame,
+                                      .Spelling = "&" + Object.Spelling,
+                                      .Code = Build.addressOf(Name)});
   return *Object.Address;
 }
 

@@ -13,7 +13,7 @@ clang::Expr *polynomialCode(const AstBuilder &Build, clang::DeclContext *Owner,
                             Code &Into, const Polynomial &Poly);
 
 /// The parameter that holds the address of a host base.
-Symbol addressOf(Base &Object, Symbols &Names, const AstBuilder &Build,
+Symbol addressOf(Base &Object, SymbolTable &Symbols, const AstBuilder &Build,
                  clang::DeclContext *Owner);
 
 } // namespace accel::extract

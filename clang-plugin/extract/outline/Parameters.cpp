@@ -38,13 +38,13 @@ static std::set<std::string> namesIn(const Region &Result) {
 
 /// The parameters that \p Reached and the address of \p Load are computed from.
 static std::set<std::string> inputsOf(Symbol Load, const isl::set &Reached,
-                                      Symbols &Names) {
-  std::set<std::string> Inputs = {Names[Load].Name};
+                                      SymbolTable &Symbols) {
+  std::set<std::string> Inputs = {Symbols[Load].Name};
   for (std::string &Name : symbolsIn(Reached))
     Inputs.insert(std::move(Name));
   for (Symbol Which = Load + 1; Which-- > 0;)
-    if (const std::optional<HostValue> &Host = Names[Which].Host;
-        Host && Inputs.contains(Names[Which].Name)) {
+    if (const std::optional<HostValue> &Host = Symbols[Which].Host;
+        Host && Inputs.contains(Symbols[Which].Name)) {
       Host->Left.collectVariables(Inputs);
       Host->Right.collectVariables(Inputs);
     }
@@ -52,15 +52,16 @@ static std::set<std::string> inputsOf(Symbol Load, const isl::set &Reached,
 }
 
 /// Where the region may get to a load, and where it is certain to.
-static std::pair<isl::set, isl::set> placesOf(Symbol Which, Symbols &Names) {
-  isl::set Possible = Names.none();
-  isl::set Certain = Names.none();
-  for (const isl::set &Place : Names[Which].Host->LoadedIn) {
-    isl::set Reached = Names.forSomeInstance(Place);
-    if (!Names.isData(Place))
+static std::pair<isl::set, isl::set> placesOf(Symbol Which,
+                                              SymbolTable &Symbols) {
+  isl::set Possible = Symbols.none();
+  isl::set Certain = Symbols.none();
+  for (const isl::set &Place : Symbols[Which].Host->LoadedIn) {
+    isl::set Reached = Symbols.forSomeInstance(Place);
+    if (!Symbols.isData(Place))
       Certain = Certain.unite(Reached).coalesce();
     for (const std::string &Name : symbolsIn(Reached))
-      if (Names.named(Name) >= Which)
+      if (Symbols.named(Name) >= Which)
         Reached = eliminate(Reached, Name);
     Possible = Possible.unite(Reached).coalesce();
   }
@@ -70,36 +71,36 @@ static std::pair<isl::set, isl::set> placesOf(Symbol Which, Symbols &Names) {
 /// Whether, in all of \p Reached, an earlier load is of a member of the same
 /// struct, which therefore exists.
 static bool followsSibling(Symbol Load, const isl::set &Reached,
-                           Symbols &Names) {
-  std::optional<Symbol> Holder = Names[Load].Host->Holder;
+                           SymbolTable &Symbols) {
+  std::optional<Symbol> Holder = Symbols[Load].Host->Holder;
   return Holder && llvm::any_of(llvm::seq(Load), [&](Symbol Each) {
-           const std::optional<HostValue> &Host = Names[Each].Host;
+           const std::optional<HostValue> &Host = Symbols[Each].Host;
            return Host && Host->Aliased && Host->Holder == Holder &&
-                  Reached.is_subset(placesOf(Each, Names).second);
+                  Reached.is_subset(placesOf(Each, Symbols).second);
          });
 }
 
 /// Lets a load be made only if the region gets to it.
-static void guard(Parameter &Load, Symbol Which, Symbols &Names) {
-  auto [Possible, Certain] = placesOf(Which, Names);
-  std::set<std::string> Inputs = inputsOf(Which, Possible, Names);
+static void guard(Parameter &Load, Symbol Which, SymbolTable &Symbols) {
+  auto [Possible, Certain] = placesOf(Which, Symbols);
+  std::set<std::string> Inputs = inputsOf(Which, Possible, Symbols);
   // The region may overwrite, by another name, what seems to lead here.
   bool MayBeMisled = llvm::any_of(llvm::seq(Which), [&](Symbol Each) {
-    const std::optional<HostValue> &Host = Names[Each].Host;
-    return Host && Host->Aliased && Inputs.contains(Names[Each].Name);
+    const std::optional<HostValue> &Host = Symbols[Each].Host;
+    return Host && Host->Aliased && Inputs.contains(Symbols[Each].Name);
   });
   Load.Speculative = !Possible.is_subset(Certain) ||
-                     (MayBeMisled && !followsSibling(Which, Possible, Names));
+                     (MayBeMisled && !followsSibling(Which, Possible, Symbols));
 
   // The load comes before the tests, without which its place and its address
   // may be wrong: `k < n` seems to hold for a `size_t` k of -1.
   constexpr unsigned MaxPieces = 16;
-  for (const Assumption &Each : Names.assumptions()) {
+  for (const Assumption &Each : Symbols.assumptions()) {
     if (!Each.Holds)
       continue;
     std::vector<std::string> Tested = parameterNames(Each.Holds->space());
-    if (llvm::any_of(Tested,
-                     [&](auto &Name) { return Names.named(Name) >= Which; }) ||
+    if (llvm::any_of(
+            Tested, [&](auto &Name) { return Symbols.named(Name) >= Which; }) ||
         llvm::none_of(Tested,
                       [&](auto &Name) { return Inputs.contains(Name); }))
       continue;
@@ -109,18 +110,18 @@ static void guard(Parameter &Load, Symbol Which, Symbols &Names) {
     else
       Load.Speculative = true;
   }
-  if (!Names.all().is_subset(Possible))
+  if (!Symbols.all().is_subset(Possible))
     Load.Guard = onParameters(Possible);
 }
 
-void addParameters(Region &Result, Symbols &Names,
+void addParameters(Region &Result, SymbolTable &Symbols,
                    const clang::ASTContext &Context, Functions &Compiled) {
   // A parameter depends only on earlier ones. A load that the region's control
   // has relied on is tested not to be written, even if nothing else uses it.
   std::set<std::string> Used = namesIn(Result);
-  for (Symbol Which = Names.size(); Which-- > 0;) {
-    const std::string &Name = Names[Which].Name;
-    const std::optional<HostValue> &Host = Names[Which].Host;
+  for (Symbol Which = Symbols.size(); Which-- > 0;) {
+    const std::string &Name = Symbols[Which].Name;
+    const std::optional<HostValue> &Host = Symbols[Which].Host;
     bool IsTested = Host && Host->Aliased && !Host->IsCovered;
     if (!Used.contains(Name) && !IsTested)
       continue;
@@ -130,7 +131,7 @@ void addParameters(Region &Result, Symbols &Names,
                     "initialise each variable where it is declared"};
     Parameter New{.Name = Name, .Spelling = Host->Spelling};
     if (!Host->LoadedIn.empty())
-      guard(New, Which, Names);
+      guard(New, Which, Symbols);
     if (IsTested || New.Speculative) {
       New.LoadAddress = Host->Left.name();
       New.LoadBytes = Context.getTypeSizeInChars(Host->Type).getQuantity();
@@ -146,8 +147,8 @@ void addParameters(Region &Result, Symbols &Names,
     throw tooMany({}, limit::Parameters, "sizes, bounds and addresses");
   std::ranges::reverse(Result.Parameters);
   for (Parameter &Each : Result.Parameters)
-    Each.Function =
-        Compiled.addParameter(Each.Name, *Names[Names.named(Each.Name)].Host);
+    Each.Function = Compiled.addParameter(
+        Each.Name, *Symbols[Symbols.named(Each.Name)].Host);
 }
 
 } // namespace accel::extract

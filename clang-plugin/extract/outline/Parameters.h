@@ -8,7 +8,7 @@
 namespace accel::extract {
 
 /// \p Result must be complete but for its parameters.
-void addParameters(Region &Result, Symbols &Names,
+void addParameters(Region &Result, SymbolTable &Symbols,
                    const clang::ASTContext &Context, Functions &Compiled);
 
 } // namespace accel::extract

@@ -20,9 +20,9 @@ static void hideCoveredReads(std::vector<Access> &Accesses) {
 }
 
 /// The value that the last to run of \p Writers stores.
-static isl::pw_aff lastStored(Model &Found,
+static isl::pw_aff lastStored(RegionModel &Model,
                               llvm::ArrayRef<const ModelStatement *> Writers) {
-  Symbols &Names = Found.Names;
+  SymbolTable &Symbols = Model.Symbols;
   size_t Deepest = 0;
   for (const ModelStatement *Each : Writers)
     Deepest = std::max(Deepest, Each->Loops.size());
@@ -31,36 +31,37 @@ static isl::pw_aff lastStored(Model &Found,
   for (const ModelStatement *Each : Writers) {
     std::vector<isl::pw_aff> Time;
     for (unsigned Index : Each->Loops) {
-      Time.push_back(Names.function(Found.Loops[Index].Order));
-      Time.push_back(Names[Found.Loops[Index].Dimension].Function);
+      Time.push_back(Symbols.function(Model.Loops[Index].Order));
+      Time.push_back(Symbols[Model.Loops[Index].Dimension].Function);
     }
-    Time.push_back(Names.function(Each->Order));
-    Time.resize(2 * Deepest + 1, Names.function(0));
+    Time.push_back(Symbols.function(Each->Order));
+    Time.resize(2 * Deepest + 1, Symbols.function(0));
     const Access &Write = Each->Contents.Accesses.front();
-    Time.push_back(Names.function(*Write.Stored));
-    isl::set Own = Names.forSomeInstance(image(Write.Where, Time));
+    Time.push_back(Symbols.function(*Write.Stored));
+    isl::set Own = Symbols.forSomeInstance(image(Write.Where, Time));
     Timed = Timed ? Timed->unite(Own) : Own;
   }
   return least(coordinate(Timed->lexmax(), 2 * Deepest + 1));
 }
 
-static bool isDefinition(const Symbols &Names, const ModelStatement &Each) {
+static bool isDefinition(const SymbolTable &Symbols,
+                         const ModelStatement &Each) {
   const std::vector<Access> &All = Each.Contents.Accesses;
-  return All.size() == 1 && All[0].Stored && Names.isAffine(*All[0].Stored) &&
-         !Names.isData(All[0].Where);
+  return All.size() == 1 && All[0].Stored && Symbols.isAffine(*All[0].Stored) &&
+         !Symbols.isData(All[0].Where);
 }
 
-static llvm::DenseSet<const Base *> basesRead(const Model &Found) {
+static llvm::DenseSet<const Base *> basesRead(const RegionModel &Model) {
   llvm::DenseSet<const Base *> Read;
-  for (const ModelStatement &Each : Found.Statements)
+  for (const ModelStatement &Each : Model.Statements)
     for (const Access &Made : Each.Contents.Accesses)
       if (Made.Reads)
         Read.insert(&Made.object());
   return Read;
 }
 
-std::vector<LastValue> prune(Model &Found) {
-  for (ModelStatement &Each : Found.Statements)
+std::vector<LastValue> prune(RegionModel &Model) {
+  for (ModelStatement &Each : Model.Statements)
     hideCoveredReads(Each.Contents.Accesses);
   llvm::DenseSet<const Base *> Read;
   auto IsDead = [&](const ModelStatement &Each) {
@@ -70,23 +71,23 @@ std::vector<LastValue> prune(Model &Found) {
     });
   };
   do
-    Read = basesRead(Found);
-  while (std::erase_if(Found.Statements, IsDead) > 0);
+    Read = basesRead(Model);
+  while (std::erase_if(Model.Statements, IsDead) > 0);
 
   llvm::MapVector<Base *, std::vector<const ModelStatement *>> Writers;
-  for (const ModelStatement &Each : Found.Statements)
+  for (const ModelStatement &Each : Model.Statements)
     for (const Access &Made : Each.Contents.Accesses)
       if (Made.object().IsTracked && !Read.contains(&Made.object()))
         Writers[&Made.object()].push_back(&Each);
   Writers.remove_if([&](const auto &Entry) {
     return !llvm::all_of(Entry.second, [&](const ModelStatement *Each) {
-      return isDefinition(Found.Names, *Each);
+      return isDefinition(Model.Symbols, *Each);
     });
   });
   std::vector<LastValue> Result;
   for (const auto &[Variable, Own] : Writers)
-    Result.push_back({Variable, lastStored(Found, Own)});
-  std::erase_if(Found.Statements, [&](const ModelStatement &Each) {
+    Result.push_back({Variable, lastStored(Model, Own)});
+  std::erase_if(Model.Statements, [&](const ModelStatement &Each) {
     return Writers.contains(&Each.Contents.Accesses.front().object());
   });
   return Result;

@@ -15,7 +15,7 @@ struct LastValue {
 
 /// Drops each read of what its own statement has written, and then each
 /// statement whose writes nothing reads, or only the code after the region.
-std::vector<LastValue> prune(Model &Found);
+std::vector<LastValue> prune(RegionModel &Model);
 
 } // namespace accel::extract
 

@@ -39,12 +39,12 @@ std::vector<Polynomial> Arithmetic::stepMargins(const Polynomial &Next,
 bool Arithmetic::isProven(const Polynomial &Margin) {
   if (std::optional<int64_t> Constant = Margin.constant())
     return *Constant >= 0;
-  return Names.isAffine(Margin) &&
-         Names.never(Where.intersect(Names.below(Margin, 0)));
+  return Symbols.isAffine(Margin) &&
+         Symbols.never(Where.intersect(Symbols.below(Margin, 0)));
 }
 
-Need Arithmetic::need(const Polynomial &Margin,
-                      const std::string &Failure) const {
+NoWrapCondition Arithmetic::need(const Polynomial &Margin,
+                                 const std::string &Failure) const {
   return {Margin, Where,
           (Subject ? quoted(Subject, Context) : "a counter") + " " + Failure};
 }
@@ -56,9 +56,9 @@ void Arithmetic::assumeNonNegative(Value &Result, const Polynomial &Margin,
 }
 
 /// Whether \p Product may take up all of 64 bits.
-static bool isWide(Symbols &Names, const Monomial &Product) {
+static bool isWide(SymbolTable &Symbols, const Monomial &Product) {
   return Product.size() > 1 || llvm::any_of(Product, [&](Symbol Each) {
-           return Names[Each].Host && !Names[Each].Limits;
+           return Symbols[Each].Host && !Symbols[Each].Limits;
          });
 }
 
@@ -74,29 +74,30 @@ bool Arithmetic::mayOverflow(const Polynomial &Poly) const {
   Polynomial Rest;
   bool IsSmall = true;
   for (const auto &[Product, Coefficient] : Poly.terms())
-    if (isWide(Names, Product)) {
+    if (isWide(Symbols, Product)) {
       Wide += Product.size() > 1 || std::abs(Coefficient) > 1 ? 2 : 1;
     } else if (!Product.empty()) {
       Rest = Rest + Polynomial(Product, Coefficient);
-      IsSmall &= std::abs(Coefficient) < 16 && !Names[Product[0]].Name.empty();
+      IsSmall &=
+          std::abs(Coefficient) < 16 && !Symbols[Product[0]].Name.empty();
     }
   if (Wide > 1 || IsSmall)
     return Wide > 1;
 
   auto Within = [&](const Polynomial &Number, int64_t Limit) {
-    isl::pw_aff Function = Names.function(Number);
-    return Function.le_set(Names.function(Limit))
-        .intersect(Function.ge_set(Names.function(-Limit)));
+    isl::pw_aff Function = Symbols.function(Number);
+    return Function.le_set(Symbols.function(Limit))
+        .intersect(Function.ge_set(Symbols.function(-Limit)));
   };
-  isl::pw_aff Function = Names.function(Rest);
+  isl::pw_aff Function = Symbols.function(Rest);
   isl::set Possible = Where.intersect(Function.domain());
   for (const std::string &Name : symbolsIn(Function)) {
-    Symbol Which = Names.named(Name);
+    Symbol Which = Symbols.named(Name);
     Possible = Possible.intersect(
         Within(Polynomial::symbol(Which),
-               Names[Which].Varies ? LargestCounter : Largest));
+               Symbols[Which].Varies ? LargestCounter : Largest));
   }
-  return !Names.never(Possible.subtract(Within(Rest, Largest)));
+  return !Symbols.never(Possible.subtract(Within(Rest, Largest)));
 }
 
 Value Arithmetic::constant(const llvm::APSInt &Number) const {
@@ -106,17 +107,17 @@ Value Arithmetic::constant(const llvm::APSInt &Number) const {
 
 Value Arithmetic::between(const Polynomial &Low, const Polynomial &High) {
   // A range may only mention earlier symbols.
-  isl::pw_aff First = Names.function(Low);
-  isl::pw_aff Last = Names.function(High);
-  Symbol New = Names.data();
-  const isl::pw_aff &Self = Names[New].Function;
+  isl::pw_aff First = Symbols.function(Low);
+  isl::pw_aff Last = Symbols.function(High);
+  Symbol New = Symbols.data();
+  const isl::pw_aff &Self = Symbols[New].Function;
   isl::set Range = Self.ge_set(First).intersect(Self.le_set(Last));
   // Where the value is never computed, its range must not empty other sets.
-  isl::set Unused = Names.all().subtract(eliminate(Range, Names[New].Name));
-  if (!Names.never(Unused))
-    Range = Range.unite(Unused.intersect(Self.eq_set(Names.function(0))))
+  isl::set Unused = Symbols.all().subtract(eliminate(Range, Symbols[New].Name));
+  if (!Symbols.never(Unused))
+    Range = Range.unite(Unused.intersect(Self.eq_set(Symbols.function(0))))
                 .coalesce();
-  Names[New].Range = Range;
+  Symbols[New].Range = Range;
   return {.Poly = Polynomial::symbol(New)};
 }
 
@@ -125,27 +126,27 @@ Value Arithmetic::unknown(QualType Type) {
   unsigned Bits = Context.getIntWidth(Type);
   if (Bits <= NarrowBits)
     return between(Low, High);
-  Symbol New = Names.data();
+  Symbol New = Symbols.data();
   Polynomial Self = Polynomial::symbol(New);
   if (!isSigned(Type))
-    Names[New].Range = Names.atLeast(Self, 0);
+    Symbols[New].Range = Symbols.atLeast(Self, 0);
   if (Bits < 64)
-    Names[New].Limits =
-        Names.atLeast(Self, Low).intersect(Names.atLeast(High, Self));
+    Symbols[New].Limits =
+        Symbols.atLeast(Self, Low).intersect(Symbols.atLeast(High, Self));
   return {.Poly = Self};
 }
 
 Value Arithmetic::parameter(const std::string &Key, const HostValue &Host) {
-  Symbol Found = Names.parameter(Key, Host);
+  Symbol Found = Symbols.parameter(Key, Host);
   Polynomial Self = Polynomial::symbol(Found);
   if (!isInteger(Host.Type))
     return {.Poly = Self};
   if (Context.getIntWidth(Host.Type) == 64)
     return {.Poly = Self, .Wraps = !isSigned(Host.Type)};
-  if (!Names[Found].Limits) {
+  if (!Symbols[Found].Limits) {
     auto [Low, High] = rangeOf(Host.Type);
-    Names[Found].Limits =
-        Names.atLeast(Self, Low).intersect(Names.atLeast(High, Self));
+    Symbols[Found].Limits =
+        Symbols.atLeast(Self, Low).intersect(Symbols.atLeast(High, Self));
   }
   return {.Poly = Self};
 }
@@ -154,7 +155,7 @@ Value Arithmetic::fromFunction(const isl::pw_aff &Function, QualType Type) {
   isl::pw_aff Simple = Function.intersect_domain(Where).gist(Where).coalesce();
   if (pieceCount(Simple) > MaxPieces)
     return unknown(Type);
-  return {.Poly = Names.piecewise(Simple)};
+  return {.Poly = Symbols.piecewise(Simple)};
 }
 
 Value Arithmetic::unwrapped(Value Operand, QualType Type) {
@@ -172,7 +173,7 @@ Value Arithmetic::unwrapped(Value Operand, QualType Type) {
   if (!Poly.fitsIn(60))
     return unknown(Type);
 
-  bool IsData = Names.isData(Poly);
+  bool IsData = Symbols.isData(Poly);
   bool IsBounded = Bits < 64 || IsData || mayOverflow(Poly);
   auto [Low, High] = rangeOf(Type);
   std::vector<Polynomial> Margins;
@@ -187,20 +188,22 @@ Value Arithmetic::unwrapped(Value Operand, QualType Type) {
     return unknown(Type);
 
   if (!InLoopCondition) {
-    if (Bits <= NarrowBits && Names.varies(Poly) && Names.isAffine(Poly)) {
-      isl::pw_aff Wrapped =
-          Names.function(Poly - Low).mod(1L << Bits).add(Names.function(Low));
+    if (Bits <= NarrowBits && Symbols.varies(Poly) && Symbols.isAffine(Poly)) {
+      isl::pw_aff Wrapped = Symbols.function(Poly - Low)
+                                .mod(1L << Bits)
+                                .add(Symbols.function(Low));
       Operand.Poly = fromFunction(Wrapped, Type).Poly;
       return Operand;
     }
     // In 64 bits, a counter times the size of a large block is no hash yet.
     for (const auto &[Product, Coefficient] : Poly.terms())
-      if (unsigned Room = Bits == 64 && !isWide(Names, Product) ? 32 : HashBits;
+      if (unsigned Room =
+              Bits == 64 && !isWide(Symbols, Product) ? 32 : HashBits;
           !Product.empty() && std::abs(Coefficient) >> Room != 0)
         return unknown(Type);
     for (const Polynomial &Margin : Margins)
-      if (Names.isAffine(Margin) &&
-          Names.isInevitable(Names.below(Margin, 0), Where))
+      if (Symbols.isAffine(Margin) &&
+          Symbols.isInevitable(Symbols.below(Margin, 0), Where))
         return unknown(Type);
   }
   for (const Polynomial &Margin : Margins)

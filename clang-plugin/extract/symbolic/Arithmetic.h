@@ -14,8 +14,9 @@ namespace accel::extract {
 class Arithmetic {
 public:
   /// Results are valid in \p Where, which may change between calls.
-  Arithmetic(clang::ASTContext &Context, Symbols &Names, const isl::set &Where)
-      : Context(Context), Names(Names), Where(Where) {}
+  Arithmetic(clang::ASTContext &Context, SymbolTable &Symbols,
+             const isl::set &Where)
+      : Context(Context), Symbols(Symbols), Where(Where) {}
 
   Value constant(const llvm::APSInt &Number) const;
   Value unknown(clang::QualType Type);
@@ -68,7 +69,8 @@ private:
   // Arithmetic.cpp
   bool wraps(clang::QualType Type) const;
   std::pair<Polynomial, Polynomial> rangeOf(clang::QualType Type) const;
-  Need need(const Polynomial &Margin, const std::string &Failure) const;
+  NoWrapCondition need(const Polynomial &Margin,
+                       const std::string &Failure) const;
   Value fromFunction(const isl::pw_aff &Function, clang::QualType Type);
   bool mayOverflow(const Polynomial &Poly) const;
   void assumeNonNegative(Value &Result, const Polynomial &Margin,
@@ -105,7 +107,7 @@ private:
                                       const Polynomial &Margin);
 
   clang::ASTContext &Context;
-  Symbols &Names;
+  SymbolTable &Symbols;
   const isl::set &Where;
   /// The data symbols that stand for `Dividend / Divisor` and `%`.
   struct Division {

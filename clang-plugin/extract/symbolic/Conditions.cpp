@@ -8,7 +8,7 @@ using clang::BinaryOperatorKind;
 using clang::QualType;
 
 Condition Arithmetic::unknownCondition() {
-  return {Names.atLeast(Polynomial::symbol(Names.data()), 1), {}};
+  return {Symbols.atLeast(Polynomial::symbol(Symbols.data()), 1), {}};
 }
 
 Condition Arithmetic::simplified(Condition Test) {
@@ -22,8 +22,8 @@ Condition Arithmetic::simplified(Condition Test) {
 /// parameter s: `d <= floor(c / s)`. For `==` and `!=`, s must divide c.
 std::optional<Condition> Arithmetic::strideTest(BinaryOperatorKind Opcode,
                                                 const Polynomial &Margin) {
-  std::vector<Symbol> Varying = Names.variables(Margin);
-  if (!InLoopCondition || Varying.size() != 1 || Names.isData(Margin))
+  std::vector<Symbol> Varying = Symbols.variables(Margin);
+  if (!InLoopCondition || Varying.size() != 1 || Symbols.isData(Margin))
     return std::nullopt;
   Polynomial Counter = Polynomial::symbol(Varying[0]);
   Polynomial Step = 0 - Margin.coefficientOf(Varying[0]);
@@ -31,15 +31,15 @@ std::optional<Condition> Arithmetic::strideTest(BinaryOperatorKind Opcode,
   if (Step.leadingTerm().second < 0)
     return IsEquality ? strideTest(Opcode, 0 - Margin) : std::nullopt;
   Polynomial Distance = Margin + Step * Counter;
-  Polynomial Last = Names.computed(
-      floorDiv(Names.formula(Distance), max(Names.formula(Step), 1)));
-  Condition Result{Names.atLeast(Last, Counter),
+  Polynomial Last = Symbols.computed(
+      floorDiv(Symbols.formula(Distance), max(Symbols.formula(Step), 1)));
+  Condition Result{Symbols.atLeast(Last, Counter),
                    {need(Step - 1, "has a step below 1")}};
   if (!IsEquality)
     return Result;
-  Result.True = Result.True.intersect(Names.atLeast(Counter, Last));
+  Result.True = Result.True.intersect(Symbols.atLeast(Counter, Last));
   if (Opcode == clang::BO_NE)
-    Result.True = Names.all().subtract(Result.True);
+    Result.True = Symbols.all().subtract(Result.True);
   Result.Pending.push_back(need(Step * Last - Distance, "steps past its end"));
   return Result;
 }
@@ -50,16 +50,16 @@ std::optional<Condition> Arithmetic::rangeTest(BinaryOperatorKind Opcode,
                                                const Value &Limit,
                                                QualType Type) {
   unsigned Bits = Context.getIntWidth(Type);
-  bool IsData = Names.isData(Index.Poly);
+  bool IsData = Symbols.isData(Index.Poly);
   if (InLoopCondition || isSigned(Type) || !Index.Wraps ||
-      !Names.varies(Index.Poly) || Names.varies(Limit.Poly) ||
-      !Names.isAffine(Index.Poly) || !Index.Poly.fitsIn(HashBits) ||
+      !Symbols.varies(Index.Poly) || Symbols.varies(Limit.Poly) ||
+      !Symbols.isAffine(Index.Poly) || !Index.Poly.fitsIn(HashBits) ||
       !Limit.Poly.fitsIn(Bits < 64 ? Bits - 1 : 60) ||
       (Bits == 64 && (IsData || mayOverflow(Index.Poly))) ||
       isProven(Index.Poly))
     return std::nullopt;
   Value Bound = unwrapped(Limit, Type);
-  if (Names.varies(Bound.Poly))
+  if (Symbols.varies(Bound.Poly))
     return std::nullopt;
   if (Bits < 64) {
     int64_t Half = int64_t{1} << (Bits - 1);
@@ -70,13 +70,13 @@ std::optional<Condition> Arithmetic::rangeTest(BinaryOperatorKind Opcode,
          {Index.Poly + Half, 2 * Half - 1 - Index.Poly, Half - 1 - Bound.Poly})
       assumeNonNegative(Bound, Margin, "wraps around");
   }
-  addNeeds(Bound.Pending, Index.Pending);
+  addConditions(Bound.Pending, Index.Pending);
   bool Includes = Opcode == clang::BO_LE || Opcode == clang::BO_GT;
   isl::set Inside =
-      Names.atLeast(Index.Poly, 0)
-          .intersect(Names.below(Index.Poly, Bound.Poly + Includes));
+      Symbols.atLeast(Index.Poly, 0)
+          .intersect(Symbols.below(Index.Poly, Bound.Poly + Includes));
   bool IsLess = Opcode == clang::BO_LT || Opcode == clang::BO_LE;
-  return Condition{IsLess ? Inside : Names.all().subtract(Inside),
+  return Condition{IsLess ? Inside : Symbols.all().subtract(Inside),
                    Bound.Pending};
 }
 
@@ -88,7 +88,7 @@ Condition Arithmetic::compare(BinaryOperatorKind Opcode, Value Left,
   bool IsEquality = clang::BinaryOperator::isEqualityOp(Opcode);
   // Equality modulo 2^64 is equality, where nothing leaves 64 bits.
   if (!IsEquality || Context.getIntWidth(Type) < 64 ||
-      Names.isData(Left.Poly) || Names.isData(Right.Poly) ||
+      Symbols.isData(Left.Poly) || Symbols.isData(Right.Poly) ||
       mayOverflow(Left.Poly) || mayOverflow(Right.Poly)) {
     Left = unwrapped(Left, Type);
     Right = unwrapped(Right, Type);
@@ -101,9 +101,9 @@ Condition Arithmetic::compare(BinaryOperatorKind Opcode, Value Left,
       (IsLess ? Right.Poly - Left.Poly : Left.Poly - Right.Poly) - IsStrict;
 
   std::optional<Condition> Result;
-  if (Names.isAffine(Margin)) {
-    isl::pw_aff Function = Names.function(Margin);
-    isl::pw_aff Zero = Names.function(0);
+  if (Symbols.isAffine(Margin)) {
+    isl::pw_aff Function = Symbols.function(Margin);
+    isl::pw_aff Zero = Symbols.function(0);
     Result = Condition{Opcode == clang::BO_EQ   ? Function.eq_set(Zero)
                        : Opcode == clang::BO_NE ? Function.ne_set(Zero)
                                                 : nonNegative(Function)};
@@ -112,40 +112,41 @@ Condition Arithmetic::compare(BinaryOperatorKind Opcode, Value Left,
   }
   if (!Result)
     return unknownCondition();
-  addNeeds(Result->Pending, Left.Pending);
-  addNeeds(Result->Pending, Right.Pending);
+  addConditions(Result->Pending, Left.Pending);
+  addConditions(Result->Pending, Right.Pending);
   return simplified(*Result);
 }
 
 Condition Arithmetic::isTrue(const Value &Operand, QualType Type) {
-  if (Names.varies(Operand.Poly) || Operand.Poly.constant())
+  if (Symbols.varies(Operand.Poly) || Operand.Poly.constant())
     return compare(clang::BO_NE, Operand, {}, Type);
   // A flag of its own is one constraint, where `!= 0` is two disjuncts.
   Value Number =
       Context.getIntWidth(Type) < 64 ? unwrapped(Operand, Type) : Operand;
-  if (Names.varies(Number.Poly))
+  if (Symbols.varies(Number.Poly))
     return unknownCondition();
-  Polynomial Flag = Names.computed(!equal(Names.formula(Number.Poly), 0));
-  return {Names.atLeast(Flag, 1), Number.Pending};
+  Polynomial Flag = Symbols.computed(!equal(Symbols.formula(Number.Poly), 0));
+  return {Symbols.atLeast(Flag, 1), Number.Pending};
 }
 
 Value Arithmetic::select(const Condition &Test, const Value &Then,
                          const Value &Else, QualType Type) {
   if (!Then.Poly.fitsIn(58) || !Else.Poly.fitsIn(58))
     return unknown(Type);
-  Polynomial Common = Names.isAffine(Else.Poly) ? 0 : Else.Poly;
-  if (!Names.isAffine(Then.Poly - Common))
+  Polynomial Common = Symbols.isAffine(Else.Poly) ? 0 : Else.Poly;
+  if (!Symbols.isAffine(Then.Poly - Common))
     return unknown(Type);
   isl::pw_aff Pieces =
-      Names.function(Then.Poly - Common)
+      Symbols.function(Then.Poly - Common)
           .intersect_domain(Test.True)
           .union_add(
-              Names.function(Else.Poly - Common).subtract_domain(Test.True));
+              Symbols.function(Else.Poly - Common).subtract_domain(Test.True));
   Value Result = fromFunction(Pieces, Context.LongLongTy);
   Result.Poly = Result.Poly + Common;
   Result.Wraps = Then.Wraps || Else.Wraps;
-  for (const Needs *Each : {&Test.Pending, &Then.Pending, &Else.Pending})
-    addNeeds(Result.Pending, *Each);
+  for (const NoWrapConditions *Each :
+       {&Test.Pending, &Then.Pending, &Else.Pending})
+    addConditions(Result.Pending, *Each);
   return Result;
 }
 

@@ -13,11 +13,11 @@ using clang::QualType;
 /// A product of two values that vary, bounded by the products of their bounds.
 Value Arithmetic::enclosed(const Polynomial &Left, const Polynomial &Right,
                            QualType Type) {
-  if (InLoopCondition || Names.isData(Left) || Names.isData(Right) ||
+  if (InLoopCondition || Symbols.isData(Left) || Symbols.isData(Right) ||
       !Left.fitsIn(HashBits) || !Right.fitsIn(HashBits))
     return unknown(Type);
-  auto A = Names.bounds(Left, Where);
-  auto B = Names.bounds(Right, Where);
+  auto A = Symbols.bounds(Left, Where);
+  auto B = Symbols.bounds(Right, Where);
   if (!A || !B)
     return unknown(Type);
   Expr Low = A->first * B->first;
@@ -27,7 +27,7 @@ Value Arithmetic::enclosed(const Polynomial &Left, const Polynomial &Right,
     Low = min(Low, Corner);
     High = max(High, Corner);
   }
-  Value Result = between(Names.computed(Low), Names.computed(High));
+  Value Result = between(Symbols.computed(Low), Symbols.computed(High));
   Result.Wraps = wraps(Type);
   return Result;
 }
@@ -39,7 +39,7 @@ std::optional<Value> Arithmetic::multiply(const Value &Left, const Value &Right,
       Left.Poly.degree() + Right.Poly.degree() > MaxDegree ||
       Left.Poly.terms().size() * Right.Poly.terms().size() > 64)
     return std::nullopt;
-  if (Names.varies(Left.Poly) && Names.varies(Right.Poly))
+  if (Symbols.varies(Left.Poly) && Symbols.varies(Right.Poly))
     return enclosed(Left.Poly, Right.Poly, Type);
   return Value{.Poly = Left.Poly * Right.Poly, .Wraps = wraps(Type)};
 }
@@ -49,34 +49,34 @@ std::optional<Value> Arithmetic::divide(const Value &Left, int64_t Divisor,
                                         bool RoundDown, QualType Type) {
   if (std::optional<Polynomial> Whole = Left.Poly.exactQuotient(Divisor))
     return Value{.Poly = *Whole};
-  if (!Names.isAffine(Left.Poly))
+  if (!Symbols.isAffine(Left.Poly))
     return std::nullopt;
   int64_t Size = std::abs(Divisor);
   unsigned Bits = Context.getIntWidth(Type);
-  if (Names.isData(Left.Poly) && Divisor > 0 && !isSigned(Type) &&
+  if (Symbols.isData(Left.Poly) && Divisor > 0 && !isSigned(Type) &&
       !isProven(Size * Polynomial(255) - Left.Poly) &&
       llvm::maxUIntN(Bits) / Size <= llvm::maxUIntN(NarrowBits))
     return between(0, static_cast<int64_t>(llvm::maxUIntN(Bits) / Size));
-  isl::pw_aff Dividend = Names.function(Left.Poly);
+  isl::pw_aff Dividend = Symbols.function(Left.Poly);
   isl::pw_aff Result = RoundDown || isProven(Left.Poly)
                            ? Dividend.scale_down(Size).floor()
-                           : Dividend.tdiv_q(Names.function(Size));
+                           : Dividend.tdiv_q(Symbols.function(Size));
   return fromFunction(Divisor < 0 ? Result.neg() : Result, Type);
 }
 
 /// Data that bounds the quotient of what varies by a parameter.
 std::optional<Value> Arithmetic::quotient(const Polynomial &Dividend,
                                           const Polynomial &Divisor) {
-  if (InLoopCondition || Names.varies(Divisor) || !Names.varies(Dividend) ||
-      (Names.isData(Dividend) && !isProven(Dividend)))
+  if (InLoopCondition || Symbols.varies(Divisor) || !Symbols.varies(Dividend) ||
+      (Symbols.isData(Dividend) && !isProven(Dividend)))
     return std::nullopt;
-  auto Range = Names.bounds(Dividend, Where);
+  auto Range = Symbols.bounds(Dividend, Where);
   if (!Range)
     return std::nullopt;
-  Value Result = between(
-      0,
-      Names.computed(floorDiv(Range->second, max(Names.formula(Divisor), 1))));
-  Quotients.push_back({Dividend, Divisor, Names.variables(Result.Poly)[0]});
+  Value Result =
+      between(0, Symbols.computed(floorDiv(Range->second,
+                                           max(Symbols.formula(Divisor), 1))));
+  Quotients.push_back({Dividend, Divisor, Symbols.variables(Result.Poly)[0]});
   assumeNonNegative(Result, Dividend, "has a negative dividend");
   assumeNonNegative(Result, Divisor - 1, "has a divisor below 1");
   return Result;
@@ -100,15 +100,15 @@ Polynomial Arithmetic::recombined(Polynomial Sum) const {
 std::optional<Value> Arithmetic::merge(BinaryOperatorKind Opcode,
                                        const Value &Left, const Value &Right,
                                        QualType Type) {
-  if (Names.varies(Left.Poly) == Names.varies(Right.Poly))
+  if (Symbols.varies(Left.Poly) == Symbols.varies(Right.Poly))
     return std::nullopt;
-  if (Names.varies(Right.Poly))
+  if (Symbols.varies(Right.Poly))
     return merge(Opcode, Right, Left, Type);
-  if (Left.Wraps || !Names.isAffine(Left.Poly) ||
+  if (Left.Wraps || !Symbols.isAffine(Left.Poly) ||
       !Right.Poly.fitsIn(NarrowBits) || !isProven(Left.Poly))
     return std::nullopt;
   Value Bits = unwrapped(Right, Type);
-  if (Names.varies(Bits.Poly))
+  if (Symbols.varies(Bits.Poly))
     return std::nullopt;
   Value Result =
       between(Opcode == clang::BO_Or ? Left.Poly : 0, Left.Poly + Bits.Poly);
@@ -123,26 +123,26 @@ std::optional<Value> Arithmetic::periodic(const Polynomial &Index,
                                           const Polynomial &Period) {
   constexpr int64_t Periods = 3;
   constexpr int64_t SmallPeriod = 16;
-  if (InLoopCondition || !Names.isAffine(Index))
+  if (InLoopCondition || !Symbols.isAffine(Index))
     return std::nullopt;
   Polynomial Margins[] = {Index + Period - 1, Periods * Period - 1 - Index};
-  isl::set Usual = Where.intersect(Names.atLeast(Period, SmallPeriod));
+  isl::set Usual = Where.intersect(Symbols.atLeast(Period, SmallPeriod));
   Value Result;
   for (const Polynomial &Margin : Margins) {
-    if (!Names.never(Usual.intersect(Names.below(Margin, 0))))
+    if (!Symbols.never(Usual.intersect(Symbols.below(Margin, 0))))
       return std::nullopt;
     assumeNonNegative(Result, Margin, "wraps more than twice");
   }
-  if (Names.never(Usual))
+  if (Symbols.never(Usual))
     return std::nullopt;
   isl::pw_aff Pieces =
-      Names.function(Index).intersect_domain(Names.below(Index, Period));
+      Symbols.function(Index).intersect_domain(Symbols.below(Index, Period));
   for (int64_t Lap = 1; Lap < Periods; ++Lap) {
     Polynomial Shifted = Index - Lap * Period;
-    Pieces = Pieces.union_add(Names.function(Shifted).intersect_domain(
-        Names.atLeast(Shifted, 0).intersect(Names.below(Shifted, Period))));
+    Pieces = Pieces.union_add(Symbols.function(Shifted).intersect_domain(
+        Symbols.atLeast(Shifted, 0).intersect(Symbols.below(Shifted, Period))));
   }
-  isl::set Valid = Where.intersect(Names.atLeast(Period, 1));
+  isl::set Valid = Where.intersect(Symbols.atLeast(Period, 1));
   Result.Poly = fromFunction(Pieces.intersect_domain(Valid).gist(Valid),
                              Context.LongLongTy)
                     .Poly;
@@ -158,26 +158,27 @@ std::optional<Value> Arithmetic::remainder(const Value &Left,
       return std::nullopt;
     int64_t Size = std::abs(*Constant);
     bool NonNegative = !isSigned(Type) || isProven(Index);
-    if (!Names.isAffine(Index) || Names.isData(Index)) {
-      if (!Names.varies(Index))
+    if (!Symbols.isAffine(Index) || Symbols.isData(Index)) {
+      if (!Symbols.varies(Index))
         return std::nullopt;
       return between(NonNegative ? 0 : 1 - Size, Size - 1);
     }
-    isl::pw_aff Dividend = Names.function(Index);
+    isl::pw_aff Dividend = Symbols.function(Index);
     return fromFunction(NonNegative ? Dividend.mod(Size)
-                                    : Dividend.tdiv_r(Names.function(Size)),
+                                    : Dividend.tdiv_r(Symbols.function(Size)),
                         Type);
   }
-  if (Names.varies(Right.Poly) || !Names.varies(Index))
+  if (Symbols.varies(Right.Poly) || !Symbols.varies(Index))
     return std::nullopt;
 
   std::optional<Value> Result = periodic(Index, Right.Poly);
   if (!Result) {
     bool NonNegative = !isSigned(Type) || isProven(Index);
-    bool Assume = !NonNegative && !Names.isData(Index);
+    bool Assume = !NonNegative && !Symbols.isData(Index);
     Result = between(NonNegative || Assume ? Polynomial(0) : 1 - Right.Poly,
                      Right.Poly - 1);
-    Remainders.push_back({Index, Right.Poly, Names.variables(Result->Poly)[0]});
+    Remainders.push_back(
+        {Index, Right.Poly, Symbols.variables(Result->Poly)[0]});
     if (Assume)
       Result->Pending.push_back(need(Index, "has a negative dividend"));
   }
@@ -188,15 +189,15 @@ std::optional<Value> Arithmetic::remainder(const Value &Left,
 /// `Left & Right`, where Right is the mask.
 std::optional<Value> Arithmetic::mask(const Value &Left, const Value &Right,
                                       QualType Type) {
-  if (Names.varies(Right.Poly))
+  if (Symbols.varies(Right.Poly))
     return std::nullopt;
   std::optional<int64_t> Bits = Right.Poly.constant();
   if (Bits && Right.Wraps)
     Bits = llvm::SignExtend64(*Bits, Context.getIntWidth(Type));
-  bool IsAffine = Names.isAffine(Left.Poly) && !Names.isData(Left.Poly) &&
+  bool IsAffine = Symbols.isAffine(Left.Poly) && !Symbols.isData(Left.Poly) &&
                   Left.Poly.fitsIn(HashBits);
   if (Bits && IsAffine) {
-    isl::pw_aff Function = Names.function(Left.Poly);
+    isl::pw_aff Function = Symbols.function(Left.Poly);
     if (*Bits >= 0 && llvm::isPowerOf2_64(*Bits + 1))
       return fromFunction(Function.mod(*Bits + 1), Type);
     if (*Bits < 0 && llvm::isPowerOf2_64(-*Bits)) {
@@ -206,10 +207,10 @@ std::optional<Value> Arithmetic::mask(const Value &Left, const Value &Right,
       return Result;
     }
   }
-  if (!Names.varies(Left.Poly) || (Bits && *Bits < 0))
+  if (!Symbols.varies(Left.Poly) || (Bits && *Bits < 0))
     return std::nullopt;
   Value Limit = unwrapped(Right, Type);
-  if (Names.varies(Limit.Poly))
+  if (Symbols.varies(Limit.Poly))
     return std::nullopt;
   Value Result = between(0, Limit.Poly);
   Result.Pending = Limit.Pending;
@@ -224,8 +225,8 @@ bool Arithmetic::isSeeded(const Polynomial &Dividend,
   std::vector<std::string> Bounds = symbolsIn(Where);
   for (const auto &[Product, Coefficient] : Dividend.terms())
     for (Symbol Factor : Product)
-      if (Names[Factor].Host && Divisor.coefficientOf(Factor) == 0 &&
-          !llvm::is_contained(Bounds, Names[Factor].Name))
+      if (Symbols[Factor].Host && Divisor.coefficientOf(Factor) == 0 &&
+          !llvm::is_contained(Bounds, Symbols[Factor].Name))
         return true;
   return false;
 }
@@ -241,7 +242,7 @@ std::optional<Value> Arithmetic::tryBinary(BinaryOperatorKind Opcode,
   auto Power = [&]() -> std::optional<Value> {
     if (Count && *Count >= 0 && *Count < 58)
       return Value{int64_t{1} << *Count};
-    if (Count || Names.varies(Right.Poly) || !Names.varies(Left.Poly))
+    if (Count || Symbols.varies(Right.Poly) || !Symbols.varies(Left.Poly))
       return std::nullopt;
     return binary(clang::BO_Shl, {.Poly = 1}, Right, Context.LongLongTy);
   };
@@ -273,14 +274,14 @@ std::optional<Value> Arithmetic::tryBinary(BinaryOperatorKind Opcode,
   }
   case clang::BO_Div:
   case clang::BO_Rem:
-    if (!Count && !Names.varies(Left.Poly))
+    if (!Count && !Symbols.varies(Left.Poly))
       return std::nullopt;
     Left = unwrapped(Left, Type);
     Right = unwrapped(Right, Type);
     if (Opcode == clang::BO_Rem) {
       // An unsigned remainder has its bounds whatever the dividend is.
-      if (!isSigned(Type) && Names.varies(Left.Poly) &&
-          llvm::any_of(Left.Pending, [&](const Need &Each) {
+      if (!isSigned(Type) && Symbols.varies(Left.Poly) &&
+          llvm::any_of(Left.Pending, [&](const NoWrapCondition &Each) {
             return isSeeded(Each.Margin, Right.Poly);
           }))
         Left = unknown(Type);
@@ -290,10 +291,10 @@ std::optional<Value> Arithmetic::tryBinary(BinaryOperatorKind Opcode,
       return divide(Left, *Count, !isSigned(Type), Type);
     return Count ? std::nullopt : quotient(Left.Poly, Right.Poly);
   case clang::BO_And:
-    if (Names.varies(Right.Poly) || Left.Poly.constant())
+    if (Symbols.varies(Right.Poly) || Left.Poly.constant())
       std::swap(Left, Right);
     // A masked value has its bounds whatever was masked.
-    if (Names.isData(Left.Poly) || !Names.isAffine(Left.Poly))
+    if (Symbols.isData(Left.Poly) || !Symbols.isAffine(Left.Poly))
       Left.Pending.clear();
     return mask(Left, Right, Type);
   case clang::BO_Or:
@@ -310,25 +311,25 @@ Value Arithmetic::binary(BinaryOperatorKind Opcode, const Value &Left,
   Value B = Right;
   std::optional<Value> Result = tryBinary(Opcode, A, B, Type);
   if (!Result) {
-    if (Names.varies(Left.Poly) || Names.varies(Right.Poly))
+    if (Symbols.varies(Left.Poly) || Symbols.varies(Right.Poly))
       return unknown(Type);
     A = Left;
     B = Right;
-    Expr First = Names.formula(A.Poly);
-    Expr Second = Names.formula(B.Poly);
+    Expr First = Symbols.formula(A.Poly);
+    Expr Second = Symbols.formula(B.Poly);
     std::string Sign = clang::BinaryOperator::getOpcodeStr(Opcode).str();
     Result = parameter("(" + First.str() + ")" + Sign + "(" + Second.str() +
                            ")" + Type.getCanonicalType().getAsString(),
                        {.From = HostValue::Source::Operation,
-                        .Spelling = Names.spelling(First) + " " + Sign + " " +
-                                    Names.spelling(Second),
+                        .Spelling = Symbols.spelling(First) + " " + Sign + " " +
+                                    Symbols.spelling(Second),
                         .Type = Type,
                         .Opcode = Opcode,
                         .Left = First,
                         .Right = Second});
   }
-  addNeeds(Result->Pending, A.Pending);
-  addNeeds(Result->Pending, B.Pending);
+  addConditions(Result->Pending, A.Pending);
+  addConditions(Result->Pending, B.Pending);
   return *Result;
 }
 

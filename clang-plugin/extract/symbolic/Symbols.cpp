@@ -15,17 +15,18 @@
 
 namespace accel::extract {
 
-void addNeeds(Needs &Pending, const Needs &More) {
-  for (const Need &New : More)
-    if (llvm::none_of(Pending, [&](const Need &Old) {
+void addConditions(NoWrapConditions &Pending, const NoWrapConditions &More) {
+  for (const NoWrapCondition &New : More)
+    if (llvm::none_of(Pending, [&](const NoWrapCondition &Old) {
           return Old.Margin == New.Margin && Old.Where.get() == New.Where.get();
         }))
       Pending.push_back(New);
 }
 
-Symbols::Symbols(isl::ctx Context) : All(everywhere(Context)), Assumed(All) {}
+SymbolTable::SymbolTable(isl::ctx Context)
+    : All(everywhere(Context)), Assumed(All) {}
 
-std::string Symbols::uniqueName(llvm::StringRef Spelling) {
+std::string SymbolTable::uniqueName(llvm::StringRef Spelling) {
   static const llvm::StringSet<> Keywords = {
       "and",      "ceil",    "ceild",    "exists", "false", "floor", "floord",
       "floordiv", "implies", "infinity", "infty",  "max",   "min",   "mod",
@@ -45,7 +46,7 @@ std::string Symbols::uniqueName(llvm::StringRef Spelling) {
   return Name;
 }
 
-Symbol Symbols::add(Entry New) {
+Symbol SymbolTable::add(Entry New) {
   if (!New.Name.empty()) {
     ByName[New.Name] = Entries.size();
     New.Function = symbolFunction(All.ctx(), New.Name);
@@ -55,16 +56,16 @@ Symbol Symbols::add(Entry New) {
   return Entries.size() - 1;
 }
 
-Symbol Symbols::dimension() {
+Symbol SymbolTable::dimension() {
   return add({.Name = "_d" + std::to_string(size()), .Varies = true});
 }
 
-Symbol Symbols::data() {
+Symbol SymbolTable::data() {
   return add(
       {.Name = "_v" + std::to_string(size()), .Varies = true, .IsData = true});
 }
 
-Symbol Symbols::parameter(const std::string &Key, HostValue Host) {
+Symbol SymbolTable::parameter(const std::string &Key, HostValue Host) {
   // Spellings are made of earlier ones, so each round of a hash doubles them.
   constexpr size_t Longest = 256;
   if (std::string &Text = Host.Spelling; Text.size() > Longest)
@@ -75,7 +76,7 @@ Symbol Symbols::parameter(const std::string &Key, HostValue Host) {
   return Found->second;
 }
 
-Polynomial Symbols::computed(const Expr &Formula) {
+Polynomial SymbolTable::computed(const Expr &Formula) {
   if (std::optional<int64_t> Constant = Formula.constant())
     return *Constant;
   if (Formula.kind() == Expr::Kind::Variable)
@@ -87,7 +88,7 @@ Polynomial Symbols::computed(const Expr &Formula) {
 /// \p Function as a polynomial, if it is one piece with no division, and its
 /// coefficients fit.
 static std::optional<Polynomial> asLinear(const isl::pw_aff &Function,
-                                          const Symbols &Names) {
+                                          const SymbolTable &Symbols) {
   if (pieceCount(Function) != 1)
     return std::nullopt;
   std::optional<isl::aff> Piece;
@@ -106,13 +107,13 @@ static std::optional<Polynomial> asLinear(const isl::pw_aff &Function,
     return Fits;
   };
   for (int I = 0; I < isl_aff_dim(Raw, isl_dim_param); ++I)
-    if (!Add({Names.named(isl_aff_get_dim_name(Raw, isl_dim_param, I))},
+    if (!Add({Symbols.named(isl_aff_get_dim_name(Raw, isl_dim_param, I))},
              isl::manage(isl_aff_get_coefficient_val(Raw, isl_dim_param, I))))
       return std::nullopt;
   return Add({}, Piece->constant_val()) ? std::optional(Sum) : std::nullopt;
 }
 
-Polynomial Symbols::piecewise(const isl::pw_aff &Function) {
+Polynomial SymbolTable::piecewise(const isl::pw_aff &Function) {
   if (pieceCount(Function) == 0)
     return 0;
   if (std::optional<Polynomial> Linear = asLinear(Function, *this))
@@ -131,7 +132,7 @@ Polynomial Symbols::piecewise(const isl::pw_aff &Function) {
   return Polynomial::symbol(Found->second);
 }
 
-std::vector<Symbol> Symbols::variables(const Polynomial &Poly) const {
+std::vector<Symbol> SymbolTable::variables(const Polynomial &Poly) const {
   std::set<Symbol> Found;
   for (const auto &[Product, Coefficient] : Poly.terms())
     for (Symbol Factor : Product)
@@ -140,28 +141,28 @@ std::vector<Symbol> Symbols::variables(const Polynomial &Poly) const {
   return {Found.begin(), Found.end()};
 }
 
-bool Symbols::varies(const Polynomial &Poly) const {
+bool SymbolTable::varies(const Polynomial &Poly) const {
   return !variables(Poly).empty();
 }
 
-bool Symbols::isData(const Polynomial &Poly) const {
+bool SymbolTable::isData(const Polynomial &Poly) const {
   return llvm::any_of(variables(Poly),
                       [&](Symbol Which) { return Entries[Which].IsData; });
 }
 
-bool Symbols::isData(const isl::set &Set) const {
+bool SymbolTable::isData(const isl::set &Set) const {
   return llvm::any_of(symbolsIn(Set), [&](const std::string &Name) {
     return Entries[named(Name)].IsData;
   });
 }
 
-bool Symbols::isAffine(const Polynomial &Poly) const {
+bool SymbolTable::isAffine(const Polynomial &Poly) const {
   return llvm::all_of(Poly.terms(), [&](const auto &Term) {
     return Term.first.size() <= 1 || !varies({Term.first, 1});
   });
 }
 
-isl::pw_aff Symbols::function(const Polynomial &Poly) {
+isl::pw_aff SymbolTable::function(const Polynomial &Poly) {
   isl::pw_aff Sum = constantFunction(All.ctx(), Poly.constantTerm());
   for (const auto &[Product, Coefficient] : Poly.terms()) {
     if (Product.empty())
@@ -180,7 +181,7 @@ isl::pw_aff Symbols::function(const Polynomial &Poly) {
   return Sum;
 }
 
-Polynomial Symbols::expanded(const Polynomial &Poly) const {
+Polynomial SymbolTable::expanded(const Polynomial &Poly) const {
   Polynomial Sum;
   for (const auto &[Product, Coefficient] : Poly.terms()) {
     bool IsProduct =
@@ -191,7 +192,7 @@ Polynomial Symbols::expanded(const Polynomial &Poly) const {
   return Sum;
 }
 
-Expr Symbols::formula(const Polynomial &Poly) {
+Expr SymbolTable::formula(const Polynomial &Poly) {
   Expr Sum = 0;
   for (const auto &[Product, Coefficient] : Poly.terms()) {
     if (Product.empty())
@@ -207,7 +208,7 @@ Expr Symbols::formula(const Polynomial &Poly) {
   return Sum + Poly.constantTerm();
 }
 
-std::string Symbols::spelling(const Expr &Formula) const {
+std::string SymbolTable::spelling(const Expr &Formula) const {
   return Formula
       .substitute([&](const std::string &Name) {
         return Expr::variable(Entries[named(Name)].Host->Spelling);
@@ -215,15 +216,15 @@ std::string Symbols::spelling(const Expr &Formula) const {
       .str();
 }
 
-isl::set Symbols::atLeast(const Polynomial &A, const Polynomial &B) {
+isl::set SymbolTable::atLeast(const Polynomial &A, const Polynomial &B) {
   return nonNegative(function(A - B));
 }
 
-isl::set Symbols::below(const Polynomial &A, const Polynomial &B) {
+isl::set SymbolTable::below(const Polynomial &A, const Polynomial &B) {
   return negative(function(A - B));
 }
 
-isl::set Symbols::withBounds(isl::set Set, bool WithLimits) const {
+isl::set SymbolTable::withBounds(isl::set Set, bool WithLimits) const {
   std::set<Symbol> Pending;
   auto Mention = [&](const isl::set &In, Symbol Before) {
     for (const std::string &Name : symbolsIn(In))
@@ -244,13 +245,13 @@ isl::set Symbols::withBounds(isl::set Set, bool WithLimits) const {
   return Set;
 }
 
-bool Symbols::never(const isl::set &Set) const {
+bool SymbolTable::never(const isl::set &Set) const {
   return Set.is_empty() || whereAny(withBounds(Set, /*WithLimits=*/true))
                                .intersect(Assumed)
                                .is_empty();
 }
 
-isl::set Symbols::forSomeData(const isl::set &Set) const {
+isl::set SymbolTable::forSomeData(const isl::set &Set) const {
   if (!isData(Set))
     return Set;
   isl::set Result = withBounds(Set, /*WithLimits=*/false);
@@ -260,7 +261,7 @@ isl::set Symbols::forSomeData(const isl::set &Set) const {
   return Result.coalesce();
 }
 
-isl::set Symbols::forSomeInstance(const isl::set &Set) const {
+isl::set SymbolTable::forSomeInstance(const isl::set &Set) const {
   isl::set Result = forSomeData(Set);
   for (const std::string &Name : symbolsIn(Result))
     if (Entries[named(Name)].Varies)
@@ -268,13 +269,14 @@ isl::set Symbols::forSomeInstance(const isl::set &Set) const {
   return Result.coalesce();
 }
 
-bool Symbols::isInevitable(const isl::set &Part, const isl::set &Where) const {
+bool SymbolTable::isInevitable(const isl::set &Part,
+                               const isl::set &Where) const {
   return !never(Where) && never(forSomeInstance(Where).subtract(
                               forSomeInstance(Part.intersect(Where))));
 }
 
-std::optional<std::pair<Expr, Expr>> Symbols::bounds(const Polynomial &Poly,
-                                                     const isl::set &Where) {
+std::optional<std::pair<Expr, Expr>>
+SymbolTable::bounds(const Polynomial &Poly, const isl::set &Where) {
   Polynomial Rest = Poly;
   Expr Low = 0;
   Expr High = 0;
@@ -292,7 +294,8 @@ std::optional<std::pair<Expr, Expr>> Symbols::bounds(const Polynomial &Poly,
   return std::pair(Low + formula(Rest), High + formula(Rest));
 }
 
-void Symbols::exclude(const isl::set &Violation, const std::string &Failure) {
+void SymbolTable::exclude(const isl::set &Violation,
+                          const std::string &Failure) {
   if (never(Violation))
     return;
   isl::set Holds = All.subtract(forSomeInstance(Violation));
@@ -306,8 +309,8 @@ void Symbols::exclude(const isl::set &Violation, const std::string &Failure) {
   Assumptions.push_back({.Holds = Holds, .Failure = Failure});
 }
 
-void Symbols::require(const Expr &Test, const isl::set &Where,
-                      const std::string &Failure) {
+void SymbolTable::require(const Expr &Test, const isl::set &Where,
+                          const std::string &Failure) {
   if (Test.is(1))
     return;
   Expr Guarded = !toExpr(forSomeInstance(Where)) || Test;
@@ -317,8 +320,9 @@ void Symbols::require(const Expr &Test, const isl::set &Where,
     Assumptions.push_back({.Test = Guarded, .Failure = Failure});
 }
 
-void Symbols::commit(const Needs &Pending, const isl::set &Where) {
-  for (const Need &Each : Pending) {
+void SymbolTable::commit(const NoWrapConditions &Pending,
+                         const isl::set &Where) {
+  for (const NoWrapCondition &Each : Pending) {
     isl::set Used = Each.Where.intersect(Where);
     // The mapper is not told of bounds that only keep out overflow.
     if (isAffine(Each.Margin) && Each.Margin.fitsIn(60))

@@ -48,17 +48,17 @@ struct HostValue {
 };
 
 /// A value is right only if `Margin` is not negative anywhere in `Where`.
-struct Need {
+struct NoWrapCondition {
   Polynomial Margin;
   isl::set Where;
   std::string Failure;
 };
-using Needs = std::vector<Need>;
+using NoWrapConditions = std::vector<NoWrapCondition>;
 
 /// Appends those of \p More that \p Pending lacks.
-void addNeeds(Needs &Pending, const Needs &More);
+void addConditions(NoWrapConditions &Pending, const NoWrapConditions &More);
 
-class Symbols {
+class SymbolTable {
 public:
   struct Entry {
     /// Empty for a piecewise symbol, which stands for `Function`.
@@ -77,7 +77,7 @@ public:
     Monomial Factors;
   };
 
-  explicit Symbols(isl::ctx Context);
+  explicit SymbolTable(isl::ctx Context);
 
   Entry &operator[](Symbol Which) { return Entries[Which]; }
   Symbol named(const std::string &Name) const { return ByName.at(Name); }
@@ -129,7 +129,7 @@ public:
   void require(const Expr &Test, const isl::set &Where,
                const std::string &Failure);
   /// Turns the needs of a value that is used in \p Where into assumptions.
-  void commit(const Needs &Pending, const isl::set &Where);
+  void commit(const NoWrapConditions &Pending, const isl::set &Where);
   const std::vector<Assumption> &assumptions() const { return Assumptions; }
 
 private:

@@ -15,7 +15,7 @@ clang::Expr *Walker::codeOf(const Polynomial &Poly, QualType Type) {
 
 /// Whether a value can be computed from operands, with nothing assumed.
 bool Walker::isExact(const Value &Known) const {
-  return Known.Pending.empty() && !Names.isData(Known.Poly);
+  return Known.Pending.empty() && !Symbols.isData(Known.Poly);
 }
 
 /// Whether all that has been written since \p Start was also declared since.
@@ -101,12 +101,12 @@ clang::Expr *Walker::access(const Place &Lvalue, bool Reads, bool Writes) {
     Access New{.Address = Address.Known,
                .Type = Type,
                .Bytes = bytesOf(Type),
-               .Where = Where,
+               .Where = PathCondition,
                .Reads =
                    Reads || Lvalue.BitField || sharesPadding(Type, Context),
                .Writes = Writes,
                .Pointer = Build.variable(&Parent, "pointer", Bytewise),
-               .ComputesOffset = Names.isData(Address.Known.Poly),
+               .ComputesOffset = Symbols.isData(Address.Known.Poly),
                .Source = Lvalue.Source,
                .At = At};
     if (Base *Private = Privatized.lookup(Object))
@@ -149,15 +149,15 @@ std::optional<Value> Walker::hoist(const Place &From) {
   const Value &Address = From.Address.Known;
   Base &Object = *Address.Object;
   if (Object.Is != Base::Kind::Host || From.BitField ||
-      Names.varies(Address.Poly) || Privatized.contains(&Object) ||
+      Symbols.varies(Address.Poly) || Privatized.contains(&Object) ||
       !From.Source || Variant.contains({From.Source, Object.Spelling}))
     return std::nullopt;
   require(Address.Pending);
   QualType Type = From.Type.getUnqualifiedType();
   bool IsPointer = isAddress(Type);
   std::string Spelling = spellingOf(From.Source);
-  Expr Location = Names.formula(Names.computed(
-      Names.formula(Polynomial::symbol(addressOf(Object)) + Address.Poly)));
+  Expr Location = Symbols.formula(Symbols.computed(
+      Symbols.formula(Polynomial::symbol(addressOf(Object)) + Address.Poly)));
   HostValue Host{.From = HostValue::Source::Load,
                  .Spelling = Spelling,
                  .Type = heldAt(Address, IsPointer ? Context.VoidPtrTy : Type),
@@ -167,14 +167,14 @@ std::optional<Value> Walker::hoist(const Place &From) {
       Within && Address.Poly == Within->Offset && Within->Offset >= 0 &&
       Within->Offset < sizeOf(Object.Type).constant().value_or(0))
     Host.Holder = addressOf(Object);
-  Value Known = Math.parameter(
+  Value Known = Arith.parameter(
       "*" + Location.str() + Host.Type.getCanonicalType().getAsString(), Host);
   Symbol Parameter = Known.Poly.leadingTerm().first[0];
-  std::vector<isl::set> &Places = Names[Parameter].Host->LoadedIn;
+  std::vector<isl::set> &Places = Symbols[Parameter].Host->LoadedIn;
   if ((Object.IsPointee || !Address.Poly.constant()) &&
-      (Places.empty() || Places.back().get() != Where.get()))
-    Places.push_back(Where);
-  Found.Hoists.push_back({From.Source, &Object, Address.Poly, bytesOf(Type)});
+      (Places.empty() || Places.back().get() != PathCondition.get()))
+    Places.push_back(PathCondition);
+  Model.Hoists.push_back({From.Source, &Object, Address.Poly, bytesOf(Type)});
   if (!IsPointer)
     return Known;
   Base &Target = pointee(Parameter, pointeeOf(Type), Spelling);
@@ -217,8 +217,8 @@ Value Walker::storedValue(const Place &From) {
                                      From.Type) &&
       collectIntegers(Object.Declaration->getInit(), Context, Numbers) &&
       !Numbers.empty())
-    return Math.between(*llvm::min_element(Numbers),
-                        *llvm::max_element(Numbers));
+    return Arith.between(*llvm::min_element(Numbers),
+                         *llvm::max_element(Numbers));
   return unknown(From.Type);
 }
 

@@ -100,8 +100,8 @@ Walker::Term Walker::libraryCall(CallExpr *Call, unsigned ID) {
                                VK_PRValue, At, Call->getFPFeatures())};
   if (Stem == "abs" || Stem == "labs" || Stem == "llabs")
     Result.Known =
-        Math.select(Math.compare(BO_LT, First, {}, Type),
-                    Math.binary(BO_Sub, {}, First, Type), First, Type);
+        Arith.select(Arith.compare(BO_LT, First, {}, Type),
+                     Arith.binary(BO_Sub, {}, First, Type), First, Type);
   else
     Result.Known = unknown(Type);
   if (Outputs.empty())
@@ -178,8 +178,8 @@ Walker::Term Walker::extremum(CallExpr *Call) {
                                  Build.choice(Build.binary(Beats, B, A), B, A));
     if (isInteger(Type))
       Result.Known =
-          Math.select(Math.compare(Beats, Next.Known, Result.Known, Type),
-                      Next.Known, Result.Known, Type);
+          Arith.select(Arith.compare(Beats, Next.Known, Result.Known, Type),
+                       Next.Known, Result.Known, Type);
   }
   return Result;
 }
@@ -305,10 +305,10 @@ Stmt *Walker::returnStatement(ReturnStmt *Return) {
                            : discard(Result);
     });
   if (Callee.Result && Callee.Result->IsTracked)
-    Callee.Returned.emplace_back(Where, State[Callee.Result->Number]);
+    Callee.Returned.emplace_back(PathCondition, State[Callee.Result->Number]);
   if (Return == Callee.Last)
     return Copy;
-  Where = Names.none();
+  PathCondition = Symbols.none();
   if (!Callee.End)
     Callee.End =
         LabelDecl::Create(Context, &Parent, At, &Context.Idents.get("done"));
@@ -346,7 +346,7 @@ Walker::inlineCall(clang::Expr *Node, const FunctionDecl *Declared,
            "' returns a lambda that has captures; write the lambda where it "
            "is used");
 
-  size_t Older = Found.Bases.size();
+  size_t Older = Model.Bases.size();
   Frame Callee{Function, Active, Uses::in(partsOf(*Function)),
                Active->Caller ? Active->Entered : At};
   auto *Method = dyn_cast<CXXMemberCallExpr>(Node);
@@ -385,7 +385,7 @@ Walker::inlineCall(clang::Expr *Node, const FunctionDecl *Declared,
     llvm::for_each(Indices, Bind);
   }
 
-  isl::set Entry = Where;
+  isl::set Entry = PathCondition;
   {
     llvm::SaveAndRestore Enter(Active, &Callee);
     // Only now: an argument may call the same function with other lengths.
@@ -400,7 +400,7 @@ Walker::inlineCall(clang::Expr *Node, const FunctionDecl *Declared,
       Copies.push_back(new (Context)
                            LabelStmt(At, Callee.End, Build.block({})));
       Callee.End->setStmt(cast<LabelStmt>(Copies.back()));
-      Where = Entry;
+      PathCondition = Entry;
       State = std::move(Before);
       Uses Globals = Callee.Used;
       Globals.Changed.remove_if(

@@ -13,13 +13,13 @@ constexpr const char *NestedLabel = "this label is inside another statement; "
                                     "move it to the top level of its 'switch'";
 
 Walker::Walker(FunctionDecl &Parent, const RegionDirective &Directive,
-               const VariantLoads &Variant, Model &Found)
+               const VariantLoads &Variant, RegionModel &Model)
     : Context(Parent.getASTContext()), Parent(Parent), Directive(Directive),
-      Variant(Variant), Found(Found), Names(Found.Names),
+      Variant(Variant), Model(Model), Symbols(Model.Symbols),
       Build(Context, Directive.Where),
       UsedOutside(Uses::in(partsOf(Parent), Directive.Body)),
-      UsedAnywhere(Uses::in(partsOf(Parent))), Where(Names.all()),
-      Math(Context, Names, Where), At(Directive.Where) {
+      UsedAnywhere(Uses::in(partsOf(Parent))), PathCondition(Symbols.all()),
+      Arith(Context, Symbols, PathCondition), At(Directive.Where) {
   Outermost.Used = Uses::in(Directive.Body);
 }
 
@@ -52,7 +52,7 @@ void Walker::run() {
                   "this statement leaves the region early; record the outcome "
                   "in a variable, and act on it after the region"};
   if (clang::Expr *If = Directive.Own.If)
-    Found.IfClause = Names.parameter(
+    Model.IfClause = Symbols.parameter(
         "if", {.From = HostValue::Source::Frame, .Spelling = "if", .Code = If});
   applyClauses(Directive.Own, 0,
                Directive.Own.Independent && isLoop(Directive.Body));
@@ -77,15 +77,15 @@ Stmt *Walker::perform(llvm::function_ref<Stmt *()> Copy) {
   if (Current)
     return Copy();
   ModelStatement New{
-      .Domain = Names.forSomeData(Where), .Loops = Nest, .At = At};
+      .Domain = Symbols.forSomeData(PathCondition), .Loops = Nest, .At = At};
   Code &Contents = New.Contents;
   {
     llvm::SaveAndRestore Enter(Current, &Contents);
     Loaded.clear();
-    FirstOwnBase = Found.Bases.size();
+    FirstOwnBase = Model.Bases.size();
     SmallVector<clang::Expr *> Flags;
     for (auto [Flag, Wanted] : Predicates) {
-      llvm::SaveAndRestore Always(Where, New.Domain);
+      llvm::SaveAndRestore Always(PathCondition, New.Domain);
       Flags.push_back(
           Build.binary(BO_EQ, load(whole(*Flag)).Code, Build.integer(Wanted)));
     }
@@ -108,11 +108,11 @@ Stmt *Walker::perform(llvm::function_ref<Stmt *()> Copy) {
 
   New.Order = NextOrder++;
   // Index temporaries and counters are dropped later, and do not count.
-  if (Found.Statements.size() > size_t{8} * limit::Statements)
+  if (Model.Statements.size() > size_t{8} * limit::Statements)
     throw tooMany({}, limit::Statements, "statements");
   if (llvm::any_of(Contents.Accesses,
                    [](const Access &Each) { return Each.Writes; }))
-    Found.Statements.push_back(std::move(New));
+    Model.Statements.push_back(std::move(New));
   return nullptr;
 }
 
@@ -131,24 +131,24 @@ Stmt *Walker::opaque(Stmt *Node, llvm::function_ref<Stmt *()> Copy) {
   return perform(Copy);
 }
 
-void Walker::require(const Needs &Pending) {
-  if (Math.InLoopCondition)
-    addNeeds(Deferred, Pending);
+void Walker::require(const NoWrapConditions &Pending) {
+  if (Arith.InLoopCondition)
+    addConditions(Deferred, Pending);
   else
-    Names.commit(Pending, Where);
+    Symbols.commit(Pending, PathCondition);
 }
 
 /// Where a condition that steers control is true.
 isl::set Walker::settle(const Condition &Known) {
   // A product that wraps is more likely a hash than a bound, and what is sure
   // to fail is not worth assuming.
-  if (!Math.InLoopCondition &&
-      llvm::any_of(Known.Pending, [&](const Need &Each) {
-        return !Names.isAffine(Each.Margin) ||
-               Names.isInevitable(Names.below(Each.Margin, 0),
-                                  Each.Where.intersect(Where));
+  if (!Arith.InLoopCondition &&
+      llvm::any_of(Known.Pending, [&](const NoWrapCondition &Each) {
+        return !Symbols.isAffine(Each.Margin) ||
+               Symbols.isInevitable(Symbols.below(Each.Margin, 0),
+                                    Each.Where.intersect(PathCondition));
       }))
-    return Math.unknownCondition().True;
+    return Arith.unknownCondition().True;
   require(Known.Pending);
   return Known.True;
 }
@@ -160,13 +160,13 @@ Value Walker::choose(const isl::set &True, const Value &Then, const Value &Else,
   Value Result = Then;
   if (Then.Poly == Else.Poly) {
     Result.Wraps |= Else.Wraps;
-    addNeeds(Result.Pending, Else.Pending);
+    addConditions(Result.Pending, Else.Pending);
   } else if (!isAddress(Type)) {
-    return Math.select({True}, Then, Else, Type);
+    return Arith.select({True}, Then, Else, Type);
   } else {
     // Choosing among elements, not bytes, keeps the offset's alignment plain.
     int64_t Unit = std::gcd(Then.Poly.content(), Else.Poly.content());
-    Result = Math.select(
+    Result = Arith.select(
         {True}, {.Poly = Then.Poly.quotient(Unit), .Pending = Then.Pending},
         {.Poly = Else.Poly.quotient(Unit), .Pending = Else.Pending},
         Build.int64Type());
@@ -182,23 +182,23 @@ Value Walker::choose(const isl::set &True, const Value &Then, const Value &Else,
 /// Walks two alternatives, and joins what they leave.
 void Walker::branch(const isl::set &True, llvm::function_ref<void()> Then,
                     llvm::function_ref<void()> Else) {
-  size_t Older = Found.Bases.size();
-  isl::set Entry = Where;
+  size_t Older = Model.Bases.size();
+  isl::set Entry = PathCondition;
   Values Before = State;
   bool Jumps = false;
   auto Take = [&](const isl::set &Part, llvm::function_ref<void()> Side) {
-    Where = Part.coalesce();
-    isl::set Start = Where;
+    PathCondition = Part.coalesce();
+    isl::set Start = PathCondition;
     Side();
-    Jumps |= Where.get() != Start.get();
+    Jumps |= PathCondition.get() != Start.get();
   };
   Take(Entry.intersect(True), Then);
-  isl::set ThenWhere = Where;
+  isl::set ThenWhere = PathCondition;
   Values ThenState = std::exchange(State, std::move(Before));
   Take(Entry.subtract(True), Else);
-  isl::set ElseWhere = Where;
+  isl::set ElseWhere = PathCondition;
 
-  Where = Jumps ? ThenWhere.unite(ElseWhere).coalesce() : Entry;
+  PathCondition = Jumps ? ThenWhere.unite(ElseWhere).coalesce() : Entry;
   if (ThenWhere.is_empty())
     return;
   if (ElseWhere.is_empty()) {
@@ -208,7 +208,7 @@ void Walker::branch(const isl::set &True, llvm::function_ref<void()> Then,
   Values Joined = ThenState;
   Joined.insert(State.begin(), State.end());
   for (auto &[Number, Known] : Joined) {
-    Base &Variable = Found.Bases[Number];
+    Base &Variable = Model.Bases[Number];
     bool IsSet = Variable.Is == Base::Kind::Host ||
                  (ThenState.contains(Number) && State.contains(Number));
     if (IsSet && (Number < Older || Variable.Is == Base::Kind::Host))
@@ -244,33 +244,33 @@ void Walker::predicate(IfStmt *If) {
     walk(Body);
   };
   branch(
-      Math.unknownCondition().True, [&] { Side(If->getThen(), true); },
+      Arith.unknownCondition().True, [&] { Side(If->getThen(), true); },
       [&] { Side(If->getElse(), false); });
 }
 
 /// Whether \p If, which is true in \p True, is better as one statement. A test
 /// for the six walls of a box gives each statement under it a domain of six
 /// pieces, which the mapper pays for in each pair of them.
-static bool fragmentsDomains(IfStmt *If, const isl::set &Where,
+static bool fragmentsDomains(IfStmt *If, const isl::set &PathCondition,
                              const isl::set &True) {
   constexpr unsigned MostExtraPieces = 32;
   unsigned Extra = 0;
   auto Add = [&](Stmt *Side, const isl::set &Domain) {
     const unsigned Pieces = Domain.coalesce().n_basic_set();
-    if (!Side || Pieces <= Where.n_basic_set())
+    if (!Side || Pieces <= PathCondition.n_basic_set())
       return;
     holds(Side, [&](Stmt *Node) {
       auto *Expression = dyn_cast<clang::Expr>(Node);
       if (isa<DeclStmt>(Node) ||
           (Expression && Operation::of(Expression).isAssignment()))
-        Extra += Pieces - Where.n_basic_set();
+        Extra += Pieces - PathCondition.n_basic_set();
       return false;
     });
   };
   if (loopDepthOf(If) > 0 || Exits::of(If).any())
     return false;
-  Add(If->getThen(), Where.intersect(True));
-  Add(If->getElse(), Where.subtract(True));
+  Add(If->getThen(), PathCondition.intersect(True));
+  Add(If->getElse(), PathCondition.subtract(True));
   return Extra > MostExtraPieces;
 }
 
@@ -283,9 +283,9 @@ Stmt *Walker::ifStatement(IfStmt *If) {
     Mark Start = mark();
     Condition Known;
     tryOut([&] { Known = test(If->getCond()).Known; });
-    if (isPureSince(Start) && !Names.isData(Known.True))
+    if (isPureSince(Start) && !Symbols.isData(Known.True))
       if (isl::set True = settle(Known);
-          !Names.isData(True) && !fragmentsDomains(If, Where, True)) {
+          !Symbols.isData(True) && !fragmentsDomains(If, PathCondition, True)) {
         branch(
             True, [&] { walk(If->getThen()); }, [&] { walk(If->getElse()); });
         return nullptr;
@@ -312,7 +312,7 @@ Stmt *Walker::copySwitch(SwitchStmt *Switch) {
   auto *Copy = SwitchStmt::Create(Context, nullptr, nullptr,
                                   value(Switch->getCond()).Code, At, At);
   Uses Used = Uses::in(Switch->getBody());
-  isl::set Entry = Where;
+  isl::set Entry = PathCondition;
   Values Before = State;
   auto Arrive = [&] {
     State = Before;
@@ -321,14 +321,14 @@ Stmt *Walker::copySwitch(SwitchStmt *Switch) {
   SmallVector<Stmt *> Body;
   for (Stmt *Each : sequenceOf(Switch)) {
     while (auto *Label = dyn_cast<SwitchCase>(unmarked(Each))) {
-      Values FallsThrough = Where.is_empty() ? Values() : State;
+      Values FallsThrough = PathCondition.is_empty() ? Values() : State;
       Arrive();
       // What the switch itself declares may be set under an earlier label.
       for (unsigned Number : llvm::make_first_range(FallsThrough))
-        if (const Base &Own = Found.Bases[Number];
+        if (const Base &Own = Model.Bases[Number];
             Used.Declared.contains(Own.Declaration))
           State[Number] = unknown(Own.Type);
-      Where = sometimes(Entry);
+      PathCondition = sometimes(Entry);
       SwitchCase *Own = new (Context) DefaultStmt(At, At, Build.block({}));
       if (auto *Case = dyn_cast<CaseStmt>(Label)) {
         Own = CaseStmt::Create(Context, Case->getLHS(), Case->getRHS(), At, At,
@@ -340,22 +340,22 @@ Stmt *Walker::copySwitch(SwitchStmt *Switch) {
       Each = Label->getSubStmt();
     }
     // A declaration that control never passes is still in scope.
-    if (Where.is_empty() && isa<DeclStmt>(Each))
-      Where = sometimes(Entry);
+    if (PathCondition.is_empty() && isa<DeclStmt>(Each))
+      PathCondition = sometimes(Entry);
     Body.push_back(walk(Each));
   }
   Copy->setBody(Build.block(Body));
   Arrive();
   Exits Leaving = Exits::of(Switch);
   Active->ReturnsAreExact &= !Leaving.Return;
-  Where = Leaving.any() ? sometimes(Entry) : Entry;
+  PathCondition = Leaving.any() ? sometimes(Entry) : Entry;
   return Build.block({Init, Copy});
 }
 
 Stmt *Walker::jump(Stmt *Node) {
   if (cast<LoopControlStmt>(Node)->hasLabelTarget())
     refuse("this jump names its loop; use a flag instead");
-  Where = Names.none();
+  PathCondition = Symbols.none();
   return Current ? Node : nullptr;
 }
 
@@ -385,7 +385,7 @@ Stmt *Walker::walkAll(ArrayRef<Stmt *> Sequence) {
 }
 
 Stmt *Walker::walk(Stmt *Node) {
-  if (!Node || isa<NullStmt>(Node) || Where.is_empty())
+  if (!Node || isa<NullStmt>(Node) || PathCondition.is_empty())
     return nullptr;
   Nested Enter(*this, Node);
   if (auto *Expression = dyn_cast<clang::Expr>(Node))

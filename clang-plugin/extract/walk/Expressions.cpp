@@ -36,7 +36,7 @@ Walker::Term Walker::value(clang::Expr *Node) {
   bool IsWrapped = Node->IgnoreParens() != bare(Node);
   Node = bare(Node);
   Nested Enter(*this, Node);
-  llvm::SaveAndRestore<const clang::Expr *> Describe(Math.Subject, Node);
+  llvm::SaveAndRestore<const clang::Expr *> Describe(Arith.Subject, Node);
   Mark Start = mark();
   int64_t Cost = Current->Cost;
   Term Result = evaluate(Node);
@@ -51,7 +51,7 @@ Walker::Term Walker::value(clang::Expr *Node) {
                               Object->Number >= Start.Bases);
   // Subscripts, and other arithmetic on counters, are the mapper's.
   if (Result.IsPure && (isInteger(Node->getType()) || Object) &&
-      !Names.isData(Result.Known.Poly))
+      !Symbols.isData(Result.Known.Poly))
     Current->Cost = Cost;
   return Result;
 }
@@ -98,7 +98,7 @@ std::optional<Walker::Term> Walker::constant(clang::Expr *Node) {
                                         /*isexact=*/false, Type, At)};
   if (!Result.Val.isInt() || !isInteger(Type))
     return std::nullopt;
-  Value Known = Math.constant(Result.Val.getInt());
+  Value Known = Arith.constant(Result.Val.getInt());
   return Term{Build.integer(Known.Poly.constantTerm(), Type), Known};
 }
 
@@ -132,11 +132,11 @@ std::optional<Value> Walker::invariant(clang::Expr *Node) {
     }
     llvm::append_range(Pending, Part->children());
   }
-  return Math.parameter("@" + std::to_string(Node->getID(Context)),
-                        {.From = HostValue::Source::Frame,
-                         .Spelling = spelled(Node, Context),
-                         .Type = Node->getType(),
-                         .Code = Node});
+  return Arith.parameter("@" + std::to_string(Node->getID(Context)),
+                         {.From = HostValue::Source::Frame,
+                          .Spelling = spelled(Node, Context),
+                          .Type = Node->getType(),
+                          .Code = Node});
 }
 
 Walker::Term Walker::conversion(CastExpr *Cast) {
@@ -191,7 +191,7 @@ Walker::Term Walker::conversion(CastExpr *Cast) {
   if (!isInteger(Type))
     return Result;
   if (isInteger(Operand->getType()))
-    Result.Known = Math.convert(From.Known, Operand->getType(), Type);
+    Result.Known = Arith.convert(From.Known, Operand->getType(), Type);
   else if (std::optional<Term> Folded = constant(Cast))
     Result.Known = Folded->Known;
   else if (std::optional<Value> Fixed = invariant(Cast))
@@ -221,8 +221,8 @@ Walker::Term Walker::unary(clang::Expr *Node, const Operation &Made) {
   if (Made.Unary != UO_Minus && Made.Unary != UO_Not)
     Result.Known = unknown(Type);
   else if (isInteger(Type))
-    Result.Known = Math.binary(BO_Sub, {.Poly = Made.Unary == UO_Not ? -1 : 0},
-                               Operand.Known, Type);
+    Result.Known = Arith.binary(BO_Sub, {.Poly = Made.Unary == UO_Not ? -1 : 0},
+                                Operand.Known, Type);
   return Result;
 }
 
@@ -265,8 +265,8 @@ Walker::Term Walker::binary(clang::Expr *Node, const Operation &Made) {
   if (!isInteger(Made.Right->getType()))
     return {Result.Code, unknown(Type)};
   if (BinaryOperator::isShiftOp(Opcode))
-    Right.Known = Math.unwrapped(Right.Known, Made.Right->getType());
-  Result.Known = Math.binary(Opcode, Left.Known, Right.Known, Type);
+    Right.Known = Arith.unwrapped(Right.Known, Made.Right->getType());
+  Result.Known = Arith.binary(Opcode, Left.Known, Right.Known, Type);
   return Result;
 }
 
@@ -283,7 +283,7 @@ Walker::Term Walker::copyAssignment(const Operation &Made) {
   SmallVector<Base *> Sources(llvm::drop_begin(LoadedFrom, FirstLoad));
   llvm::append_range(Sources, llvm::drop_begin(Written, FirstWrite));
   clang::Expr *First = Build.nothing();
-  if (!From.Address.IsPure || Names.isData(From.Address.Known.Poly)) {
+  if (!From.Address.IsPure || Symbols.isData(From.Address.Known.Poly)) {
     clang::Expr *Saved =
         Build.reference(addVariable("source", Build.int64Type()));
     First = Build.assign(Saved, From.Address.Code);
@@ -354,12 +354,13 @@ Walker::Term Walker::modification(clang::Expr *Node, const Operation &Made) {
   if (Variable && isInteger(Computed) && isInteger(AmountType)) {
     Old = valueOf(*Variable, State);
     Value Right = BinaryOperator::isShiftOp(Opcode)
-                      ? Math.unwrapped(Amount.Known, AmountType)
-                      : Math.convert(Amount.Known, AmountType, Computed);
+                      ? Arith.unwrapped(Amount.Known, AmountType)
+                      : Arith.convert(Amount.Known, AmountType, Computed);
     if (!Variable->Stepped)
-      New = Math.convert(Math.binary(Opcode, Math.convert(Old, Type, Computed),
+      New =
+          Arith.convert(Arith.binary(Opcode, Arith.convert(Old, Type, Computed),
                                      Right, Computed),
-                         Computed, Type);
+                        Computed, Type);
     if (isExact(Old) && isExact(New) && Amount.IsPure) {
       Term Stored = store(Target, {codeOf(New.Poly, Type), New, true});
       return IsPostfix
@@ -394,7 +395,7 @@ Walker::Term Walker::conditional(ConditionalOperator *Choice, QualType Type,
   std::optional<Term> Then;
   std::optional<Term> Else;
   auto Take = [&](std::optional<Term> &Into, clang::Expr *Node) {
-    if (!Where.is_empty())
+    if (!PathCondition.is_empty())
       Into = Type->isVoidType() ? Term{discard(Node)} : Side(Node);
   };
   branch(
@@ -568,11 +569,11 @@ Walker::Test Walker::comparison(clang::Expr *Node, const Operation &Made) {
       OK_Ordinary, At,
       Original ? Original->getFPFeatures() : FPOptionsOverride())};
   if (isInteger(Type))
-    Result.Known = Math.compare(*Made.Binary, Left.Known, Right.Known, Type);
+    Result.Known = Arith.compare(*Made.Binary, Left.Known, Right.Known, Type);
   else if (std::optional<Value> Fixed = invariant(Node))
-    Result.Known = {Names.atLeast(Fixed->Poly, 1)};
+    Result.Known = {Symbols.atLeast(Fixed->Poly, 1)};
   else
-    Result.Known = Math.unknownCondition();
+    Result.Known = Arith.unknownCondition();
   return Result;
 }
 
@@ -580,27 +581,27 @@ Walker::Test Walker::logical(clang::Expr *Node, const Operation &Made) {
   bool IsAnd = Made.Binary == BO_LAnd;
   Test Left = test(Made.Left);
   isl::set LeftTrue = settle(Left.Known);
-  isl::set RightTrue = Names.none();
+  isl::set RightTrue = Symbols.none();
   clang::Expr *Right = Build.integer(0);
   auto Evaluate = [&] {
-    if (Where.is_empty())
+    if (PathCondition.is_empty())
       return;
     Test Tested = test(Made.Right);
     Right = Tested.Code;
     RightTrue = settle(Tested.Known);
   };
-  branch(IsAnd ? LeftTrue : Names.all().subtract(LeftTrue), Evaluate, [] {});
+  branch(IsAnd ? LeftTrue : Symbols.all().subtract(LeftTrue), Evaluate, [] {});
   return {BinaryOperator::Create(Context, Left.Code, Right, *Made.Binary,
                                  Node->getType(), VK_PRValue, OK_Ordinary, At,
                                  {}),
-          Math.simplified({IsAnd ? LeftTrue.intersect(RightTrue)
-                                 : LeftTrue.unite(RightTrue)})};
+          Arith.simplified({IsAnd ? LeftTrue.intersect(RightTrue)
+                                  : LeftTrue.unite(RightTrue)})};
 }
 
 Walker::Test Walker::test(clang::Expr *Node) {
   Node = bare(Node);
   Nested Enter(*this, Node);
-  llvm::SaveAndRestore<const clang::Expr *> Describe(Math.Subject, Node);
+  llvm::SaveAndRestore<const clang::Expr *> Describe(Arith.Subject, Node);
   if (auto *Cast = dyn_cast<CastExpr>(Node);
       Cast && (Cast->getCastKind() == CK_IntegralToBoolean ||
                Cast->getCastKind() == CK_PointerToBoolean))
@@ -615,7 +616,7 @@ Walker::Test Walker::test(clang::Expr *Node) {
     Result.Code =
         UnaryOperator::Create(Context, Result.Code, UO_LNot, Node->getType(),
                               VK_PRValue, OK_Ordinary, At, false, {});
-    Result.Known.True = Names.all().subtract(Result.Known.True);
+    Result.Known.True = Symbols.all().subtract(Result.Known.True);
     return Result;
   }
   Term Operand = value(Node);
@@ -625,13 +626,13 @@ Walker::Test Walker::test(clang::Expr *Node) {
         comparable(Operand, {Build.integer(0), {.Object = &nullBase()}}).first;
     Type = Build.int64Type();
   }
-  return {Operand.Code, isInteger(Type) ? Math.isTrue(Operand.Known, Type)
-                                        : Math.unknownCondition()};
+  return {Operand.Code, isInteger(Type) ? Arith.isTrue(Operand.Known, Type)
+                                        : Arith.unknownCondition()};
 }
 
 Walker::Term Walker::fromTest(const Test &Tested, QualType Type) {
   return {Build.convert(Build.convert(Tested.Code, Context.BoolTy), Type),
-          Math.select(Tested.Known, {.Poly = 1}, {}, Type)};
+          Arith.select(Tested.Known, {.Poly = 1}, {}, Type)};
 }
 
 } // namespace accel::extract

@@ -29,8 +29,8 @@ bool mentions(Stmt *Node, const VarDecl *Variable, const Stmt *Except) {
   });
 }
 
-bool mayWrap(const Arithmetic &Math, QualType Type, ArrayRef<Change> Changes) {
-  return !isAddress(Type) && (Math.stepMayWrap(Type) ||
+bool mayWrap(const Arithmetic &Arith, QualType Type, ArrayRef<Change> Changes) {
+  return !isAddress(Type) && (Arith.stepMayWrap(Type) ||
                               llvm::any_of(Changes, [](const Change &Each) {
                                 return !Each.By || Each.By->IsConverted;
                               }));
@@ -60,7 +60,7 @@ std::optional<Walker::Term> Walker::stepAmount(const Step &By,
         }))
       return std::nullopt;
     // The step may never be made, and then nothing that it loads need exist.
-    llvm::SaveAndRestore Perhaps(Where, sometimes(Where));
+    llvm::SaveAndRestore Perhaps(PathCondition, sometimes(PathCondition));
     // It may read a variable that changes through a reference to const.
     llvm::SaveAndRestore Restore(State);
     for (const auto &[Declaration, Changes] : Used.Changed)
@@ -68,12 +68,12 @@ std::optional<Walker::Term> Walker::stepAmount(const Step &By,
                                    Active->Used.Addressed.contains(Declaration)
                                ? changedVariable(Used, Changes[0])
                                : nullptr)
-        State[Variable->Number] = {.Poly = Polynomial::symbol(Names.data()),
+        State[Variable->Number] = {.Poly = Polynomial::symbol(Symbols.data()),
                                    .Object = valueOf(*Variable, State).Object};
     tryOut([&] { Amount = value(Given); });
-    Amount.Known = Math.unwrapped(Amount.Known, Given->getType());
+    Amount.Known = Arith.unwrapped(Amount.Known, Given->getType());
   }
-  if (!Amount.IsPure || Names.isData(Amount.Known.Poly) ||
+  if (!Amount.IsPure || Symbols.isData(Amount.Known.Poly) ||
       !Amount.Known.Poly.fitsIn(40))
     return std::nullopt;
   Amount.Known.Poly = Amount.Known.Poly * (By.Subtracts ? -1 : 1);
@@ -95,8 +95,8 @@ Value Walker::drifted(Base &Variable, ArrayRef<Change> Changes,
     std::optional<Term> Amount =
         Each.InHelper ? std::nullopt : stepAmount(*Each.By, Used);
     bool IsKnown = Amount && Amount->Known.Pending.empty();
-    Rises &= IsKnown && Math.isProven(Amount->Known.Poly);
-    Falls &= IsKnown && Math.isProven(0 - Amount->Known.Poly);
+    Rises &= IsKnown && Arith.isProven(Amount->Known.Poly);
+    Falls &= IsKnown && Arith.isProven(0 - Amount->Known.Poly);
     IsConstant &= IsKnown && Amount->Known.Poly.constant();
     Unit = std::gcd(Unit, IsKnown ? Amount->Known.Poly.content() : 1);
   }
@@ -111,12 +111,12 @@ Value Walker::drifted(Base &Variable, ArrayRef<Change> Changes,
     bool IsStopped = Around && IsConstant && Changes.size() == 1 &&
                      Around->testsFirst() && !Changes[0].IsConditional &&
                      isStoppedBy(Around->Cond, Variable.Declaration, Unit);
-    if (!IsMonotonic || (mayWrap(Math, Type, Changes) && !IsStopped))
+    if (!IsMonotonic || (mayWrap(Arith, Type, Changes) && !IsStopped))
       return unknown(Type);
-    Result = Math.unwrapped(Result, Type);
+    Result = Arith.unwrapped(Result, Type);
   }
-  Value Count = Math.unknown(IsMonotonic ? Context.UnsignedLongLongTy
-                                         : Context.LongLongTy);
+  Value Count = Arith.unknown(IsMonotonic ? Context.UnsignedLongLongTy
+                                          : Context.LongLongTy);
   Result.Poly = Result.Poly + Scale * Count.Poly;
   return Result;
 }
@@ -171,7 +171,7 @@ std::vector<Walker::Induction> Walker::findInductions(const LoopParts &Parts,
     Base &Variable = *Changed;
     QualType Type = Variable.Type;
     Induction New{&Variable};
-    New.MayWrap = mayWrap(Math, Type, Changes);
+    New.MayWrap = mayWrap(Arith, Type, Changes);
     New.IsCounter = mentions(Parts.Cond, Declaration);
     New.StepsInCondition = holds(Parts.Cond, IsStep);
     std::optional<UnaryOperatorKind> Unary = Operation::of(Only.Whole).Unary;
@@ -191,11 +191,11 @@ std::vector<Walker::Induction> Walker::findInductions(const LoopParts &Parts,
     if (isAddress(Type))
       New.Step = New.Step * sizeOf(pointeeOf(Type));
     else if (New.IsCounter)
-      New.Start = Math.unwrapped(New.Start, Type);
+      New.Start = Arith.unwrapped(New.Start, Type);
     else
       New.Start.Wraps |= New.MayWrap;
-    addNeeds(New.Start.Pending, Amount->Known.Pending);
-    if (!Names.varies(New.Step) && !Names.isData(New.Start.Poly) &&
+    addConditions(New.Start.Pending, Amount->Known.Pending);
+    if (!Symbols.varies(New.Step) && !Symbols.isData(New.Start.Poly) &&
         New.Start.Poly.fitsIn(58) &&
         (isAddress(Type) ? New.Start.Object != nullptr
                          : New.IsCounter || New.Start.Pending.empty()))

@@ -33,7 +33,7 @@ bool mentions(clang::Stmt *Node, const clang::VarDecl *Variable,
               const clang::Stmt *Except = nullptr);
 
 /// Whether \p Changes may take an integer past the end of its type.
-bool mayWrap(const Arithmetic &Math, clang::QualType Type,
+bool mayWrap(const Arithmetic &Arith, clang::QualType Type,
              llvm::ArrayRef<Change> Changes);
 
 } // namespace accel::extract

@@ -14,22 +14,22 @@ constexpr int64_t HeaviestWeight = 1 << 20;
 
 /// Walks an affine loop's body and increment.
 void Walker::iterate(const LoopParts &Parts, const Uses &Used) {
-  isl::set Domain = Where;
+  isl::set Domain = PathCondition;
   Values Before = State;
-  size_t Statements = Found.Statements.size();
+  size_t Statements = Model.Statements.size();
   try {
     walk(Parts.Body);
   } catch (const DataContinue &) {
-    Found.Statements.resize(Statements);
-    Where = Domain;
+    Model.Statements.resize(Statements);
+    PathCondition = Domain;
     State = Before;
     perform([&] {
       return new (Context) DoStmt(walkAll(Parts.Body),
                                   Build.integer(0, Context.IntTy), At, At, At);
     });
   }
-  if (Where.get() != Domain.get()) {
-    Where = Domain;
+  if (PathCondition.get() != Domain.get()) {
+    PathCondition = Domain;
     State = std::move(Before);
     forget(Used);
   }
@@ -43,7 +43,7 @@ std::vector<Walker::Induction> Walker::loopBody(const LoopParts &Parts,
                                                 const Values &Before,
                                                 const Polynomial &Trips) {
   Values AtStart = State;
-  size_t Statements = Found.Statements.size();
+  size_t Statements = Model.Statements.size();
   iterate(Parts, Used);
   std::vector<Induction> Running;
   bool Helps = false;
@@ -54,18 +54,18 @@ std::vector<Walker::Induction> Walker::loopBody(const LoopParts &Parts,
     Value &First = AtStart[Variable->Number];
     const Value &Last = State[Variable->Number];
     Induction New{Variable, valueOf(*Variable, Before), Last.Poly - First.Poly};
-    if (!Names.isData(First.Poly) || Names.varies(New.Step) ||
+    if (!Symbols.isData(First.Poly) || Symbols.varies(New.Step) ||
         !Last.Pending.empty() || Last.Object != New.Start.Object ||
         !New.Start.Poly.fitsIn(58) || !New.Step.fitsIn(40))
       continue;
-    New.Start.Wraps |= Last.Wraps || mayWrap(Math, Variable->Type, Changes);
+    New.Start.Wraps |= Last.Wraps || mayWrap(Arith, Variable->Type, Changes);
     New.IsStored = true;
     First = New.after(Trips);
-    Helps |= !Names.isData(First.Poly);
+    Helps |= !Symbols.isData(First.Poly);
     Running.push_back(std::move(New));
   }
   if (Helps) {
-    Found.Statements.resize(Statements);
+    Model.Statements.resize(Statements);
     State = std::move(AtStart);
     iterate(Parts, Used);
   }
@@ -89,14 +89,14 @@ void Walker::leaveLoop(const LoopParts &Parts, ArrayRef<Induction> Inductions,
     State[Variable.Number] = Final;
     if (Each.IsStored)
       continue;
-    if (Names.isData(Final.Poly))
+    if (Symbols.isData(Final.Poly))
       refuse("the end of this loop depends on data; declare '" +
              Variable.Spelling + "' in the loop");
     // A loop that never runs must not write what another thread can see.
-    llvm::SaveAndRestore Restore(Where);
+    llvm::SaveAndRestore Restore(PathCondition);
     if (Variable.Escapes && !Each.IsCounter)
-      Where = Where.intersect(Names.atLeast(*Total, 1));
-    if (!Where.is_empty())
+      PathCondition = PathCondition.intersect(Symbols.atLeast(*Total, 1));
+    if (!PathCondition.is_empty())
       perform([&] {
         return store(whole(Variable),
                      {codeOf(Final.Poly, Variable.Type), Final, true})
@@ -108,19 +108,19 @@ void Walker::leaveLoop(const LoopParts &Parts, ArrayRef<Induction> Inductions,
 /// A loop's condition has been evaluated in \p Started, which runs on past the
 /// loop's end. So a load that it makes in only a part of that, as the second
 /// half of `i != n && i < g->m` does, is certain only in \p FirstTest.
-static void doubtLaterLoads(Symbols &Names, const std::string &Dimension,
+static void doubtLaterLoads(SymbolTable &Symbols, const std::string &Dimension,
                             const isl::set &Started, const isl::set &FirstTest,
-                            Arithmetic &Math) {
-  for (Symbol Which = 0; Which < Names.size(); ++Which) {
-    if (!Names[Which].Host)
+                            Arithmetic &Arith) {
+  for (Symbol Which = 0; Which < Symbols.size(); ++Which) {
+    if (!Symbols[Which].Host)
       continue;
-    std::vector<isl::set> &Places = Names[Which].Host->LoadedIn;
+    std::vector<isl::set> &Places = Symbols[Which].Host->LoadedIn;
     for (size_t Index : llvm::seq(Places.size()))
       if (isl::set Place = Places[Index];
           Place.get() != Started.get() &&
           llvm::is_contained(parameterNames(Place.space()), Dimension)) {
         Places[Index] = Place.intersect(FirstTest);
-        Places.push_back(Place.intersect(Math.unknownCondition().True));
+        Places.push_back(Place.intersect(Arith.unknownCondition().True));
       }
   }
 }
@@ -175,16 +175,16 @@ std::optional<Refusal> Walker::affineLoop(const LoopParts &Parts) {
       return NotAffine;
 
   // A counter with a step of one is the dimension, or its negation.
-  Symbol Dimension = Names.dimension();
-  const std::string Name = Names[Dimension].Name;
+  Symbol Dimension = Symbols.dimension();
+  const std::string Name = Symbols[Dimension].Name;
   const Induction &Counter = Inductions[0];
   bool IsUnit = (Counter.Step == 1 || Counter.Step == -1) &&
-                Names.isAffine(Counter.Start.Poly);
+                Symbols.isAffine(Counter.Start.Poly);
   Polynomial First = IsUnit ? Counter.Step * Counter.Start.Poly : 0;
   Polynomial Trips = Polynomial::symbol(Dimension) - First;
-  Needs Assumed;
+  NoWrapConditions Assumed;
   for (Induction &Each : Inductions) {
-    addNeeds(Assumed, std::exchange(Each.Start.Pending, {}));
+    addConditions(Assumed, std::exchange(Each.Start.Pending, {}));
     State[Each.Variable->Number] = Each.after(Trips);
     Each.Variable->Stepped = Each.after(Trips + 1).Poly;
   }
@@ -193,9 +193,9 @@ std::optional<Refusal> Walker::affineLoop(const LoopParts &Parts) {
       Each.Variable->Stepped.reset();
   };
 
-  isl::set Entry = Where;
-  isl::set Started = Entry.intersect(Names.atLeast(Trips, 0));
-  Where = Started;
+  isl::set Entry = PathCondition;
+  isl::set Started = Entry.intersect(Symbols.atLeast(Trips, 0));
+  PathCondition = Started;
   Mark Start = mark();
   // A `do` loop's test sees the steps of its body, and not the other way round.
   Values AtStart = State;
@@ -204,14 +204,14 @@ std::optional<Refusal> Walker::affineLoop(const LoopParts &Parts) {
       State[Each.Variable->Number] = Each.after(Trips + 1);
   Condition Known;
   tryOut([&] {
-    llvm::SaveAndRestore Enter(Math.InLoopCondition, true);
+    llvm::SaveAndRestore Enter(Arith.InLoopCondition, true);
     Known = test(Parts.Cond).Known;
   });
-  doubtLaterLoads(Names, Name, Started, Names.below(Trips, 1), Math);
+  doubtLaterLoads(Symbols, Name, Started, Symbols.below(Trips, 1), Arith);
   if (!Parts.testsFirst())
     State = std::move(AtStart);
-  addNeeds(Known.Pending, std::exchange(Deferred, {}));
-  if (!isPureSince(Start) || Names.isData(Known.True)) {
+  addConditions(Known.Pending, std::exchange(Deferred, {}));
+  if (!isPureSince(Start) || Symbols.isData(Known.True)) {
     Release();
     return NotAffine;
   }
@@ -233,23 +233,23 @@ std::optional<Refusal> Walker::affineLoop(const LoopParts &Parts) {
   bool IsHopeless = false;
   if (!Endless.is_empty()) {
     Domain = Domain.intersect(Ends);
-    IsHopeless = Names.never(Domain);
+    IsHopeless = Symbols.never(Domain);
   }
   Domain = Domain.coalesce();
   std::string Spelling =
       Range ? nameOf(Range->getLoopVariable()) : Counter.Variable->Spelling;
-  Needs InRange;
+  NoWrapConditions InRange;
   for (const Induction &Each : Inductions)
     if (Each.IsCounter && Each.MayWrap)
       for (const Polynomial &Margin :
-           Math.stepMargins(*Each.Variable->Stepped, Each.Variable->Type)) {
+           Arith.stepMargins(*Each.Variable->Stepped, Each.Variable->Type)) {
         isl::set Matters = Each.StepsAfterTest && !Parts.testsFirst()
                                ? Domain.subtract(Past)
                                : Domain;
         InRange.push_back({Margin, Matters,
                            "'" + Each.Variable->Spelling + "' wraps around"});
-        IsHopeless |= Names.isAffine(Margin) &&
-                      Names.isInevitable(Names.below(Margin, 0), Matters);
+        IsHopeless |= Symbols.isAffine(Margin) &&
+                      Symbols.isInevitable(Symbols.below(Margin, 0), Matters);
       }
   if (IsHopeless) {
     Release();
@@ -257,11 +257,11 @@ std::optional<Refusal> Walker::affineLoop(const LoopParts &Parts) {
                    "this loop ends only when '" + Spelling +
                        "' wraps around; give it a signed counter"};
   }
-  Names.commit(Assumed, Entry);
-  Names.exclude(Endless, "'" + Spelling + "' steps past the end of its loop");
-  Names.commit(InRange, Domain);
+  Symbols.commit(Assumed, Entry);
+  Symbols.exclude(Endless, "'" + Spelling + "' steps past the end of its loop");
+  Symbols.commit(InRange, Domain);
   if (!Known.Pending.empty())
-    Names.commit(Known.Pending, Tested());
+    Symbols.commit(Known.Pending, Tested());
 
   if (Nest.size() == limit::LoopDepth)
     throw tooMany(At, limit::LoopDepth, "loops inside each other");
@@ -271,35 +271,35 @@ std::optional<Refusal> Walker::affineLoop(const LoopParts &Parts) {
   bool Independent = (HasClauses && Clauses->second.Independent) ||
                      (Directive.Own.Independent && Nest.empty() &&
                       (Active == &Outermost || !holds(Directive.Body, isLoop)));
-  Found.Loops.push_back({{Spelling, locationOf(At, Context), Independent},
+  Model.Loops.push_back({{Spelling, locationOf(At, Context), Independent},
                          Dimension,
                          NextOrder++});
   if (First == 0 && !Domain.is_empty())
     if (isl::pw_aff Last = greatest(valuesOf(Domain, Name));
         pieceCount(Last) == 1)
-      if (Polynomial Bound = Names.piecewise(Last.gist(Last.domain()));
-          !Names.varies(Bound))
-        Found.Loops.back().Trips = Names.expanded(Bound + 1);
+      if (Polynomial Bound = Symbols.piecewise(Last.gist(Last.domain()));
+          !Symbols.varies(Bound))
+        Model.Loops.back().Trips = Symbols.expanded(Bound + 1);
   std::vector<Induction> Running;
   {
-    llvm::SaveAndRestore KeepLicences(Licences);
+    llvm::SaveAndRestore KeepClauses(ReductionClauses);
     llvm::SaveAndRestore KeepPrivates(Privatized);
     llvm::SaveAndRestore KeepNest(Nest);
-    Where = Entry;
+    PathCondition = Entry;
     if (HasClauses)
       applyClauses(Clauses->second, Nest.size(), Nest.size() + 1);
-    Nest.push_back(Found.Loops.size() - 1);
-    Where = Domain;
+    Nest.push_back(Model.Loops.size() - 1);
+    PathCondition = Domain;
     Running = loopBody(Parts, Used, Before, Trips);
   }
 
-  Where = Entry;
+  PathCondition = Entry;
   State = std::move(Before);
   forget(Used, &Parts);
   Release();
   llvm::append_range(Inductions, Running);
   leaveLoop(Parts, Inductions, [&] {
-    return Names.piecewise(least(Failing).gist(Entry)) - First +
+    return Symbols.piecewise(least(Failing).gist(Entry)) - First +
            !Parts.testsFirst();
   });
   return std::nullopt;
@@ -308,7 +308,7 @@ std::optional<Refusal> Walker::affineLoop(const LoopParts &Parts) {
 Stmt *Walker::copyLoop(const LoopParts &Parts) {
   Stmt *Init = walkAll(Parts.Init);
   Uses Used = Uses::in({Parts.Cond, Parts.Inc, Parts.Body});
-  isl::set Entry = Where;
+  isl::set Entry = PathCondition;
   Values Before = State;
   forget(Used, &Parts);
   Current->HasLoop = true;
@@ -318,18 +318,18 @@ Stmt *Walker::copyLoop(const LoopParts &Parts) {
   if (Parts.Cond && Parts.testsFirst()) {
     Test Tested = test(Parts.Cond);
     Cond = Tested.Code;
-    Where = Where.intersect(settle(Tested.Known)).coalesce();
+    PathCondition = PathCondition.intersect(settle(Tested.Known)).coalesce();
   }
-  isl::set Inside = Where;
+  isl::set Inside = PathCondition;
   Values AtStart = State;
   Stmt *Body = walkAll(Parts.Body);
-  if (Where.get() != Inside.get()) {
-    Where = sometimes(Inside);
+  if (PathCondition.get() != Inside.get()) {
+    PathCondition = sometimes(Inside);
     State = std::move(AtStart);
     forget(Uses::in(Parts.Body));
   }
   clang::Expr *Inc =
-      Parts.Inc && !Where.is_empty() ? discard(Parts.Inc) : nullptr;
+      Parts.Inc && !PathCondition.is_empty() ? discard(Parts.Inc) : nullptr;
   Stmt *Copy = nullptr;
   if (Parts.testsFirst())
     Copy = new (Context)
@@ -338,11 +338,11 @@ Stmt *Walker::copyLoop(const LoopParts &Parts) {
     Copy = new (Context) DoStmt(Body, test(Parts.Cond).Code, At, At, At);
 
   State = std::move(Before);
-  Where = Entry;
+  PathCondition = Entry;
   forget(Used, &Parts);
   if (Exits::of(Parts.Body).Return) {
     Active->ReturnsAreExact = false;
-    Where = sometimes(Entry);
+    PathCondition = sometimes(Entry);
   }
   return Build.block({Init, Copy});
 }
@@ -461,16 +461,16 @@ Stmt *Walker::loop(Stmt *Node) {
   if (DeclaresInCondition)
     refuse("this loop declares a variable in its condition; declare it before");
   if (!Current) {
-    isl::set Entry = Where;
+    isl::set Entry = PathCondition;
     Values Before = State;
-    size_t Statements = Found.Statements.size();
+    size_t Statements = Model.Statements.size();
     std::optional<Refusal> Obstacle = affineLoop(Parts);
     if (!Obstacle)
       return nullptr;
-    if (!Found.FirstOpaqueLoop)
-      Found.FirstOpaqueLoop = Obstacle;
-    Found.Statements.resize(Statements);
-    Where = Entry;
+    if (!Model.FirstOpaqueLoop)
+      Model.FirstOpaqueLoop = Obstacle;
+    Model.Statements.resize(Statements);
+    PathCondition = Entry;
     State = std::move(Before);
   }
   return perform([&] { return copyLoop(Parts); });

@@ -31,10 +31,10 @@ Polynomial Walker::lengthOf(const ArrayType *Array) {
     return Known->second;
   if (isStable(Size)) {
     Value Length;
-    llvm::SaveAndRestore Everywhere(Where, Names.all());
+    llvm::SaveAndRestore Everywhere(PathCondition, Symbols.all());
     llvm::SaveAndRestore Outside(Active, &Outermost);
     tryOut([&] { Length = value(Size).Known; });
-    if (!Names.varies(Length.Poly) && Length.Pending.empty() &&
+    if (!Symbols.varies(Length.Poly) && Length.Pending.empty() &&
         (!Length.Wraps || bytesOf(Size->getType()) == 8))
       return Lengths[Size] = Length.Poly;
   }
@@ -44,10 +44,10 @@ Polynomial Walker::lengthOf(const ArrayType *Array) {
       Element, Build.binary(BO_Div, Build.sizeOf(QualType(Array, 0)), Element),
       Build.integer(0));
   return Lengths[Size] = Polynomial::symbol(
-             Names.parameter("@" + std::to_string(Size->getID(Context)),
-                             {.From = HostValue::Source::Frame,
-                              .Spelling = spelled(Size, Context),
-                              .Code = Length}));
+             Symbols.parameter("@" + std::to_string(Size->getID(Context)),
+                               {.From = HostValue::Source::Frame,
+                                .Spelling = spelled(Size, Context),
+                                .Code = Length}));
 }
 
 Polynomial Walker::sizeOf(QualType Type) {
@@ -65,11 +65,11 @@ void Walker::bindLengths(QualType Type) {
     Value Known;
     tryOut([&] {
       if (IsLength)
-        Known = Math.unwrapped(count(Size).Known, Size->getType());
+        Known = Arith.unwrapped(count(Size).Known, Size->getType());
       else
         discard(Size);
     });
-    if (!isPureSince(Start) || Names.varies(Known.Poly))
+    if (!isPureSince(Start) || Symbols.varies(Known.Poly))
       refuse("the length " + quote(Size) +
              " changes while the region runs; use its greatest value");
     require(Known.Pending);
@@ -99,10 +99,10 @@ Walker::Term Walker::select(Term Whole, int64_t Offset, int64_t Bytes,
 Walker::Term Walker::advance(Term Pointer, QualType Pointee, const Term &Count,
                              QualType CountType, bool Subtracts) {
   // Addresses wrap as 64-bit integers do.
-  Value Index = bytesOf(CountType) < 8 ? Math.unwrapped(Count.Known, CountType)
+  Value Index = bytesOf(CountType) < 8 ? Arith.unwrapped(Count.Known, CountType)
                                        : Count.Known;
   if (!Index.Poly.fitsIn(44))
-    Index = Math.unknown(Context.LongLongTy);
+    Index = Arith.unknown(Context.LongLongTy);
   Polynomial Stride = sizeOf(Pointee);
   Polynomial Signed = Subtracts ? 0 - Index.Poly : Index.Poly;
   Value &Known = Pointer.Known;
@@ -110,7 +110,7 @@ Walker::Term Walker::advance(Term Pointer, QualType Pointee, const Term &Count,
   // `(&v.x)[k]` reaches the members after x.
   if (Known.Within && !Known.Within->Type->isArrayType())
     Known.Within.reset();
-  addNeeds(Known.Pending, Index.Pending);
+  addConditions(Known.Pending, Index.Pending);
   if (Pointee->isArrayType()) {
     auto Same = llvm::find_if(
         Known.Rows, [&](const Row &Each) { return Each.Stride == Stride; });
@@ -151,9 +151,10 @@ Walker::Term Walker::toBase(Term Pointer, CastExpr *Cast) {
     return Pointer;
   if (Offset != 0 && Object.IsPointee && From->isPointerType() &&
       Cast->getCastKind() == CK_DerivedToBase)
-    addNeeds(Pointer.Known.Pending,
-             {{Polynomial::symbol(addressOf(Object)) - 1, Where,
-               quote(Cast) + " is null, and is converted to a base class"}});
+    addConditions(
+        Pointer.Known.Pending,
+        {{Polynomial::symbol(addressOf(Object)) - 1, PathCondition,
+          quote(Cast) + " is null, and is converted to a base class"}});
   return shift(Pointer, Offset);
 }
 
@@ -182,14 +183,14 @@ Walker::Term Walker::difference(const Operation &Made, QualType Type) {
   Term First = value(Made.Left);
   auto [Left, Right] = comparable(First, value(Made.Right));
   Polynomial Size = sizeOf(pointeeOf(Made.Left->getType()));
-  Value Known = Math.binary(BO_Sub, Left.Known, Right.Known, Type);
+  Value Known = Arith.binary(BO_Sub, Left.Known, Right.Known, Type);
   if (std::optional<Polynomial> Count = Known.Poly.exactQuotient(Size))
     Known.Poly = *Count;
-  else if (Names.varies(Known.Poly))
-    Known = Math.binary(BO_Div, Known, {.Poly = Size}, Type);
+  else if (Symbols.varies(Known.Poly))
+    Known = Arith.binary(BO_Div, Known, {.Poly = Size}, Type);
   else
-    Known.Poly = Names.computed(
-        floorDiv(Names.formula(Known.Poly), max(Names.formula(Size), 1)));
+    Known.Poly = Symbols.computed(
+        floorDiv(Symbols.formula(Known.Poly), max(Symbols.formula(Size), 1)));
   clang::Expr *Bytes = Build.binary(BO_Sub, Left.Code, Right.Code);
   return {Build.convert(Build.binary(BO_Div, Bytes, codeOf(Size, Type)), Type),
           Known};
@@ -264,12 +265,12 @@ Walker::Place Walker::element(clang::Expr *Pointer, clang::Expr *Index,
   if (!isAddress(Pointer->getType()))
     std::swap(Pointer, Index);
   if (bytesOf(Index->getType()) < 8)
-    Count.Known = Math.unwrapped(Count.Known, Index->getType());
+    Count.Known = Arith.unwrapped(Count.Known, Index->getType());
   Term Address = advance(From, Node->getType(), Count, Index->getType(), false);
 
   auto *Decay = dyn_cast<CastExpr>(bare(Pointer));
   if (Decay && Decay->getCastKind() == CK_ArrayToPointerDecay &&
-      Names.isData(Count.Known.Poly) && Names.isAffine(Count.Known.Poly) &&
+      Symbols.isData(Count.Known.Poly) && Symbols.isAffine(Count.Known.Poly) &&
       Count.Known.Poly.fitsIn(44)) {
     clang::Expr *Array = bare(Decay->getSubExpr());
     auto *Part = dyn_cast<MemberExpr>(Array);
@@ -277,9 +278,9 @@ Walker::Place Walker::element(clang::Expr *Pointer, clang::Expr *Index,
     if (!Array->getType()->isIncompleteArrayType() &&
         !(Field && isFlexible(Field, Context)))
       Address.Known.InBounds =
-          Address.Known.InBounds.value_or(Names.all())
-              .intersect(Names.atLeast(Count.Known.Poly, 0))
-              .intersect(Names.below(
+          Address.Known.InBounds.value_or(Symbols.all())
+              .intersect(Symbols.atLeast(Count.Known.Poly, 0))
+              .intersect(Symbols.below(
                   Count.Known.Poly,
                   lengthOf(Context.getAsArrayType(Array->getType()))));
   }
@@ -359,7 +360,7 @@ Walker::Place Walker::locate(clang::Expr *Node) {
 Walker::Place Walker::place(clang::Expr *Node) {
   Node = bare(Node);
   Nested Enter(*this, Node);
-  llvm::SaveAndRestore<const clang::Expr *> Describe(Math.Subject, Node);
+  llvm::SaveAndRestore<const clang::Expr *> Describe(Arith.Subject, Node);
   Mark Start = mark();
   Place Result = locate(Node);
   const Base &Object = *Result.Address.Known.Object;

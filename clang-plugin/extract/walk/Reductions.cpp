@@ -62,7 +62,7 @@ Stmt *Walker::byParts(clang::Expr *Node) {
     return nullptr;
   QualType Type = Sum->getType().getUnqualifiedType();
   bool MayReorder =
-      !Licences.empty() ||
+      !ReductionClauses.empty() ||
       Sum->getFPFeaturesInEffect(Context.getLangOpts()).getAllowFPReassociate();
   if (!MayReorder || !Type->isComplexType() ||
       Sum->getLHS()->HasSideEffects(Context))
@@ -94,19 +94,20 @@ Stmt *Walker::byParts(clang::Expr *Node) {
 /// The outermost clause that lets an update be reordered, if any. The update
 /// must stay within the clause's section. Where data decides that, through the
 /// subscript or a condition, the clause is believed.
-const Walker::Licence *Walker::licenceFor(const Access &Assigned, Operator Op) {
+const Walker::ReductionClause *Walker::clauseFor(const Access &Assigned,
+                                                 Operator Op) {
   const Operator InClause = Op == Operator::MinNumber   ? Operator::Min
                             : Op == Operator::MaxNumber ? Operator::Max
                                                         : Op;
   const Value &Address = Assigned.Address;
-  const Licence *Likely = nullptr;
-  Needs Assumed;
+  const ReductionClause *Likely = nullptr;
+  NoWrapConditions Assumed;
   const std::string Failure = "'" + Address.Object->Spelling +
                               "' is updated outside its reduction's section";
   // Several sections may hold the update between them, as in `s[0], s[1]`.
-  SmallVector<const Licence *> Joint;
+  SmallVector<const ReductionClause *> Joint;
   isl::set Uncovered = Assigned.Where;
-  for (const Licence &Each : Licences) {
+  for (const ReductionClause &Each : ReductionClauses) {
     if (Each.Op != InClause || Each.Address.Object != Address.Object ||
         (Each.Address.Within &&
          !(Address.Within &&
@@ -114,17 +115,17 @@ const Walker::Licence *Walker::licenceFor(const Access &Assigned, Operator Op) {
       continue;
     if (!Each.Section || Assigned.ComputesOffset)
       return &Each;
-    Needs Unproven;
+    NoWrapConditions Unproven;
     bool Leaves = false;
     for (const Polynomial &Margin : Each.Section->margins(Assigned)) {
       const bool IsUpToData =
-          Names.isData(Assigned.Where) && Names.varies(Margin);
-      if (Names.isAffine(Margin)) {
-        isl::set Outside = Names.below(Margin, 0);
-        if (Names.never(Outside.intersect(Assigned.Where)) ||
-            (IsUpToData && !Names.never(Assigned.Where.subtract(Outside))))
+          Symbols.isData(Assigned.Where) && Symbols.varies(Margin);
+      if (Symbols.isAffine(Margin)) {
+        isl::set Outside = Symbols.below(Margin, 0);
+        if (Symbols.never(Outside.intersect(Assigned.Where)) ||
+            (IsUpToData && !Symbols.never(Assigned.Where.subtract(Outside))))
           continue;
-        Leaves |= Names.isInevitable(Outside, Assigned.Where);
+        Leaves |= Symbols.isInevitable(Outside, Assigned.Where);
       } else if (IsUpToData) {
         continue;
       }
@@ -132,7 +133,7 @@ const Walker::Licence *Walker::licenceFor(const Access &Assigned, Operator Op) {
     }
     if (Unproven.empty())
       return &Each;
-    if (auto Outside = Each.Section->outside(Assigned, Names)) {
+    if (auto Outside = Each.Section->outside(Assigned, Symbols)) {
       Joint.push_back(&Each);
       Uncovered = Uncovered.intersect(*Outside);
     }
@@ -141,11 +142,11 @@ const Walker::Licence *Walker::licenceFor(const Access &Assigned, Operator Op) {
       Assumed = std::move(Unproven);
     }
   }
-  if (Joint.size() > 1 && !Names.isInevitable(Uncovered, Assigned.Where)) {
-    Names.exclude(Uncovered, Failure);
+  if (Joint.size() > 1 && !Symbols.isInevitable(Uncovered, Assigned.Where)) {
+    Symbols.exclude(Uncovered, Failure);
     return Joint.back();
   }
-  Names.commit(Assumed, Assigned.Where);
+  Symbols.commit(Assumed, Assigned.Where);
   return Likely;
 }
 
@@ -168,7 +169,8 @@ void Walker::describeUpdate(const UpdateForm &Form,
                       Form.Op != Operator::LogicalOr &&
                       (isInteger(Assigned->Type) || Form.Reassociates);
   Update Described{Form.Op, IsFree};
-  if (const Licence *Given = IsFree ? nullptr : licenceFor(*Assigned, Form.Op))
+  if (const ReductionClause *Given =
+          IsFree ? nullptr : clauseFor(*Assigned, Form.Op))
     Described = {Form.Op, true, Given->Depth};
 
   VarDecl *Position = nullptr;
@@ -178,19 +180,19 @@ void Walker::describeUpdate(const UpdateForm &Form,
     if (Recorded == All.end() || !Recorded->Stored || Nest.empty() ||
         Assigned->ComputesOffset || Current->HasLoop)
       return;
-    Symbol Innermost = Found.Loops[Nest.back()].Dimension;
+    Symbol Innermost = Model.Loops[Nest.back()].Dimension;
     Polynomial Step = Recorded->Stored->coefficientOf(Innermost);
     if (Step.constant().value_or(0) <= 0 || Recorded->Bytes < 4 ||
         llvm::any_of(
-            Names.variables(*Recorded->Stored),
-            [&](Symbol Each) { return Names[Each].Name.empty(); }))
+            Symbols.variables(*Recorded->Stored),
+            [&](Symbol Each) { return Symbols[Each].Name.empty(); }))
       return;
     // The position grows only if its type holds it.
-    Value Held = Math.unwrapped({.Poly = *Recorded->Stored, .Wraps = true},
-                                Recorded->Type);
+    Value Held = Arith.unwrapped({.Poly = *Recorded->Stored, .Wraps = true},
+                                 Recorded->Type);
     if (!(Held.Poly == *Recorded->Stored))
       return;
-    Names.commit(Held.Pending, Names.forSomeData(Recorded->Where));
+    Symbols.commit(Held.Pending, Symbols.forSomeData(Recorded->Where));
     Described = {Form.Op, true, static_cast<unsigned>(Nest.size()) - 1};
     Position = Recorded->Pointer;
   }

@@ -44,12 +44,12 @@ std::vector<Polynomial> Block::margins(const Access &Made) const {
 }
 
 std::optional<isl::set> Block::outside(const Access &Made,
-                                       Symbols &Names) const {
-  isl::set Outside = Names.none();
+                                       SymbolTable &Symbols) const {
+  isl::set Outside = Symbols.none();
   for (const Polynomial &Margin : margins(Made)) {
-    if (!Names.isAffine(Margin))
+    if (!Symbols.isAffine(Margin))
       return std::nullopt;
-    Outside = Outside.unite(Names.below(Margin, 0));
+    Outside = Outside.unite(Symbols.below(Margin, 0));
   }
   return Outside;
 }
@@ -58,9 +58,9 @@ std::optional<isl::set> Block::outside(const Access &Made,
 std::optional<Polynomial> Walker::exactValue(clang::Expr *Node) {
   Term Given = count(Node);
   Value Known = bytesOf(Node->getType()) < 8
-                    ? Math.unwrapped(Given.Known, Node->getType())
+                    ? Arith.unwrapped(Given.Known, Node->getType())
                     : Given.Known;
-  if (!Given.IsPure || Names.isData(Known.Poly))
+  if (!Given.IsPure || Symbols.isData(Known.Poly))
     return std::nullopt;
   require(Known.Pending);
   return Known.Poly;
@@ -70,16 +70,16 @@ std::optional<Polynomial> Walker::exactValue(clang::Expr *Node) {
 /// can evaluate them as they are written.
 Polynomial Walker::clauseValue(clang::Expr *Node, bool IsOnEntry) {
   if (std::optional<Polynomial> Known = exactValue(Node);
-      Known && !Names.varies(*Known))
+      Known && !Symbols.varies(*Known))
     return *Known;
   if (!IsOnEntry)
     refuse(quote(Node) + " changes while the region runs; name a section "
                          "that does not");
   return Polynomial::symbol(
-      Names.parameter("@" + std::to_string(Node->getID(Context)),
-                      {.From = HostValue::Source::Frame,
-                       .Spelling = spelled(Node, Context),
-                       .Code = Node}));
+      Symbols.parameter("@" + std::to_string(Node->getID(Context)),
+                        {.From = HostValue::Source::Frame,
+                         .Spelling = spelled(Node, Context),
+                         .Code = Node}));
 }
 
 /// The address of a clause's item and, if it has ranges, the rows it spans.
@@ -91,7 +91,7 @@ Walker::resolve(const Section &Item, bool MeansPointee, bool IsOnEntry) {
     QualType Type = Item.Base->getType();
     bool Follows = isAddress(Type) && (MeansPointee || !Item.Ranges.empty());
     Address = (Follows ? value(Item.Base) : place(Item.Base).Address).Known;
-    if (Item.Ranges.empty() || Names.varies(Address.Poly))
+    if (Item.Ranges.empty() || Symbols.varies(Address.Poly))
       return;
     Polynomial Size =
         sizeOf(Follows ? pointeeOf(Type)
@@ -109,7 +109,7 @@ Walker::resolve(const Section &Item, bool MeansPointee, bool IsOnEntry) {
 std::optional<Block> Walker::blockOf(const Section &Item, const Value &Address,
                                      bool IsOnEntry) {
   QualType Type = Item.Base->getType();
-  if (Names.isData(Address.Poly))
+  if (Symbols.isData(Address.Poly))
     return std::nullopt;
   Block Named{Address.Poly, Address.Rows};
   if (Item.Ranges.empty()) {
@@ -123,7 +123,7 @@ std::optional<Block> Walker::blockOf(const Section &Item, const Value &Address,
   auto Evaluate = [&](clang::Expr *Node) {
     std::optional<Polynomial> Known;
     // A call may be one that cannot be followed, which is no reason to refuse.
-    if ((!Named.Ranges.empty() || Names.varies(Address.Poly)) &&
+    if ((!Named.Ranges.empty() || Symbols.varies(Address.Poly)) &&
         holds(Node, llvm::IsaPred<CallExpr>))
       return Known;
     tryOut([&] {
@@ -171,7 +171,7 @@ void Walker::applyClauses(const Clauses &Given, unsigned Depth,
     Annotate(Each.Item, {.Requested = Each.Space});
   for (const Clauses::Reduction &Each : Given.Reductions) {
     Value Address = Annotate(Each.Item, {.IsReduced = true});
-    Licences.push_back(
+    ReductionClauses.push_back(
         {Address, Each.Op, Depth, blockOf(Each.Item, Address, IsOnEntry)});
   }
 

@@ -16,8 +16,8 @@ namespace accel::extract {
 constexpr int64_t LargestTable = 4096;
 
 Base &Walker::addBase(Base New) {
-  New.Number = Found.Bases.size();
-  return Found.Bases.emplace_back(std::move(New));
+  New.Number = Model.Bases.size();
+  return Model.Bases.emplace_back(std::move(New));
 }
 
 Base &Walker::nullBase() {
@@ -52,7 +52,7 @@ Base &Walker::table(const VarDecl *Variable) {
   Copy->setStorageClass(SC_Static);
   Copy->addAttr(NoDebugAttr::CreateImplicit(Context));
   Copy->setInit(const_cast<clang::Expr *>(Initial));
-  Found.Tables.push_back(Copy);
+  Model.Tables.push_back(Copy);
   return addBase({.Is = Base::Kind::Table,
                   .Spelling = Variable->getNameAsString(),
                   .Type = Copy->getType(),
@@ -69,10 +69,10 @@ Base &Walker::outsideVariable(VarDecl *Variable, clang::Expr *Name) {
       })) {
     // Pointers from outside are compared with the original, not with the copy.
     Base &Table = table(Variable);
-    Table.Address = Names.parameter("&" + std::to_string(Table.Number),
-                                    {.From = HostValue::Source::Frame,
-                                     .Spelling = "&" + Table.Spelling,
-                                     .Code = Build.addressOf(Name)});
+    Table.Address = Symbols.parameter("&" + std::to_string(Table.Number),
+                                      {.From = HostValue::Source::Frame,
+                                       .Spelling = "&" + Table.Spelling,
+                                       .Code = Build.addressOf(Name)});
     return *(Outside[Variable] = &Table);
   }
   if (Variable->getStorageClass() == SC_Register &&
@@ -228,10 +228,10 @@ std::optional<Value> Walker::fixedValue(const Base &Variable) {
     return Entry->second;
   Value Known;
   {
-    llvm::SaveAndRestore Everywhere(Where, Names.all());
+    llvm::SaveAndRestore Everywhere(PathCondition, Symbols.all());
     llvm::SaveAndRestore Outside(Active, &Outermost);
     llvm::SaveAndRestore OnEntry(State, {});
-    llvm::SaveAndRestore Plainly(Math.InLoopCondition, false);
+    llvm::SaveAndRestore Plainly(Arith.InLoopCondition, false);
     tryOut([&] {
       std::optional<Term> Folded = constant(Definition);
       Known = (Folded ? *Folded : value(Definition)).Known;
@@ -240,7 +240,7 @@ std::optional<Value> Walker::fixedValue(const Base &Variable) {
   const bool IsProduct =
       Variable.Declaration->hasInit() && Known.Poly.terms().size() == 1 &&
       !Known.Wraps && (Known.Poly.degree() > 1 || Known.Poly.content() > 1) &&
-      Known.Poly.fitsIn(16) && !Names.varies(Known.Poly);
+      Known.Poly.fitsIn(16) && !Symbols.varies(Known.Poly);
   if (Known.Pending.empty() && (Known.Poly.constant() || IsProduct))
     Entry->second = Known;
   return Entry->second;
@@ -256,13 +256,13 @@ Value Walker::entryValue(Base &Variable) {
                  .Code = Variable.Name};
   if (Variable.Escapes || isIterator(Type)) {
     Host.From = HostValue::Source::Load;
-    Host.Left = Names.formula(Polynomial::symbol(addressOf(Variable)));
+    Host.Left = Symbols.formula(Polynomial::symbol(addressOf(Variable)));
     // A reference to const may name what is changed by another name.
     Host.Aliased = Variable.Escapes &&
                    !(Variable.Declaration &&
                      Variable.Declaration->getType().isConstQualified());
   }
-  Value Known = Math.parameter("$" + std::to_string(Variable.Number), Host);
+  Value Known = Arith.parameter("$" + std::to_string(Variable.Number), Host);
   if (!isAddress(Type))
     return Known;
 
@@ -281,7 +281,7 @@ Value Walker::entryValue(Base &Variable) {
 
 /// Any value of \p Type.
 Value Walker::unknown(QualType Type) {
-  return isInteger(Type) ? Math.unknown(Type) : Value();
+  return isInteger(Type) ? Arith.unknown(Type) : Value();
 }
 
 Value Walker::valueOf(Base &Variable, const Values &In) {

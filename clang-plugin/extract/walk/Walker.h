@@ -3,8 +3,8 @@
 //
 // Control that is affine shapes the domains of the statements inside it. Any
 // other control is copied, with all that it holds, into one statement. There,
-// whatever depends on data is a symbol too, so that one set, `Where`, always
-// says when the code at hand runs.
+// whatever depends on data is a symbol too, so that one set, `PathCondition`,
+// always says when the code at hand runs.
 //
 // In the copy every helper is inlined and every pointer is an offset in bytes
 // from a base that is known here. Memory is reached only through one pointer
@@ -28,7 +28,7 @@ namespace accel::extract {
 class Walker {
 public:
   Walker(clang::FunctionDecl &Parent, const RegionDirective &Directive,
-         const VariantLoads &Variant, Model &Found);
+         const VariantLoads &Variant, RegionModel &Model);
 
   /// Fills the model, or throws a Refusal.
   void run();
@@ -96,7 +96,7 @@ private:
     size_t Bases = 0;
   };
   /// A `reduction` clause that is in force.
-  struct Licence {
+  struct ReductionClause {
     Value Address;
     Operator Op = Operator::Add;
     unsigned Depth = 0;
@@ -137,7 +137,7 @@ private:
               llvm::function_ref<void()> Else);
   Value choose(const isl::set &True, const Value &Then, const Value &Else,
                clang::QualType Type);
-  void require(const Needs &Pending);
+  void require(const NoWrapConditions &Pending);
 
   // Loops.cpp
   clang::Stmt *loop(clang::Stmt *Node);
@@ -222,7 +222,7 @@ private:
   Base &createVariable(const clang::VarDecl *Variable, Frame &In);
   Base &pointee(Symbol Address, clang::QualType Type, llvm::StringRef Spelling);
   Symbol addressOf(Base &Object) {
-    return extract::addressOf(Object, Names, Build, &Parent);
+    return extract::addressOf(Object, Symbols, Build, &Parent);
   }
   std::optional<Value> fixedValue(const Base &Variable);
   Value entryValue(Base &Variable);
@@ -248,7 +248,7 @@ private:
   Base *trackedAt(const Place &Lvalue) const;
   bool isExact(const Value &Known) const;
   clang::Expr *codeOf(const Polynomial &Poly, clang::QualType Type);
-  Mark mark() const { return {Written.size(), Found.Bases.size()}; }
+  Mark mark() const { return {Written.size(), Model.Bases.size()}; }
   bool isPureSince(Mark Start) const;
 
   // Reductions.cpp
@@ -256,7 +256,7 @@ private:
                       llvm::function_ref<clang::Stmt *()> Copy);
   clang::Stmt *byParts(clang::Expr *Node);
   clang::Expr *redirect(Access &Made, clang::Expr *Pointer);
-  const Licence *licenceFor(const Access &Assigned, Operator Op);
+  const ReductionClause *clauseFor(const Access &Assigned, Operator Op);
   void describeUpdate(const UpdateForm &Form,
                       llvm::MutableArrayRef<Access> All);
 
@@ -308,7 +308,7 @@ private:
   }
   /// The part of \p Set in which a new condition on data holds.
   isl::set sometimes(const isl::set &Set) {
-    return Set.intersect(Math.unknownCondition().True);
+    return Set.intersect(Arith.unknownCondition().True);
   }
   int64_t bytesOf(clang::QualType Type) const {
     return Context.getTypeSizeInChars(Type).getQuantity();
@@ -324,16 +324,16 @@ private:
   clang::FunctionDecl &Parent;
   const RegionDirective &Directive;
   const VariantLoads &Variant;
-  Model &Found;
-  Symbols &Names;
+  RegionModel &Model;
+  SymbolTable &Symbols;
   AstBuilder Build;
   /// By the function around the region, without the region and with it.
   Uses UsedOutside;
   Uses UsedAnywhere;
 
-  isl::set Where;
+  isl::set PathCondition;
   Values State;
-  Arithmetic Math;
+  Arithmetic Arith;
   Frame Outermost;
   Frame *Active = &Outermost;
   /// The statement that is being copied, if any.
@@ -374,8 +374,8 @@ private:
   std::vector<Base *> LoadedFrom;
   std::vector<Base *> Written;
   /// What a loop's condition needs, until the loop's bounds are known.
-  Needs Deferred;
-  std::vector<Licence> Licences;
+  NoWrapConditions Deferred;
+  std::vector<ReductionClause> ReductionClauses;
   ActiveUpdate *Updating = nullptr;
 };
 

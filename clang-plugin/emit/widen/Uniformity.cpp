@@ -1,6 +1,6 @@
 // Sorts values into uniform, linear and varying, by an optimistic fixed point.
 
-#include "emit/widen/Shapes.h"
+#include "emit/widen/Uniformity.h"
 
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -11,10 +11,11 @@ using namespace llvm::PatternMatch;
 
 namespace accel::widen {
 
-static constexpr Shape Varying = {Shape::Varying, std::nullopt, false};
+static constexpr LaneUniformity Varying = {LaneUniformity::Varying,
+                                           std::nullopt, false};
 
 /// The shape of a value that all lanes take from A, or all from B.
-static Shape meet(Shape A, Shape B) {
+static LaneUniformity meet(LaneUniformity A, LaneUniformity B) {
   if (A.Is != B.Is || !A.Stride || A.Stride != B.Stride)
     return Varying;
   return {A.Is, A.Stride, A.Exact && B.Exact};
@@ -68,7 +69,7 @@ static SmallVector<Term, 2> addressTerms(GetElementPtrInst &Address) {
   return Terms;
 }
 
-SmallVector<Term, 2> Shapes::terms(Instruction &I) const {
+SmallVector<Term, 2> LaneAnalysis::terms(Instruction &I) const {
   if (!fitsLinear(&I) || !all_of(I.operand_values(), fitsLinear))
     return {};
   if (auto *Address = dyn_cast<GetElementPtrInst>(&I))
@@ -92,32 +93,32 @@ SmallVector<Term, 2> Shapes::terms(Instruction &I) const {
   return {};
 }
 
-Shape Shapes::ofSum(Instruction &I) const {
+LaneUniformity LaneAnalysis::ofSum(Instruction &I) const {
   SmallVector<Term, 2> Terms = terms(I);
   bool Exact = true;
   for (const Term &T : Terms) {
-    Shape Operand = (*this)[T.Operand];
-    if (Operand.Is == Shape::Varying)
+    LaneUniformity Operand = (*this)[T.Operand];
+    if (Operand.Is == LaneUniformity::Varying)
       return Varying;
     Exact &= Operand.Exact;
   }
   bool Extends = isa<SExtInst, ZExtInst, GetElementPtrInst>(I);
   if (Terms.empty() || (Extends && !Exact))
     return Varying;
-  return {Shape::Linear,
+  return {LaneUniformity::Linear,
           sumStrides(Terms, [&](Value *V) { return (*this)[V].Stride; }),
           !isNarrow(&I) || (Exact && keepsSign(I))};
 }
 
-Shape Shapes::ofPhi(PHINode &Phi) const {
-  std::optional<Shape> Result;
+LaneUniformity LaneAnalysis::ofPhi(PHINode &Phi) const {
+  std::optional<LaneUniformity> Result;
   if (Known.contains(&Phi))
     Result = (*this)[&Phi];
   for (Value *Incoming : Phi.incoming_values()) {
     // Assume the best of a back edge until it has been seen.
     if (isa<Instruction>(Incoming) && !Known.contains(Incoming))
       continue;
-    Shape Next = (*this)[Incoming];
+    LaneUniformity Next = (*this)[Incoming];
     Result = meet(Result.value_or(Next), Next);
   }
   return Result.value_or(Varying);
@@ -132,26 +133,27 @@ static bool isIdempotent(const Instruction &I) {
          match(&I, m_Intrinsic<Intrinsic::prefetch>());
 }
 
-Shape Shapes::infer(Instruction &I, const Schedule &Order) const {
+LaneUniformity LaneAnalysis::infer(Instruction &I,
+                                   const Schedule &Order) const {
   if (auto *Phi = dyn_cast<PHINode>(&I))
     return Order.isJoin(I.getParent()) ? Varying : ofPhi(*Phi);
   if (all_of(I.operand_values(), [&](Value *V) { return isUniform(V); }))
-    return isIdempotent(I) ? Shape() : Varying;
+    return isIdempotent(I) ? LaneUniformity() : Varying;
   return ofSum(I);
 }
 
-bool Shapes::diverges(BasicBlock *B) const {
+bool LaneAnalysis::diverges(BasicBlock *B) const {
   return !isUniform(B->getTerminator());
 }
 
-Shapes::Shapes(Function &F, Schedule &Order) {
-  Known[F.getArg(0)] = {Shape::Linear, 1, true};
+LaneAnalysis::LaneAnalysis(Function &F, Schedule &Order) {
+  Known[F.getArg(0)] = {LaneUniformity::Linear, 1, true};
   for (bool Changed = true; Changed;) {
     Changed = false;
     Order.update([&](BasicBlock *B) { return diverges(B); });
     for (BasicBlock *B : Order.order())
       for (Instruction &I : *B) {
-        Shape New = infer(I, Order);
+        LaneUniformity New = infer(I, Order);
         auto [Entry, IsFirst] = Known.try_emplace(&I, New);
         Changed |= IsFirst || Entry->second != New;
         Entry->second = New;
@@ -159,9 +161,10 @@ Shapes::Shapes(Function &F, Schedule &Order) {
   }
 }
 
-std::optional<int64_t> Shapes::likelyStride(Value *V, unsigned Depth) const {
+std::optional<int64_t> LaneAnalysis::likelyStride(Value *V,
+                                                  unsigned Depth) const {
   constexpr unsigned MaxDepth = 10;
-  if ((*this)[V].Is != Shape::Varying || Depth == MaxDepth)
+  if ((*this)[V].Is != LaneUniformity::Varying || Depth == MaxDepth)
     return (*this)[V].Stride;
   auto &I = cast<Instruction>(*V);
   auto StrideOf = [&](Value *Operand) {

@@ -1,7 +1,7 @@
 // How each value of a lane function depends on the lane.
 
-#ifndef ACCEL_CLANG_PLUGIN_EMIT_WIDEN_SHAPES_H
-#define ACCEL_CLANG_PLUGIN_EMIT_WIDEN_SHAPES_H
+#ifndef ACCEL_CLANG_PLUGIN_EMIT_WIDEN_UNIFORMITY_H
+#define ACCEL_CLANG_PLUGIN_EMIT_WIDEN_UNIFORMITY_H
 
 #include "emit/widen/Schedule.h"
 
@@ -12,7 +12,7 @@
 
 namespace accel::widen {
 
-struct Shape {
+struct LaneUniformity {
   enum Kind : uint8_t {
     Uniform, ///< The same in all active lanes.
     Linear,  ///< A pointer or the low bits of `base + lane * stride`, in i64.
@@ -24,7 +24,7 @@ struct Shape {
   /// Whether sign extension gives back all 64 bits, in each active lane.
   bool Exact = true;
 
-  bool operator==(const Shape &) const = default;
+  bool operator==(const LaneUniformity &) const = default;
 };
 
 /// `Scale * Factor * Operand`, with integers sign-extended to 64 bits.
@@ -35,14 +35,16 @@ struct Term {
   llvm::Value *Factor = nullptr;
 };
 
-class Shapes {
+class LaneAnalysis {
 public:
   /// Analyses F, and leaves Order up to date with its divergent branches.
-  Shapes(llvm::Function &F, Schedule &Order);
+  LaneAnalysis(llvm::Function &F, Schedule &Order);
 
-  Shape operator[](const llvm::Value *V) const { return Known.lookup(V); }
+  LaneUniformity operator[](const llvm::Value *V) const {
+    return Known.lookup(V);
+  }
   bool isUniform(const llvm::Value *V) const {
-    return (*this)[V].Is == Shape::Uniform;
+    return (*this)[V].Is == LaneUniformity::Uniform;
   }
   bool diverges(llvm::BasicBlock *B) const;
 
@@ -54,11 +56,11 @@ public:
   std::optional<int64_t> likelyStride(llvm::Value *V, unsigned Depth = 0) const;
 
 private:
-  Shape ofSum(llvm::Instruction &I) const;
-  Shape ofPhi(llvm::PHINode &Phi) const;
-  Shape infer(llvm::Instruction &I, const Schedule &Order) const;
+  LaneUniformity ofSum(llvm::Instruction &I) const;
+  LaneUniformity ofPhi(llvm::PHINode &Phi) const;
+  LaneUniformity infer(llvm::Instruction &I, const Schedule &Order) const;
 
-  llvm::DenseMap<const llvm::Value *, Shape> Known;
+  llvm::DenseMap<const llvm::Value *, LaneUniformity> Known;
 };
 
 } // namespace accel::widen

@@ -1,6 +1,6 @@
 // Recovers arrays and subscripts from offsets in bytes.
 
-#include "extract/arrays/Shapes.h"
+#include "extract/arrays/Layouts.h"
 
 #include "extract/arrays/Delinearize.h"
 #include "extract/arrays/Fields.h"
@@ -19,14 +19,14 @@ namespace accel::extract {
 
 namespace {
 /// Gives a shape to the accesses of one array.
-class Shaper {
+class LayoutFinder {
 public:
-  Shaper(Symbols &Names, const clang::ASTContext &Context, bool HasData,
-         Base &Object, const std::optional<Member> &Within,
-         const FieldGroup &Group);
+  LayoutFinder(SymbolTable &Symbols, const clang::ASTContext &Context,
+               bool HasData, Base &Object, const std::optional<Member> &Within,
+               const FieldGroup &Group);
 
   /// More than one array if it is only read, and in ways that do not agree.
-  std::vector<Shape> run();
+  std::vector<ArrayLayout> run();
 
 private:
   int64_t bytesOf(QualType Type) const {
@@ -40,31 +40,32 @@ private:
   std::optional<isl::set> clamp(const Extent &Bounds, const Offset &Flat,
                                 ArrayRef<Polynomial> Subscripts,
                                 ArrayRef<Polynomial> Strides);
-  std::optional<Shape> shaped(ArrayRef<size_t> Which,
-                              const std::vector<Polynomial> &Strides);
+  std::optional<ArrayLayout> layoutFor(ArrayRef<size_t> Which,
+                                       const std::vector<Polynomial> &Strides);
   bool mustOverlap(ArrayRef<Polynomial> Strides);
   void equateStrides();
-  void assumeDistinct(const Shape &Array);
+  void assumeDistinct(const ArrayLayout &Array);
   void assumeConfined(const Access &Made);
 
-  Symbols &Names;
+  SymbolTable &Symbols;
   const clang::ASTContext &Context;
   bool HasData;
   const FieldGroup &Group;
   ArrayRef<Access *> Accesses;
   std::vector<Offset> Offsets;
   /// What the results have in common.
-  Shape Common;
+  ArrayLayout Common;
   /// What the declaration or a clause confines the accesses to.
   std::optional<Extent> Known;
   bool IsWritten = false;
 };
 } // namespace
 
-Shaper::Shaper(Symbols &Names, const clang::ASTContext &Context, bool HasData,
-               Base &Object, const std::optional<Member> &Within,
-               const FieldGroup &Group)
-    : Names(Names), Context(Context), HasData(HasData), Group(Group),
+LayoutFinder::LayoutFinder(SymbolTable &Symbols,
+                           const clang::ASTContext &Context, bool HasData,
+                           Base &Object, const std::optional<Member> &Within,
+                           const FieldGroup &Group)
+    : Symbols(Symbols), Context(Context), HasData(HasData), Group(Group),
       Accesses(Group.Accesses) {
   Common.Object = &Object;
   Common.Origin = Within ? Within->Offset : 0;
@@ -111,7 +112,7 @@ static int64_t modulo(int64_t Number, int64_t Size) {
 }
 
 /// Whether each access is of one field of an element of \p Size.
-bool Shaper::fitsElements(int64_t Size) const {
+bool LayoutFinder::fitsElements(int64_t Size) const {
   return Size > 0 && llvm::all_of(Accesses, [&](const Access *Each) {
            Polynomial Bytes = Each->Address.Poly - Common.Origin;
            return (Bytes - Bytes.constantTerm()).content() % Size == 0 &&
@@ -119,7 +120,7 @@ bool Shaper::fitsElements(int64_t Size) const {
          });
 }
 
-void Shaper::chooseElement(QualType Declared) {
+void LayoutFinder::chooseElement(QualType Declared) {
   const Access *Widest = *llvm::max_element(
       Accesses, [](Access *A, Access *B) { return A->Bytes < B->Bytes; });
   llvm::SmallVector<QualType, 2> Candidates = {Declared, Widest->Type};
@@ -145,11 +146,11 @@ void Shaper::chooseElement(QualType Declared) {
       std::gcd(Size, Context.getTypeAlignInChars(Widest->Type).getQuantity());
 }
 
-void Shaper::addOffset(const Access &Made) {
+void LayoutFinder::addOffset(const Access &Made) {
   int64_t Size = Common.ElementBytes;
   Offset Flat{
       Made.Address.Poly - Common.Origin, Made.Address.Rows,
-      Made.Where.intersect(Made.Address.InBounds.value_or(Names.all()))};
+      Made.Where.intersect(Made.Address.InBounds.value_or(Symbols.all()))};
   Flat.Bytes = Flat.Bytes - modulo(Flat.Bytes.constantTerm(), Size);
   if (Group.Stride > 0) {
     Polynomial Struct = Flat.Bytes.quotient(Group.Stride);
@@ -159,62 +160,64 @@ void Shaper::addOffset(const Access &Made) {
     Flat.Rows.push_back({Group.Stride, Struct});
   }
   if (Made.Bytes > Size) {
-    Polynomial Part = Polynomial::symbol(Names.data());
+    Polynomial Part = Polynomial::symbol(Symbols.data());
     Flat.Bytes = Flat.Bytes + Size * Part;
-    Flat.Where = Flat.Where.intersect(Names.atLeast(Part, 0))
-                     .intersect(Names.below(Part, Made.Bytes / Size));
+    Flat.Where = Flat.Where.intersect(Symbols.atLeast(Part, 0))
+                     .intersect(Symbols.below(Part, Made.Bytes / Size));
   }
   Offsets.push_back(std::move(Flat));
 }
 
 /// An extent to go by when nothing else bounds a subscript.
-std::optional<Extent> Shaper::fallbackExtent(const Access &Made) {
+std::optional<Extent> LayoutFinder::fallbackExtent(const Access &Made) {
   const Base &Object = *Common.Object;
   if (Known)
     return Known;
   if (!HasData || !Object.IsPointee)
     return std::nullopt;
   Expr Address =
-      Names.formula(Polynomial::symbol(*Object.Address) + Common.Origin);
+      Symbols.formula(Polynomial::symbol(*Object.Address) + Common.Origin);
   auto Elements = [&](bool After) {
-    Symbol Bytes =
-        Names.parameter("mapped " + Address.str() + " " + std::to_string(After),
-                        {.From = HostValue::Source::Mapped,
-                         .Spelling = "the mapped bytes of " + Common.Spelling,
-                         .Left = Address,
-                         .Right = After});
-    return Names.computed(
-        floorDiv(Expr::variable(Names[Bytes].Name), Common.ElementBytes));
+    Symbol Bytes = Symbols.parameter(
+        "mapped " + Address.str() + " " + std::to_string(After),
+        {.From = HostValue::Source::Mapped,
+         .Spelling = "the mapped bytes of " + Common.Spelling,
+         .Left = Address,
+         .Right = After});
+    return Symbols.computed(
+        floorDiv(Expr::variable(Symbols[Bytes].Name), Common.ElementBytes));
   };
   Polynomial Before = Elements(false);
   Polynomial After = Elements(true);
-  Names.exclude(Made.Where.intersect(Names.below(After, 1)),
-                "no data directive gives the extent of '" + Common.Spelling +
-                    "'; name it in a 'map' clause");
+  Symbols.exclude(Made.Where.intersect(Symbols.below(After, 1)),
+                  "no data directive gives the extent of '" + Common.Spelling +
+                      "'; name it in a 'map' clause");
   return Extent{Before * -Common.ElementBytes, After * Common.ElementBytes};
 }
 
 /// \p Flat with an affine offset: if need be, data between its bounds.
-Offset Shaper::flattened(Offset Flat) {
+Offset LayoutFinder::flattened(Offset Flat) {
   Flat.Rows.clear();
-  if (Names.isAffine(Flat.Bytes))
+  if (Symbols.isAffine(Flat.Bytes))
     return Flat;
   auto Range =
-      Names.bounds(Flat.Bytes.quotient(Common.ElementBytes), Flat.Where);
-  Polynomial Index = Polynomial::symbol(Names.data());
+      Symbols.bounds(Flat.Bytes.quotient(Common.ElementBytes), Flat.Where);
+  Polynomial Index = Polynomial::symbol(Symbols.data());
   if (Range)
     Flat.Where =
-        Flat.Where.intersect(Names.atLeast(Index, Names.computed(Range->first)))
-            .intersect(Names.atLeast(Names.computed(Range->second), Index));
+        Flat.Where
+            .intersect(Symbols.atLeast(Index, Symbols.computed(Range->first)))
+            .intersect(Symbols.atLeast(Symbols.computed(Range->second), Index));
   Flat.Bytes = Index * Common.ElementBytes;
   return Flat;
 }
 
 /// Where the outermost subscript is inside \p Bounds, if that is the same as
 /// the whole offset being there.
-std::optional<isl::set> Shaper::clamp(const Extent &Bounds, const Offset &Flat,
-                                      ArrayRef<Polynomial> Subscripts,
-                                      ArrayRef<Polynomial> Strides) {
+std::optional<isl::set> LayoutFinder::clamp(const Extent &Bounds,
+                                            const Offset &Flat,
+                                            ArrayRef<Polynomial> Subscripts,
+                                            ArrayRef<Polynomial> Strides) {
   // The rows of a field's array are its structs.
   const int64_t Before = Strides.size() > 1 ? Group.Offset : 0;
   std::optional<Polynomial> Begin =
@@ -224,26 +227,27 @@ std::optional<isl::set> Shaper::clamp(const Extent &Bounds, const Offset &Flat,
   if (Strides.size() == 1) {
     Expr Size = Common.ElementBytes;
     if (!Begin)
-      Begin = Names.computed(floorDiv(Names.formula(Bounds.Begin), Size));
+      Begin = Symbols.computed(floorDiv(Symbols.formula(Bounds.Begin), Size));
     if (!End)
-      End = Names.computed(ceilDiv(Names.formula(Bounds.End), Size));
+      End = Symbols.computed(ceilDiv(Symbols.formula(Bounds.End), Size));
   }
   if (!Begin || !End)
     return std::nullopt;
   for (size_t Inner = 1; Inner < Strides.size(); ++Inner) {
     std::optional<isl::set> Outside =
-        outsideRow(Names, Subscripts[Inner], Strides, Inner);
-    if (!Outside || !Names.never(Outside->intersect(Flat.Where)))
+        outsideRow(Symbols, Subscripts[Inner], Strides, Inner);
+    if (!Outside || !Symbols.never(Outside->intersect(Flat.Where)))
       return std::nullopt;
   }
-  return Names.atLeast(Subscripts[0], *Begin)
-      .intersect(Names.below(Subscripts[0], *End));
+  return Symbols.atLeast(Subscripts[0], *Begin)
+      .intersect(Symbols.below(Subscripts[0], *End));
 }
 
 /// The array of some accesses, unless one does not suit \p Strides.
-std::optional<Shape> Shaper::shaped(ArrayRef<size_t> Which,
-                                    const std::vector<Polynomial> &Strides) {
-  Shape Result = Common;
+std::optional<ArrayLayout>
+LayoutFinder::layoutFor(ArrayRef<size_t> Which,
+                        const std::vector<Polynomial> &Strides) {
+  ArrayLayout Result = Common;
   Result.Strides = Strides;
   Result.Readable = Known.has_value();
   for (size_t Index : Which) {
@@ -251,15 +255,15 @@ std::optional<Shape> Shaper::shaped(ArrayRef<size_t> Which,
     Offset Flat =
         Strides.size() > 1 ? Offsets[Index] : flattened(Offsets[Index]);
     auto Subscripts = Strides.empty() ? std::vector<Polynomial>()
-                                      : subscriptsOf(Names, Flat, Strides);
+                                      : subscriptsOf(Symbols, Flat, Strides);
     if (!Subscripts)
       return std::nullopt;
     std::vector<isl::pw_aff> Functions;
     for (const Polynomial &Each : *Subscripts)
-      Functions.push_back(Names.function(Each));
-    bool IsView = Names.isData(Flat.Bytes) || Made.ComputesOffset;
+      Functions.push_back(Symbols.function(Each));
+    bool IsView = Symbols.isData(Flat.Bytes) || Made.ComputesOffset;
     isl::set Where = Flat.Where;
-    if (!Strides.empty() && Known && (IsView || Names.isData(Where))) {
+    if (!Strides.empty() && Known && (IsView || Symbols.isData(Where))) {
       std::optional<isl::set> Inside =
           clamp(*Known, Flat, *Subscripts, Strides);
       Where = Inside && (IsView || Known == Common.Object->Declared)
@@ -267,7 +271,7 @@ std::optional<Shape> Shaper::shaped(ArrayRef<size_t> Which,
                   : Where;
       Result.Readable &= Where.get() != Flat.Where.get();
     }
-    isl::set Elements = Names.forSomeData(image(Where, Functions));
+    isl::set Elements = Symbols.forSomeData(image(Where, Functions));
     std::optional<Extent> Guessed;
     if (IsView && !isBounded(Elements)) {
       if (!Known && Common.Origin == 0 && Made.ComputesOffset)
@@ -284,7 +288,8 @@ std::optional<Shape> Shaper::shaped(ArrayRef<size_t> Which,
           clamp(*Bounds, Flat, *Subscripts, Strides);
       if (!Inside)
         return std::nullopt;
-      Elements = Names.forSomeData(image(Where.intersect(*Inside), Functions));
+      Elements =
+          Symbols.forSomeData(image(Where.intersect(*Inside), Functions));
     }
     Result.Accesses.push_back(
         {&Made, Elements, IsView,
@@ -297,14 +302,14 @@ std::optional<Shape> Shaper::shaped(ArrayRef<size_t> Which,
 }
 
 /// Whether rows with \p Strides would fail the test that they are distinct.
-bool Shaper::mustOverlap(ArrayRef<Polynomial> Strides) {
+bool LayoutFinder::mustOverlap(ArrayRef<Polynomial> Strides) {
   bool AreNested =
       llvm::all_of(llvm::seq<size_t>(1, Strides.size()), [&](size_t Inner) {
         return Strides[Inner - 1].exactQuotient(Strides[Inner]).has_value();
       });
   if (!AreNested)
     return llvm::none_of(Offsets, [&](const Offset &Each) {
-      return findStrides(Names, Each, Common.ElementBytes).size() >=
+      return findStrides(Symbols, Each, Common.ElementBytes).size() >=
              Strides.size();
     });
   // A constant row that is overrun for certain leaves the offset affine.
@@ -313,8 +318,8 @@ bool Shaper::mustOverlap(ArrayRef<Polynomial> Strides) {
   // Code that is written out asks the same question again and again.
   std::map<std::pair<size_t, Polynomial>, isl::set> Asked;
   for (const Offset &Flat : Offsets) {
-    auto Subscripts = subscriptsOf(Names, Flat, Strides);
-    if (!Subscripts || Names.isData(Flat.Where) || Names.isData(Flat.Bytes))
+    auto Subscripts = subscriptsOf(Symbols, Flat, Strides);
+    if (!Subscripts || Symbols.isData(Flat.Where) || Symbols.isData(Flat.Bytes))
       continue;
     for (size_t Inner = 1; Inner < Strides.size(); ++Inner) {
       const Polynomial &Subscript = (*Subscripts)[Inner];
@@ -324,8 +329,8 @@ bool Shaper::mustOverlap(ArrayRef<Polynomial> Strides) {
               isl_bool_true)
         continue;
       Earlier = Flat.Where;
-      if (Names.isInevitable(*outsideRow(Names, Subscript, Strides, Inner),
-                             Flat.Where))
+      if (Symbols.isInevitable(*outsideRow(Symbols, Subscript, Strides, Inner),
+                               Flat.Where))
         return true;
     }
   }
@@ -334,10 +339,10 @@ bool Shaper::mustOverlap(ArrayRef<Polynomial> Strides) {
 
 /// Where one access has the stride `c` and another, for the same counter, the
 /// stride `heads * size`, assumes that they are equal and uses the product.
-void Shaper::equateStrides() {
+void LayoutFinder::equateStrides() {
   std::map<Symbol, Polynomial> Products;
   for (const Offset &Flat : Offsets)
-    for (Symbol Counter : Names.variables(Flat.Bytes))
+    for (Symbol Counter : Symbols.variables(Flat.Bytes))
       if (Polynomial Step = Flat.Bytes.coefficientOf(Counter);
           Step.degree() > 1 && Step.terms().size() == 1)
         Products.try_emplace(Counter, Step);
@@ -349,109 +354,109 @@ void Shaper::equateStrides() {
       const Symbol Name = Short.leadingTerm().first[0];
       const auto Product = Long.exactQuotient(Short.leadingTerm().second);
       if (!Product || Long.coefficientOf(Name) != 0 ||
-          !mustOverlap(findStrides(Names, Offsets, Common.ElementBytes)))
+          !mustOverlap(findStrides(Symbols, Offsets, Common.ElementBytes)))
         continue;
       std::vector<Offset> Rewritten = Offsets;
       const Polynomial Change = *Product - Polynomial::symbol(Name);
       for (Offset &Own : Rewritten)
         Own.Bytes = Own.Bytes + Own.Bytes.coefficientOf(Name) * Change;
       std::swap(Offsets, Rewritten);
-      if (mustOverlap(findStrides(Names, Offsets, Common.ElementBytes))) {
+      if (mustOverlap(findStrides(Symbols, Offsets, Common.ElementBytes))) {
         std::swap(Offsets, Rewritten);
         continue;
       }
-      Names.require(equal(Names.formula(Change), 0), Names.all(),
-                    "'" + Common.Spelling + "' has rows of two lengths");
+      Symbols.require(equal(Symbols.formula(Change), 0), Symbols.all(),
+                      "'" + Common.Spelling + "' has rows of two lengths");
       return;
     }
 }
 
 /// Assumes that each stride is past all that the inner subscripts span.
-void Shaper::assumeDistinct(const Shape &Array) {
+void LayoutFinder::assumeDistinct(const ArrayLayout &Array) {
   const std::vector<Polynomial> &Strides = Array.Strides;
   if (Strides.size() < 2)
     return;
   std::optional<isl::set> Union;
   for (const Subscripted &Each : Array.Accesses) {
-    isl::set Own = Names.forSomeInstance(Each.Elements);
+    isl::set Own = Symbols.forSomeInstance(Each.Elements);
     Union = Union ? Union->unite(Own).coalesce() : Own;
   }
   isl::set Touched = whereAny(*Union);
   std::string Name = "'" + Array.Spelling + "'";
   if (!IsWritten) {
     for (const Polynomial &Stride : Strides)
-      Names.require(less(0, Names.formula(Stride)), Touched,
-                    "a stride of " + Name + " is not positive");
+      Symbols.require(less(0, Symbols.formula(Stride)), Touched,
+                      "a stride of " + Name + " is not positive");
     return;
   }
   Expr Span = Array.ElementBytes;
   bool IsProven = true;
   for (size_t Inner = Strides.size(); Inner-- > 1;) {
     isl::set Values = coordinate(*Union, Inner).coalesce();
-    Symbol Subscript = Names.data();
+    Symbol Subscript = Symbols.data();
     std::optional<isl::set> Outside =
-        outsideRow(Names, Polynomial::symbol(Subscript), Strides, Inner);
-    IsProven &= Outside && Names.never(Outside->intersect(
-                               asSymbol(Values, Names[Subscript].Name)));
+        outsideRow(Symbols, Polynomial::symbol(Subscript), Strides, Inner);
+    IsProven &= Outside && Symbols.never(Outside->intersect(
+                               asSymbol(Values, Symbols[Subscript].Name)));
     if (IsProven) {
-      Span = Names.formula(Strides[Inner - 1]);
+      Span = Symbols.formula(Strides[Inner - 1]);
       continue;
     }
     Span = Span + (toExpr(greatest(Values)) - toExpr(least(Values))) *
-                      Names.formula(Strides[Inner]);
-    Names.require(lessEqual(Span, Names.formula(Strides[Inner - 1])), Touched,
-                  "a subscript runs from one row of " + Name +
-                      " into the next");
+                      Symbols.formula(Strides[Inner]);
+    Symbols.require(
+        lessEqual(Span, Symbols.formula(Strides[Inner - 1])), Touched,
+        "a subscript runs from one row of " + Name + " into the next");
   }
 }
 
 /// Assumes that \p Made is within the private sections of its array.
-void Shaper::assumeConfined(const Access &Made) {
+void LayoutFinder::assumeConfined(const Access &Made) {
   ArrayRef<Block> Sections = Common.Object->Confined;
-  if (Sections.empty() || Names.isData(Made.Address.Poly))
+  if (Sections.empty() || Symbols.isData(Made.Address.Poly))
     return;
   std::string Failure =
       "'" + Common.Spelling + "' is used outside its private section";
   if (Sections.size() == 1) {
     for (const Polynomial &Margin : Sections[0].margins(Made))
-      Names.commit({{Margin, Made.Where, Failure}}, Made.Where);
+      Symbols.commit({{Margin, Made.Where, Failure}}, Made.Where);
     return;
   }
   isl::set Uncovered = Made.Where;
   for (const Block &Each : Sections)
-    Uncovered =
-        Uncovered.intersect(Each.outside(Made, Names).value_or(Names.none()));
-  Names.exclude(Uncovered, Failure);
+    Uncovered = Uncovered.intersect(
+        Each.outside(Made, Symbols).value_or(Symbols.none()));
+  Symbols.exclude(Uncovered, Failure);
 }
 
-std::vector<Shape> Shaper::run() {
+std::vector<ArrayLayout> LayoutFinder::run() {
   for (const Access *Each : Accesses)
     assumeConfined(*Each);
   std::vector<size_t> All(Accesses.size());
   std::iota(All.begin(), All.end(), 0);
   if (llvm::all_of(Offsets, [](const Offset &Each) { return Each.Bytes == 0; }))
-    return {*shaped(All, {})};
+    return {*layoutFor(All, {})};
 
   int64_t Size = Common.ElementBytes;
   if (IsWritten)
     equateStrides();
   std::vector<std::pair<std::vector<Polynomial>, std::vector<size_t>>> Groups =
-      {{findStrides(Names, Offsets, Size), All}};
+      {{findStrides(Symbols, Offsets, Size), All}};
   if (!IsWritten && Groups[0].first.size() > 2) {
     std::map<std::vector<Polynomial>, std::vector<size_t>> Own;
     for (size_t Index : All)
-      Own[findStrides(Names, Offsets[Index], Size)].push_back(Index);
+      Own[findStrides(Symbols, Offsets[Index], Size)].push_back(Index);
     if (!Own.contains(Groups[0].first))
       Groups.assign(Own.begin(), Own.end());
   }
-  std::vector<Shape> Result;
+  std::vector<ArrayLayout> Result;
   for (const auto &[Strides, Which] : Groups) {
-    std::optional<Shape> Array;
+    std::optional<ArrayLayout> Array;
     if (!IsWritten)
-      Array = shaped(Which, Strides);
+      Array = layoutFor(Which, Strides);
     else if (!mustOverlap(Strides))
-      Array = shaped(Which, withShiftStrides(Names, Offsets, Strides));
-    Result.push_back(Array ? *Array : shaped(Which, {Size}).value());
+      Array = layoutFor(Which, withShiftStrides(Symbols, Offsets, Strides));
+    Result.push_back(Array ? *Array : layoutFor(Which, {Size}).value());
     assumeDistinct(Result.back());
   }
   return Result;
@@ -480,21 +485,22 @@ byMember(ArrayRef<Access *> Accesses) {
   return Members;
 }
 
-std::vector<Shape> findShapes(Model &Found, const clang::ASTContext &Context,
-                              bool HasData) {
+std::vector<ArrayLayout> findLayouts(RegionModel &Model,
+                                     const clang::ASTContext &Context,
+                                     bool HasData) {
   llvm::MapVector<Base *, std::vector<Access *>> ByBase;
-  for (ModelStatement &Each : Found.Statements)
+  for (ModelStatement &Each : Model.Statements)
     for (Access &Made : Each.Contents.Accesses)
       if (Made.Bytes > 0)
         ByBase[&Made.object()].push_back(&Made);
-  std::vector<Shape> Result;
+  std::vector<ArrayLayout> Result;
   for (const auto &[Object, Accesses] : ByBase) {
     auto Add = [&](const std::optional<Member> &Within,
                    ArrayRef<Access *> Own) {
       for (const FieldGroup &Group :
-           groupByField(Found.Names, Context, *Object, Within, Own))
-        llvm::append_range(Result, Shaper(Found.Names, Context, HasData,
-                                          *Object, Within, Group)
+           groupByField(Model.Symbols, Context, *Object, Within, Own))
+        llvm::append_range(Result, LayoutFinder(Model.Symbols, Context, HasData,
+                                                *Object, Within, Group)
                                        .run());
     };
     auto Members = byMember(Accesses);

@@ -1,7 +1,7 @@
 // Recovers arrays and subscripts from offsets in bytes.
 
-#ifndef ACCEL_CLANG_PLUGIN_EXTRACT_ARRAYS_SHAPES_H
-#define ACCEL_CLANG_PLUGIN_EXTRACT_ARRAYS_SHAPES_H
+#ifndef ACCEL_CLANG_PLUGIN_EXTRACT_ARRAYS_LAYOUTS_H
+#define ACCEL_CLANG_PLUGIN_EXTRACT_ARRAYS_LAYOUTS_H
 
 #include "extract/Model.h"
 
@@ -20,7 +20,7 @@ struct Subscripted {
 };
 
 /// A base, or one member of it, as an array.
-struct Shape {
+struct ArrayLayout {
   Base *Object = nullptr;
   /// The offset of element [0]...[0] in the base.
   int64_t Origin = 0;
@@ -40,8 +40,8 @@ struct Shape {
 /// Divides all accesses among arrays, and assumes what makes distinct
 /// subscripts distinct elements. \p HasData says that a data directive may be
 /// in force, so that its mappings may give extents.
-std::vector<Shape> findShapes(Model &Found, const clang::ASTContext &Context,
-                              bool HasData);
+std::vector<ArrayLayout>
+findLayouts(RegionModel &Model, const clang::ASTContext &Context, bool HasData);
 
 } // namespace accel::extract
 

@@ -1,7 +1,7 @@
 // The grammar of directives, over plain words. It knows nothing of Clang.
 
-#ifndef ACCEL_CLANG_PLUGIN_DIRECTIVES_SYNTAX_H
-#define ACCEL_CLANG_PLUGIN_DIRECTIVES_SYNTAX_H
+#ifndef ACCEL_CLANG_PLUGIN_DIRECTIVES_GRAMMAR_H
+#define ACCEL_CLANG_PLUGIN_DIRECTIVES_GRAMMAR_H
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"

@@ -1,6 +1,6 @@
 // Parses a directive's words into clauses and operands.
 
-#include "directives/Syntax.h"
+#include "directives/Grammar.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVector.h"

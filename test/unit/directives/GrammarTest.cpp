@@ -1,6 +1,6 @@
 // Tests the grammar of directives, on examples and on random edits of them.
 
-#include "directives/Syntax.h"
+#include "directives/Grammar.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVector.h"
@@ -19,7 +19,7 @@ static Words wordsOf(llvm::StringRef Text) {
   return Result;
 }
 
-TEST(Syntax, SplitsASectionAtTheColonThatNoQuestionMarkOwns) {
+TEST(Grammar, SplitsASectionAtTheColonThatNoQuestionMarkOwns) {
   Words Given = wordsOf("accel update to ( g -> a [ k ] [ c ? 1 : 2 : n ] )");
   auto Parsed = std::get<Directive>(parse(Given));
   ASSERT_EQ(Parsed.Operands.size(), 3U);
@@ -28,7 +28,7 @@ TEST(Syntax, SplitsASectionAtTheColonThatNoQuestionMarkOwns) {
   EXPECT_EQ(spell(Given, Parsed.Operands[2].Words), "n");
 }
 
-TEST(Syntax, TakesDeepNestingWithoutRecursion) {
+TEST(Grammar, TakesDeepNestingWithoutRecursion) {
   Words Given = wordsOf("accel if");
   Given.append(100000, "(");
   Given.push_back("x");
@@ -61,7 +61,7 @@ static void checkResult(const Words &Given, const Directive &Parsed) {
   }
 }
 
-TEST(Syntax, AnswersEveryRandomEditWithADirectiveOrAMistake) {
+TEST(Grammar, AnswersEveryRandomEditWithADirectiveOrAMistake) {
   const std::vector<Words> Seeds = {
       wordsOf("accel region if ( n > 1 ) , reduction ( + : s , h [ 0 : n ] )"),
       wordsOf("accel place ( shared : a ) tile ( 4 , 8 ) threads ( 2 )"),
