@@ -163,8 +163,8 @@ void Ladder::replaceMarker(const MarkedRegion &Marked, Function *Entry) {
 }
 
 void Ladder::dropInner(const MarkedRegion &Marked) {
-  for (const MarkedRegion &Each : Marked.Inner)
-    drop(Each);
+  for (const MarkedRegion &Inner : Marked.Inner)
+    drop(Inner);
 }
 
 void Ladder::drop(const MarkedRegion &Marked) {
@@ -223,8 +223,8 @@ std::optional<reader::ReadLoop> Ladder::read(Attempt &Own,
 /// Whether a run of valid code may fail the tests of \p Model: its own, or that
 /// of arrays that overlap.
 static bool mayFailOnEntry(const Region &Model) {
-  auto IsReached = [&](const Array &Each) {
-    return !Each.isLocal() && !Each.Readable;
+  auto IsReached = [&](const Array &Used) {
+    return !Used.isLocal() && !Used.Readable;
   };
   return !all_of(Model.Assumptions, std::mem_fn(&Assumption::IsIfClause)) ||
          count_if(Model.Arrays, IsReached) > 1;
@@ -272,20 +272,20 @@ bool Ladder::tryReader(Attempt &Own) {
 
 bool Ladder::tryHostControl(Attempt &Own) {
   std::vector<Attempt> Refused;
-  for (const MarkedRegion &Each : Own.Marked.Inner)
-    if (Attempt Inner = start(Each, /*IsInner=*/true); !descend(Inner))
+  for (const MarkedRegion &Nested : Own.Marked.Inner)
+    if (Attempt Inner = start(Nested, /*IsInner=*/true); !descend(Inner))
       Refused.push_back(std::move(Inner));
   if (Refused.size() == Own.Marked.Inner.size()) {
-    for (const Attempt &Each : Refused)
-      append_range(Own.Compiled.Bugs, Each.Compiled.Bugs);
+    for (const Attempt &Failed : Refused)
+      append_range(Own.Compiled.Bugs, Failed.Compiled.Bugs);
     return false;
   }
   // One thread could have run all of it.
   const bool HadModel = Own.Compiled.Flags & ACCEL_REGION_IS_IN_DOUBT;
-  for (Attempt &Each : Refused) {
-    Each.Compiled.IsExpected = HadModel || Each.IsSequential;
-    publish(Each, Each.Model, Each.Compiled);
-    drop(Each.Marked);
+  for (Attempt &Failed : Refused) {
+    Failed.Compiled.IsExpected = HadModel || Failed.IsSequential;
+    publish(Failed, Failed.Model, Failed.Compiled);
+    drop(Failed.Marked);
   }
   Own.Compiled.IsExpected = HadModel || Own.IsSequential || !Own.Marked.Note;
   Own.Compiled.Flags |= ACCEL_REGION_IS_HOST_CONTROL;
@@ -300,8 +300,8 @@ bool Ladder::tryHostControl(Attempt &Own) {
 
 /// Whether the dependences of \p Model may be more than the loop really has.
 static bool mayHideParallelism(const Region &Model) {
-  return any_of(Model.Statements, [&](const Statement &Each) {
-    return Each.HasLoop || any_of(Each.References, [&](const Reference &Ref) {
+  return any_of(Model.Statements, [&](const Statement &Stmt) {
+    return Stmt.HasLoop || any_of(Stmt.References, [&](const Reference &Ref) {
              const Array &Of = Model.Arrays[Ref.Array];
              return (Ref.IsView || Of.rank() == 0) &&
                     !(Ref.IsView && Ref.Reduction) &&
@@ -359,8 +359,8 @@ void Ladder::finish() {
 
 void emitRegions(Module &M) {
   Ladder Emitter(M);
-  for (const MarkedRegion &Each : findRegions(M))
-    Emitter.emitOutermost(Each);
+  for (const MarkedRegion &Outermost : findRegions(M))
+    Emitter.emitOutermost(Outermost);
   Emitter.finish();
 }
 

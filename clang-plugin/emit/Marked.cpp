@@ -66,10 +66,10 @@ static MarkedRegion takeRegion(std::list<CallInst *> &Calls) {
   Calls.pop_front();
   const SetVector<Instruction *> Code = codeOf(*Found.Marker);
   std::list<CallInst *> Inside;
-  Calls.remove_if([&](CallInst *Each) {
-    if (Code.contains(Each))
-      Inside.push_back(Each);
-    return Code.contains(Each);
+  Calls.remove_if([&](CallInst *Call) {
+    if (Code.contains(Call))
+      Inside.push_back(Call);
+    return Code.contains(Call);
   });
   while (!Inside.empty())
     if (reader::isLoopNote(Inside.front())) {

@@ -149,8 +149,8 @@ static SmallSetVector<GlobalValue *, 8> takeAnnotated(Module &M) {
   else
     List->replaceInitializer(ConstantArray::get(
         ArrayType::get(Others.front()->getType(), Others.size()), Others));
-  for (GlobalValue *Each : Found)
-    Each->removeDeadConstantUsers();
+  for (GlobalValue *Annotated : Found)
+    Annotated->removeDeadConstantUsers();
   return Found;
 }
 
@@ -158,9 +158,9 @@ static SmallSetVector<GlobalValue *, 8> takeAnnotated(Module &M) {
 static bool hasPortableType(const Function &F) {
   constexpr unsigned MostVectorBits = 128;
   return F.getCallingConv() == CallingConv::C && !F.isVarArg() &&
-         none_of(F.getFunctionType()->subtypes(), [&](Type *Each) {
-           return Each->isVectorTy() &&
-                  Each->getPrimitiveSizeInBits().getKnownMinValue() >
+         none_of(F.getFunctionType()->subtypes(), [&](Type *Part) {
+           return Part->isVectorTy() &&
+                  Part->getPrimitiveSizeInBits().getKnownMinValue() >
                       MostVectorBits;
          });
 }

@@ -64,8 +64,8 @@ static bool hasOwnElements(const Touch &Write, const llvm::Loop &L) {
 static bool isUsedAfter(const llvm::Loop &L) {
   return any_of(L.blocks(), [&](const BasicBlock *Block) {
     return any_of(*Block, [&](const Instruction &I) {
-      return any_of(I.users(), [&](const User *Each) {
-        return !L.contains(cast<Instruction>(Each));
+      return any_of(I.users(), [&](const User *Consumer) {
+        return !L.contains(cast<Instruction>(Consumer));
       });
     });
   });
@@ -81,8 +81,8 @@ static std::optional<BandLoop> describe(const llvm::Loop &L,
   L.getExitEdges(Exits);
   if (!Latch || !Latch->getSingleSuccessor() || !L.getLoopPredecessor() ||
       !Test || !L.isLoopExiting(Header) || isUsedAfter(L) ||
-      any_of(Exits, [&](const llvm::Loop::Edge &Each) {
-        return (Each.first == Header) == leaves(*Each.second);
+      any_of(Exits, [&](const llvm::Loop::Edge &Exit) {
+        return (Exit.first == Header) == leaves(*Exit.second);
       }))
     return std::nullopt;
   const SCEV *Count = SE.getExitCount(&L, Header);
@@ -93,10 +93,10 @@ static std::optional<BandLoop> describe(const llvm::Loop &L,
                     Test->getSuccessor(!Stays),
                     Linear.onHost(SE.getNoopOrZeroExtend(
                         Count, Type::getInt64Ty(SE.getContext())))};
-  for (PHINode &Each : Header->phis()) {
-    const auto *Counter = SE.isSCEVable(Each.getType()) &&
-                                  SE.getTypeSizeInBits(Each.getType()) <= 64
-                              ? dyn_cast<SCEVAddRecExpr>(SE.getSCEV(&Each))
+  for (PHINode &Phi : Header->phis()) {
+    const auto *Counter = SE.isSCEVable(Phi.getType()) &&
+                                  SE.getTypeSizeInBits(Phi.getType()) <= 64
+                              ? dyn_cast<SCEVAddRecExpr>(SE.getSCEV(&Phi))
                               : nullptr;
     if (!Counter || Counter->getLoop() != &L ||
         !Linear.isInvariant(Counter->getStepRecurrence(SE)))
@@ -132,7 +132,7 @@ SmallVector<BandLoop, 2> findBand(Iteration &Loop, FunctionAnalyses &Known,
     // Under a condition, its length could be anything where that fails.
     if (!Known.Dominators.dominates(L.getHeader(), End) ||
         !all_of(Writes,
-                [&](const Touch &Each) { return hasOwnElements(Each, L); }))
+                [&](const Touch &Write) { return hasOwnElements(Write, L); }))
       break;
     std::optional<BandLoop> Found = describe(L, Known.Evolution, Linear);
     if (!Found)

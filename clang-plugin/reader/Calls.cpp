@@ -119,8 +119,9 @@ static void purifyCalls(Function &Body) {
     if (!isMathCall(*Call))
       continue;
     Call->setMemoryEffects(MemoryEffects::argMemOnly());
-    if (none_of(Call->args(),
-                [](Value *Each) { return Each->getType()->isPointerTy(); }))
+    if (none_of(Call->args(), [](Value *Argument) {
+          return Argument->getType()->isPointerTy();
+        }))
       Call->setDoesNotAccessMemory();
     Call->setDoesNotThrow();
     Call->addFnAttr(Attribute::WillReturn);

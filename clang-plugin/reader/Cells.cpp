@@ -144,9 +144,9 @@ static void addFields(Fields &Into, Type *Whole, int64_t Offset,
               (Layout.isLegalInteger(Whole->getIntegerBitWidth())))) {
     // The narrowest wins, and a copy through an integer says least.
     Type *&Old = Into[Offset];
-    auto Rank = [&](Type *Each) {
-      return std::pair(Layout.getTypeStoreSize(Each).getFixedValue(),
-                       Each->isIntegerTy());
+    auto Rank = [&](Type *Candidate) {
+      return std::pair(Layout.getTypeStoreSize(Candidate).getFixedValue(),
+                       Candidate->isIntegerTy());
     };
     if (!Old || Rank(Whole) < Rank(Old))
       Old = Whole;
@@ -181,7 +181,7 @@ bool Cells::promote(Argument &Base, ArrayRef<Access> Overlapping, Scope Which,
   const int64_t Begin = Overlapping.front().Begin,
                 End = std::ranges::max(Overlapping, {}, &Access::End).End;
   const bool IsWritten = any_of(
-      Overlapping, [](const Access &Each) { return isWrite(*Each.Pointer); });
+      Overlapping, [](const Access &Made) { return isWrite(*Made.Pointer); });
   const bool IsItem = any_of(Items, [&](const PlacedItem &Item) {
     return Item.Base == Base.getArgNo();
   });
@@ -196,9 +196,9 @@ bool Cells::promote(Argument &Base, ArrayRef<Access> Overlapping, Scope Which,
     addFields(Known, Slot->getAllocatedType(), 0, Layout);
   else if (Variable)
     addFields(Known, cast<GlobalVariable>(Variable)->getValueType(), 0, Layout);
-  for (const Access &Each : Overlapping)
-    if (isa<LoadInst, StoreInst>(Each.user()))
-      addFields(Known, getLoadStoreType(&Each.user()), Each.Begin, Layout);
+  for (const Access &Made : Overlapping)
+    if (isa<LoadInst, StoreInst>(Made.user()))
+      addFields(Known, getLoadStoreType(&Made.user()), Made.Begin, Layout);
 
   IRBuilder<> Start(&Body.getEntryBlock().front());
   AllocaInst *Copy =
@@ -219,9 +219,9 @@ bool Cells::promote(Argument &Base, ArrayRef<Access> Overlapping, Scope Which,
   }
   for (auto [Index, Result] : Written)
     All[Index].Out = Loop.addResult(Result);
-  for (const Access &Each : Overlapping)
-    *Each.Pointer = IRBuilder<>(&Each.user())
-                        .CreatePtrAdd(Copy, Start.getInt64(Each.Begin - Begin));
+  for (const Access &Made : Overlapping)
+    *Made.Pointer = IRBuilder<>(&Made.user())
+                        .CreatePtrAdd(Copy, Start.getInt64(Made.Begin - Begin));
   return true;
 }
 
@@ -277,8 +277,8 @@ bool Cells::promoteOnce(Scope Which, bool Waits) {
       Rest = Rest.drop_front(Count);
       Changed |=
           promote(*Base, Overlapping, Which,
-                  any_of(Overlapping, [&](const Access &Each) {
-                    return Dominators.dominates(Each.user().getParent(), Last);
+                  any_of(Overlapping, [&](const Access &Made) {
+                    return Dominators.dominates(Made.user().getParent(), Last);
                   }));
     }
   }
@@ -288,11 +288,11 @@ bool Cells::promoteOnce(Scope Which, bool Waits) {
 /// Takes for invariant the cells that iterations leave as they find them.
 bool Cells::settleUnchanged() {
   bool Changed = false;
-  for (Cell &Each : All) {
-    Argument *In = Loop.argument(Each.In);
-    if (Each.Out && Loop.finish()->getOperand(*Each.Out) == In) {
-      Loop.finish()->setOperand(*Each.Out, PoisonValue::get(In->getType()));
-      Each.Out.reset();
+  for (Cell &Kept : All) {
+    Argument *In = Loop.argument(Kept.In);
+    if (Kept.Out && Loop.finish()->getOperand(*Kept.Out) == In) {
+      Loop.finish()->setOperand(*Kept.Out, PoisonValue::get(In->getType()));
+      Kept.Out.reset();
       Loop.input(In).IsCarried = false;
       Changed = true;
     }

@@ -18,9 +18,9 @@ static iterator_range<Use *> armsOf(Value &Merge) {
 Chain::Chain(Argument &Old, Use &New) : Old(Old), New(New) {
   Members.insert(&Old);
   for (size_t Next = 0; Next < Members.size(); ++Next)
-    for (Use &Each : Members[Next]->uses()) {
-      auto *I = cast<Instruction>(Each.getUser());
-      if (&Each == &New)
+    for (Use &U : Members[Next]->uses()) {
+      auto *I = cast<Instruction>(U.getUser());
+      if (&U == &New)
         continue;
       if (auto *Test = dyn_cast<CmpInst>(I))
         Tests.insert(Test);
@@ -29,9 +29,9 @@ Chain::Chain(Argument &Old, Use &New) : Old(Old), New(New) {
       else if (Members.insert(I) && !isa<PHINode, SelectInst>(I))
         Steps.push_back(I);
     }
-  for (Value *Each : Members)
-    if (isa<PHINode, SelectInst>(Each))
-      for (Use &Arm : armsOf(*Each))
+  for (Value *Member : Members)
+    if (isa<PHINode, SelectInst>(Member))
+      for (Use &Arm : armsOf(*Member))
         if (!contains(Arm))
           Replacements.push_back(&Arm);
   IsClosed &= contains(New);
@@ -39,25 +39,25 @@ Chain::Chain(Argument &Old, Use &New) : Old(Old), New(New) {
 
 SmallVector<Value *, 2> Chain::replacements() const {
   SmallSetVector<Value *, 2> Distinct;
-  for (const Use *Each : Replacements)
-    Distinct.insert(Each->get());
+  for (const Use *Arm : Replacements)
+    Distinct.insert(Arm->get());
   return Distinct.takeVector();
 }
 
 Value *Chain::buildWasReplaced() const {
   LLVMContext &Context = Old.getContext();
   DenseMap<Value *, Value *> Flags = {{&Old, ConstantInt::getFalse(Context)}};
-  for (Value *Each : drop_begin(Members)) {
-    Instruction *Flag = cast<Instruction>(Each)->clone();
+  for (Value *Member : drop_begin(Members)) {
+    Instruction *Flag = cast<Instruction>(Member)->clone();
     Flag->dropPoisonGeneratingAnnotations();
     if (isa<FPMathOperator>(Flag))
       Flag->copyFastMathFlags(FastMathFlags());
     Flag->mutateType(Type::getInt1Ty(Context));
-    Flag->insertBefore(cast<Instruction>(Each)->getIterator());
-    Flags[Each] = Flag;
+    Flag->insertBefore(cast<Instruction>(Member)->getIterator());
+    Flags[Member] = Flag;
   }
-  for (Value *Each : drop_begin(Members))
-    for (Use &Arm : armsOf(*Flags[Each]))
+  for (Value *Member : drop_begin(Members))
+    for (Use &Arm : armsOf(*Flags[Member]))
       Arm = Flags.lookup_or(Arm, ConstantInt::getTrue(Context));
   return Flags[New];
 }
@@ -167,23 +167,23 @@ static std::optional<Fold> foldOf(CmpInst::Predicate Op) {
 /// Kernels test against partial results, and so choose otherwise.
 bool Chain::onlyRecordsBeside(Value &Condition) const {
   SetVector<Value *> Chosen;
-  for (User *Each : Condition.users())
-    if (auto *Branch = dyn_cast<BranchInst>(Each))
+  for (User *Consumer : Condition.users())
+    if (auto *Branch = dyn_cast<BranchInst>(Consumer))
       for (BasicBlock *Next : Branch->successors())
         Chosen.insert_range(make_pointer_range(Next->phis()));
     else
-      Chosen.insert(Each);
-  Chosen.remove_if([&](Value *Each) {
-    auto *Merge = dyn_cast<PHINode>(Each);
-    return contains(Each) || (Merge && Merge->hasConstantValue());
+      Chosen.insert(Consumer);
+  Chosen.remove_if([&](Value *Picked) {
+    auto *Merge = dyn_cast<PHINode>(Picked);
+    return contains(Picked) || (Merge && Merge->hasConstantValue());
   });
   for (size_t Next = 0; Next < Chosen.size(); ++Next)
-    for (Use &Each : Chosen[Next]->uses()) {
-      User *Flows = Each.getUser();
+    for (Use &U : Chosen[Next]->uses()) {
+      User *Flows = U.getUser();
       if (Flows == New.getUser())
         continue;
       if (!isa<PHINode, SelectInst>(Flows) || contains(Flows) ||
-          (isa<SelectInst>(Flows) && Each.getOperandNo() == 0))
+          (isa<SelectInst>(Flows) && U.getOperandNo() == 0))
         return false;
       Chosen.insert(Flows);
     }
@@ -201,15 +201,15 @@ std::optional<Fold> Chain::fold() const {
   }
   // Each test must choose a replacement, and do nothing else to the chain.
   SmallDenseMap<const CmpInst *, const Use *> Chosen;
-  for (const Use *Each : Replacements) {
-    std::optional<Choice> Made = choiceAt(*Each);
-    if (!Made || !Chosen.try_emplace(Made->Test, Each).second ||
+  for (const Use *Arm : Replacements) {
+    std::optional<Choice> Made = choiceAt(*Arm);
+    if (!Made || !Chosen.try_emplace(Made->Test, Arm).second ||
         !onlyRecordsBeside(*Made->Condition) ||
         any_of(Made->Condition->users(), [&](User *Other) {
-          const auto *Merge = dyn_cast<PHINode>(Each->getUser());
+          const auto *Merge = dyn_cast<PHINode>(Arm->getUser());
           return isa<SelectInst>(Other)
-                     ? Other != Each->getUser() && contains(Other)
-                     : !Merge || Other != Merge->getIncomingBlock(*Each)
+                     ? Other != Arm->getUser() && contains(Other)
+                     : !Merge || Other != Merge->getIncomingBlock(*Arm)
                                               ->getSinglePredecessor()
                                               ->getTerminator();
         }))
@@ -228,8 +228,8 @@ bool Chain::isLoose() const {
 }
 
 bool Chain::keepsFirst() const {
-  return fold() && Steps.empty() && all_of(Replacements, [&](const Use *Each) {
-           CmpInst::Predicate Op = choiceAt(*Each)->Op;
+  return fold() && Steps.empty() && all_of(Replacements, [&](const Use *Arm) {
+           CmpInst::Predicate Op = choiceAt(*Arm)->Op;
            return CmpInst::isStrictPredicate(Op) && !CmpInst::isUnordered(Op);
          });
 }
@@ -262,9 +262,9 @@ bool Chain::leads(const Chain &Other) const {
 }
 
 void Chain::allowAnyOrder() const {
-  for (Value *Each : concat<Value *>(to_vector(drop_begin(Members)),
-                                     to_vector_of<Value *>(Tests)))
-    cast<Instruction>(Each)->dropPoisonGeneratingAnnotations();
+  for (Value *Member : concat<Value *>(to_vector(drop_begin(Members)),
+                                       to_vector_of<Value *>(Tests)))
+    cast<Instruction>(Member)->dropPoisonGeneratingAnnotations();
 }
 
 void restoreSelects(Function &Body) {

@@ -65,17 +65,17 @@ std::vector<Induction> replaceInductions(Iteration &Loop, Cells &Memory) {
     FunctionAnalyses Known(Loop.body());
     ScalarEvolution &SE = Known.Evolution;
     Forms Linear(Loop, Known);
-    for (Cell &Each : Memory.All) {
-      if (!Each.Out || !SE.isSCEVable(Each.Initial->getType()) ||
-          Each.Bytes > 8)
+    for (Cell &Kept : Memory.All) {
+      if (!Kept.Out || !SE.isSCEVable(Kept.Initial->getType()) ||
+          Kept.Bytes > 8)
         continue;
       const SCEV *Step = SE.getMinusSCEV(
-          SE.getSCEVAtScope(Loop.finish()->getOperand(*Each.Out), nullptr),
-          SE.getSCEV(Loop.argument(Each.In)));
+          SE.getSCEVAtScope(Loop.finish()->getOperand(*Kept.Out), nullptr),
+          SE.getSCEV(Loop.argument(Kept.In)));
       if (!Linear.isInvariant(Step))
         continue;
-      Found.push_back({Each, Linear.onHost(Linear.constant(Step)[0])});
-      Each.Out.reset();
+      Found.push_back({Kept, Linear.onHost(Linear.constant(Step)[0])});
+      Kept.Out.reset();
     }
   }
   for (const auto &[Of, Step] : Found) {
@@ -95,8 +95,8 @@ std::vector<Induction> replaceInductions(Iteration &Loop, Cells &Memory) {
         advance(B, Wide, isa<Constant>(Step) ? Step : Loop.addInput({Step, ""}),
                 Loop.number(), NeverWraps);
     Now = B.CreateTrunc(Now, Start->getType(), "", false, NeverWraps);
-    for (Use *Each : Uses)
-      *Each = Now;
+    for (Use *U : Uses)
+      *U = Now;
     Loop.input(Start).IsCarried = false;
   }
   widenSubscripts(Loop.body());
@@ -200,13 +200,13 @@ Count countIterations(Iteration &Loop) {
   if (!Steps)
     throw Sequential("its number of iterations is not known when it starts");
 
-  for (const Bound &Each : Bounds)
+  for (const Bound &Test : Bounds)
     Result.Iterations = B.CreateBinaryIntrinsic(
-        Intrinsic::smin, Result.Iterations, Each.count(B));
-  for (const Bound &Each : Bounds)
-    if (Each.IsCondition)
+        Intrinsic::smin, Result.Iterations, Test.count(B));
+  for (const Bound &Test : Bounds)
+    if (Test.IsCondition)
       Result.IsWhole =
-          B.CreateOr(Each.failsAt(B, Result.Iterations), Result.IsWhole);
+          B.CreateOr(Test.failsAt(B, Result.Iterations), Result.IsWhole);
   for (auto [Test, Outcome] : Passed)
     Test->replaceAllUsesWith(B.getInt1(Outcome));
   Loop.simplify();

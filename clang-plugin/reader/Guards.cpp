@@ -12,8 +12,8 @@ namespace accel::reader {
 static bool runsToItsEnd(const llvm::Loop &L) {
   SmallVector<llvm::Loop::Edge> Exits;
   L.getExitEdges(Exits);
-  return all_of(Exits, [&](const llvm::Loop::Edge &Each) {
-    return Each.first == L.getHeader() || leaves(*Each.second);
+  return all_of(Exits, [&](const llvm::Loop::Edge &Exit) {
+    return Exit.first == L.getHeader() || leaves(*Exit.second);
   });
 }
 

@@ -65,10 +65,10 @@ Function *createFunctionLike(const Function &Parent, const Twine &Name,
                              Type *Result, ArrayRef<Type *> Parameters) {
   Function *F = createFunction(*const_cast<Module *>(Parent.getParent()), Name,
                                Result, Parameters);
-  for (Attribute Each : Parent.getAttributes().getFnAttrs())
-    if (Each.isStringAttribute() &&
-        !Each.getKindAsString().starts_with("instrument-function"))
-      F->addFnAttr(Each);
+  for (Attribute Inherited : Parent.getAttributes().getFnAttrs())
+    if (Inherited.isStringAttribute() &&
+        !Inherited.getKindAsString().starts_with("instrument-function"))
+      F->addFnAttr(Inherited);
   F->setUWTableKind(Parent.getUWTableKind());
   return F;
 }
@@ -93,8 +93,8 @@ static bool isPrivate(const AllocaInst &Slot, const OriginalLoop &Original) {
       Known != Original.Declared.end())
     return Original.Blocks.contains(Known->second.In);
   // It is a temporary, unless a jump has passed its declaration.
-  return none_of(Slot.users(), [&](const User *Each) {
-    const auto *I = cast<Instruction>(Each);
+  return none_of(Slot.users(), [&](const User *Consumer) {
+    const auto *I = cast<Instruction>(Consumer);
     if (Original.Blocks.contains(I))
       return false;
     const bool MayRead = !I->isLifetimeStartOrEnd() &&
@@ -240,9 +240,9 @@ void Iteration::copyBlocks(Function &Entry) {
 
 Argument *Iteration::addInput(Input New) {
   if (auto Old = find_if(Inputs,
-                         [&](const Input &Each) {
-                           return Each.OnHost == New.OnHost &&
-                                  !Each.IsCarried && !New.IsCarried;
+                         [&](const Input &Existing) {
+                           return Existing.OnHost == New.OnHost &&
+                                  !Existing.IsCarried && !New.IsCarried;
                          });
       Old != Inputs.end())
     return Arguments[Old - Inputs.begin()];
@@ -399,8 +399,8 @@ bool Iteration::hoistInvariants(bool MayBeScratch) {
                    !Written.contains(Source);
           }))
         continue;
-      for (Argument *Each : Sources)
-        input(Each).HasOffshoots |= !isa<CmpInst>(I);
+      for (Argument *Source : Sources)
+        input(Source).HasOffshoots |= !isa<CmpInst>(I);
       I.replaceAllUsesWith(addInput(
           {onHost(&I), Sources.empty() ? "" : input(Sources.front()).Name}));
       I.eraseFromParent();

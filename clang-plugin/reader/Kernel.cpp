@@ -55,10 +55,10 @@ void Kernel::estimate(Function &Source, const Survey &Listed) {
   Cost = costOf(Source, [](const Value *) { return true; });
   FunctionAnalyses Known(Source);
   HasLoop = !Known.Loops.empty();
-  for (const Survey::Site &Each : Listed.Sites)
-    if (Each.IsScattered)
+  for (const Survey::Site &Site : Listed.Sites)
+    if (Site.IsScattered)
       Scattered += weightOf(
-          *cast<Instruction>(Each.Pointer->getUser())->getParent(), Known);
+          *cast<Instruction>(Site.Pointer->getUser())->getParent(), Known);
   // Lanes would take turns.
   if (any_of(instructions(Source), [](const Instruction &I) {
         return isOpaque(I) || isAllocation(&I) || callsRoutine(I) ||
@@ -76,12 +76,12 @@ static void shiftAccesses(const Survey &Listed, BodyBuilder &Start,
         Start.CreateLoad(Start.getInt64Ty(), Start.word(Frame, Index)));
   // A device keeps no more of an address.
   constexpr Align Kept = Align::Constant<16>();
-  for (const Survey::Site &Each : Listed.Sites) {
-    auto *I = cast<Instruction>(Each.Pointer->getUser());
-    *Each.Pointer = IRBuilder<>(I).CreatePtrAdd(*Each.Pointer,
-                                                Shifts[Listed.arrayOf(Each)]);
+  for (const Survey::Site &Site : Listed.Sites) {
+    auto *I = cast<Instruction>(Site.Pointer->getUser());
+    *Site.Pointer = IRBuilder<>(I).CreatePtrAdd(*Site.Pointer,
+                                                Shifts[Listed.arrayOf(Site)]);
     if (auto *Call = dyn_cast<CallInst>(I))
-      Call->removeParamAttr(Each.Pointer->getOperandNo(), Attribute::Alignment);
+      Call->removeParamAttr(Site.Pointer->getOperandNo(), Attribute::Alignment);
     else
       setLoadStoreAlignment(I, std::min(getLoadStoreAlignment(I), Kept));
   }
@@ -99,19 +99,19 @@ enum Position : uint8_t {
 } // namespace
 
 /// Updates \p Each, at \p Slot, with what the iteration has \p Given.
-static void accumulate(Instruction &Before, const Accumulator &Each,
+static void accumulate(Instruction &Before, const Accumulator &Acc,
                        Value *Given, Argument *Slot) {
   Function &F = *Before.getFunction();
   IRBuilder<> B(&Before);
   Value *Old = B.CreateLoad(Given->getType(), Slot);
-  if (Each.TakesLast)
+  if (Acc.TakesLast)
     Given = B.CreateSelect(
         B.CreateICmpEQ(B.CreateAdd(F.getArg(Number), B.getInt64(1)),
                        F.getArg(End)),
         Given, Constant::getNullValue(Given->getType()));
-  if (!Each.In)
-    Given = combine(B, Each.How, {Old}, {Given}).Value;
-  if (Each.Position) {
+  if (!Acc.In)
+    Given = combine(B, Acc.How, {Old}, {Given}).Value;
+  if (Acc.Position) {
     if (Old->getType()->isIntegerTy())
       B.SetInsertPoint(SplitBlockAndInsertIfThen(B.CreateICmpNE(Given, Old),
                                                  &Before, false));
@@ -143,10 +143,10 @@ Kernel::Kernel(Iteration &Loop, const Survey &Listed, const Results &Carried,
   for (CallInst *Record : placeholders(Source, Placeholder::Record))
     Record->eraseFromParent();
   Depth = 1 + Listed.Band.size();
-  for (const Accumulator &Each : Carried.Accumulators) {
-    Slots.push_back(Each.Slot);
-    if (Each.Position)
-      Slots.push_back(Each.Position);
+  for (const Accumulator &Acc : Carried.Accumulators) {
+    Slots.push_back(Acc.Slot);
+    if (Acc.Position)
+      Slots.push_back(Acc.Position);
   }
   SmallVector<Type *> Types(FrameStart, Loop.Host.getInt64Ty());
   Types.append(1 + Slots.size(), Loop.Host.getPtrTy());
@@ -154,8 +154,8 @@ Kernel::Kernel(Iteration &Loop, const Survey &Listed, const Results &Carried,
                             Types);
   if (Source.hasPersonalityFn())
     Body->setPersonalityFn(Source.getPersonalityFn());
-  auto ArgumentFor = [&](const Accumulator &Each) {
-    return Body->getArg(FirstSlot + (find(Slots, Each.Slot) - Slots.begin()));
+  auto ArgumentFor = [&](const Accumulator &Acc) {
+    return Body->getArg(FirstSlot + (find(Slots, Acc.Slot) - Slots.begin()));
   };
 
   BodyBuilder B(*Body);
@@ -163,36 +163,35 @@ Kernel::Kernel(Iteration &Loop, const Survey &Listed, const Results &Carried,
   BasicBlock *Start = &Source.getEntryBlock();
   Body->splice(Body->end(), &Source);
   Loop.number()->replaceAllUsesWith(Body->getArg(Number));
-  for (auto [Index, Each] : enumerate(Listed.Band))
-    collapse(Each, Body->getArg(1 + Index),
-             map_to_vector(Each.Steps, [&](Value *Step) {
+  for (auto [Index, Inner] : enumerate(Listed.Band))
+    collapse(Inner, Body->getArg(1 + Index),
+             map_to_vector(Inner.Steps, [&](Value *Step) {
                return isa<ConstantInt>(Step)
                           ? Step
                           : Inputs.load(B, Body->getArg(FrameStart), Step);
              }));
-  for (const Accumulator &Each : Carried.Accumulators) {
-    if (Each.In)
-      Loop.argument(*Each.In)->replaceAllUsesWith(B.CreateLoad(
-          typeOf(Each.How.Type, B.getContext()), ArgumentFor(Each)));
-    if (&Each != First)
-      accumulate(*Finish, Each, Finish->getOperand(Each.Out),
-                 ArgumentFor(Each));
+  for (const Accumulator &Acc : Carried.Accumulators) {
+    if (Acc.In)
+      Loop.argument(*Acc.In)->replaceAllUsesWith(
+          B.CreateLoad(typeOf(Acc.How.Type, B.getContext()), ArgumentFor(Acc)));
+    if (&Acc != First)
+      accumulate(*Finish, Acc, Finish->getOperand(Acc.Out), ArgumentFor(Acc));
   }
   Finish->eraseFromParent();
-  for (Argument &Each : Source.args())
-    if (!Each.use_empty())
-      Each.replaceAllUsesWith(
-          Inputs.load(B, Body->getArg(FrameStart), Loop.input(&Each).OnHost));
+  for (Argument &Parameter : Source.args())
+    if (!Parameter.use_empty())
+      Parameter.replaceAllUsesWith(Inputs.load(B, Body->getArg(FrameStart),
+                                               Loop.input(&Parameter).OnHost));
   shiftAccesses(Listed, B, Body->getArg(FrameStart));
   B.CreateBr(Start);
   MergeBlockIntoPredecessor(Start);
   estimate(*Body, Listed);
-  for (StoreInst *Each : Listed.Tallies) {
-    IRBuilder<>(Each).CreateAtomicRMW(
-        AtomicRMWInst::Add, Each->getPointerOperand(),
-        cast<User>(Each->getValueOperand())->getOperand(1), Each->getAlign(),
+  for (StoreInst *Store : Listed.Tallies) {
+    IRBuilder<>(Store).CreateAtomicRMW(
+        AtomicRMWInst::Add, Store->getPointerOperand(),
+        cast<User>(Store->getValueOperand())->getOperand(1), Store->getAlign(),
         AtomicOrdering::Monotonic);
-    Each->eraseFromParent();
+    Store->eraseFromParent();
     Scattered = Cost;
   }
 
@@ -267,16 +266,16 @@ Region Kernel::describe(isl::ctx Isl, const Location &Where,
                   .Type = Type});
   };
   Add("its variables", ScalarType::Opaque, FrameBytes);
-  for (const Accumulator &Each : Carried.Accumulators) {
+  for (const Accumulator &Acc : Carried.Accumulators) {
     Reference &Updated =
-        Add(Each.Name, Each.How.Type, accel::bytesOf(Each.How.Type));
+        Add(Acc.Name, Acc.How.Type, accel::bytesOf(Acc.How.Type));
     Updated.Writes = true;
-    Updated.Must = !Each.Position;
-    Updated.Reduction = {Each.How.Op, /*Reorderable=*/true};
-    if (!Each.Position)
+    Updated.Must = !Acc.Position;
+    Updated.Reduction = {Acc.How.Op, /*Reorderable=*/true};
+    if (!Acc.Position)
       continue;
     Updated.Reduction->Position = Own.References.size();
-    Reference &Noted = Add("the position of " + Each.Name, ScalarType::I64, 8);
+    Reference &Noted = Add("the position of " + Acc.Name, ScalarType::I64, 8);
     Noted.Writes = true;
     Noted.Reads = Noted.Must = false;
   }

@@ -39,11 +39,11 @@ Value *bytesOf(Instruction &I) {
 Targets::Targets(const Value *Pointer) {
   SmallVector<const Value *> Objects;
   getUnderlyingObjects(Pointer, Objects, nullptr, /*MaxLookup=*/0);
-  for (const Value *Each : Objects)
-    if (isa<AllocaInst>(Each) || isAllocation(Each))
-      Private.push_back(Each);
+  for (const Value *Object : Objects)
+    if (isa<AllocaInst>(Object) || isAllocation(Object))
+      Private.push_back(Object);
     else
-      MayBeShared |= !isa<ConstantPointerNull, UndefValue>(Each);
+      MayBeShared |= !isa<ConstantPointerNull, UndefValue>(Object);
 }
 
 Origin originOf(const Value *Pointer) {
@@ -122,8 +122,9 @@ void requireDistinctWrites(Iteration &Loop) {
       const Slice Deciding(Body, {Pointer->get(), bytesOf(I)}, I.getParent());
       if (any_of(Deciding.instructions(),
                  [](auto *J) { return isOpaque(*J); }) ||
-          any_of(Body.args(), [&](const Argument &Each) {
-            return !Loop.isInvariant(&Each) && Deciding.contains(&Each);
+          any_of(Body.args(), [&](const Argument &Parameter) {
+            return !Loop.isInvariant(&Parameter) &&
+                   Deciding.contains(&Parameter);
           }))
         continue;
       const Origin From = originOf(*Pointer);
@@ -146,15 +147,15 @@ static void forgetSelfPointers(AllocaInst &Object) {
   const DataLayout &Layout = Object.getDataLayout();
   SmallVector<Instruction *> Addresses = {&Object}, Loads, Kept;
   for (size_t Next = 0; Next < Addresses.size(); ++Next)
-    for (Use &Each : Addresses[Next]->uses()) {
-      auto *I = cast<Instruction>(Each.getUser());
+    for (Use &U : Addresses[Next]->uses()) {
+      auto *I = cast<Instruction>(U.getUser());
       if (isa<GetElementPtrInst>(I))
         Addresses.push_back(I);
       else if (isa<LoadInst>(I))
         Loads.push_back(I);
-      else if (isa<StoreInst>(I) && Each.getOperandNo() == 0)
+      else if (isa<StoreInst>(I) && U.getOperandNo() == 0)
         Kept.push_back(I);
-      else if (!isWrite(Each) && !I->isLifetimeStartOrEnd())
+      else if (!isWrite(U) && !I->isLifetimeStartOrEnd())
         return;
     }
   auto MayBeRead = [&](Instruction *Store) {

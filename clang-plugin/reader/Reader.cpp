@@ -118,14 +118,14 @@ RarePaths Reader::chooseRarePaths(const Slice &Leaving) {
                 Whole = costOf(Loop.body(), [](const Value *) { return true; });
   // Without loads, the runtime can often tell that no iteration takes one.
   const bool IsCheap = 3 * Deciding <= Whole ||
-                       none_of(Listed.Sites, [&](const Survey::Site &Each) {
-                         return Leaving.contains(Each.Pointer->getUser());
+                       none_of(Listed.Sites, [&](const Survey::Site &Site) {
+                         return Leaving.contains(Site.Pointer->getUser());
                        });
   if (IsCheap || !Listed.IsTame || !Carried->Replayed.empty() ||
       any_of(Carried->Accumulators, std::mem_fn(&Accumulator::TakesLast)))
     return RarePaths::AreNotReached;
-  const bool Writes = any_of(Listed.Sites, [](const Survey::Site &Each) {
-    return isWrite(*Each.Pointer);
+  const bool Writes = any_of(Listed.Sites, [](const Survey::Site &Site) {
+    return isWrite(*Site.Pointer);
   });
   if (!Writes && Carried->Accumulators.empty())
     return RarePaths::AreSought;
@@ -247,13 +247,13 @@ void Reader::emitRuns(const ReadLoop &Result, const Kernel &Built) {
       .IfClauseFalse = B.getFalse(),
       .Unreadable =
           B.CreateAnd(B.CreateNot(Memory.AreLoaded), B.CreateIsNotNull(All))};
-  for (const BandLoop &Each : Listed.Band)
-    Asked.Parameters.insert(std::prev(Asked.Parameters.end()), Each.Count);
+  for (const BandLoop &Inner : Listed.Band)
+    Asked.Parameters.insert(std::prev(Asked.Parameters.end()), Inner.Count);
   for (Value *Slot : Built.Slots)
     Asked.Parameters.push_back(B.CreatePtrToInt(Slot, Word));
-  for (const Survey::Array &Each : Listed.Arrays)
+  for (const Survey::Array &Array : Listed.Arrays)
     Asked.Arrays.push_back(
-        {Each.Name, Each.Type, Each.Base ? Each.Base : Records.null()});
+        {Array.Name, Array.Type, Array.Base ? Array.Base : Records.null()});
   if (Original.Note.If) {
     const auto Used = Iteration::liveIns(Original);
     Asked.IfClauseFalse = B.CreateIsNull(B.CreateLoad(
@@ -281,8 +281,8 @@ void Reader::emitRuns(const ReadLoop &Result, const Kernel &Built) {
   Value *Any = B.CreateIsNotNull(Done);
   Carried->writeBack(Any);
   B.when(Any, [&] {
-    for (const Induction &Each : Inductions)
-      Memory.store(Each.Of, Each.after(B, Done));
+    for (const Induction &IV : Inductions)
+      Memory.store(IV.Of, IV.after(B, Done));
   });
   Value *IsOver = B.CreateAnd(Counted.IsWhole, B.CreateICmpEQ(Done, All));
   B.when(B.CreateAnd(Ran, B.CreateNot(IsOver)), [&] {
@@ -307,9 +307,9 @@ void Reader::callBeforeLoop() {
     Arguments.back() = Start.CreateAlloca(Slot->getAllocatedType());
     At.CreateStore(At.CreateLoad(Slot->getAllocatedType(), Slot),
                    Arguments.back());
-    if (any_of(Memory.All, [&](const Cell &Each) {
-          return Each.IsWritten &&
-                 Loop.input(Loop.argument(Each.Base)).Variable == Slot;
+    if (any_of(Memory.All, [&](const Cell &Kept) {
+          return Kept.IsWritten &&
+                 Loop.input(Loop.argument(Kept.Base)).Variable == Slot;
         }))
       Lent.emplace_back(Slot, Arguments.back());
   }
@@ -338,16 +338,16 @@ ReadLoop Reader::read(isl::ctx Isl) {
   if (Inputs->bytes() > MostFrameBytes && !NeedsHost)
     throw Unsupported(
         "it uses too many variables; split it into smaller loops");
-  for (const Function *Each : {Built.Body, Scan, Trace, Find})
-    if (Each)
-      verify(*Each);
+  for (const Function *Generated : {Built.Body, Scan, Trace, Find})
+    if (Generated)
+      verify(*Generated);
 
   ReadLoop Result = {Built.describe(Isl, Given.Whole.Where, Inputs->bytes())};
   Result.Model.LastLine = Given.Whole.LastLine;
   Result.Model.TouchesAnything =
       isOpaque() || Find || Rare != RarePaths::AreNotReached ||
       any_of(Listed.Arrays,
-             [](const Survey::Array &Each) { return !Each.Base; });
+             [](const Survey::Array &Array) { return !Array.Base; });
   accel::verify(Result.Model);
   compile(Result, *Built.Body);
   Built.Body->eraseFromParent();

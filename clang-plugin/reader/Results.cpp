@@ -32,22 +32,22 @@ Accumulator &Results::add(StringRef Name, plan::Reducer How, Value *Initial,
 /// Forgets the new value of each cell that nothing reads after the loop.
 void Results::dropUnread() {
   SmallVector<Cell *> Dropped;
-  for (Cell &Each : Memory.All) {
-    const Argument *Base = Loop.argument(Each.Base);
-    const bool IsPrivate = Each.Clause && !Each.Clause->Op && !Loop.MayResume;
-    if (!Each.Out ||
+  for (Cell &Kept : Memory.All) {
+    const Argument *Base = Loop.argument(Kept.Base);
+    const bool IsPrivate = Kept.Clause && !Kept.Clause->Op && !Loop.MayResume;
+    if (!Kept.Out ||
         (!IsPrivate && (Loop.usesMemoryAt(*Base) ||
                         mayBeSeenLater(Loop.input(Base).Variable, Loop))))
       continue;
-    Loop.finish()->setOperand(*Each.Out,
-                              PoisonValue::get(Each.Initial->getType()));
-    Each.Out.reset();
-    Dropped.push_back(&Each);
+    Loop.finish()->setOperand(*Kept.Out,
+                              PoisonValue::get(Kept.Initial->getType()));
+    Kept.Out.reset();
+    Dropped.push_back(&Kept);
   }
   Loop.simplify();
-  for (const Cell *Each : Dropped)
-    if (!Loop.argument(Each->In)->use_empty())
-      refuse(*Each);
+  for (const Cell *Kept : Dropped)
+    if (!Loop.argument(Kept->In)->use_empty())
+      refuse(*Kept);
 }
 
 static bool allows(const ClauseItem *Clause, Operator Op) {
@@ -159,9 +159,9 @@ Results::Results(Iteration &Loop, Cells &Memory) : Loop(Loop), Memory(Memory) {
   Function &Body = Loop.body();
   restoreSelects(Body);
   SmallVector<const Cell *> Written;
-  for (const Cell &Each : Memory.All)
-    if (Each.Out)
-      Written.push_back(&Each);
+  for (const Cell &Kept : Memory.All)
+    if (Kept.Out)
+      Written.push_back(&Kept);
   auto ChainOf = [&](const Cell *Which) {
     return Chain(*Loop.argument(Which->In),
                  Loop.finish()->getOperandUse(*Which->Out));
@@ -176,46 +176,46 @@ Results::Results(Iteration &Loop, Cells &Memory) : Loop(Loop), Memory(Memory) {
       Effects.push_back(&I);
   const Slice Visible(Body, Effects);
   DenseMap<const Cell *, const Cell *> Leaders;
-  for (const Cell *Each : Written) {
-    if (Visible.contains(Loop.argument(Each->In)))
-      refuse(*Each);
-    const Slice Own(Body, Loop.finish()->getOperand(*Each->Out));
+  for (const Cell *Kept : Written) {
+    if (Visible.contains(Loop.argument(Kept->In)))
+      refuse(*Kept);
+    const Slice Own(Body, Loop.finish()->getOperand(*Kept->Out));
     for (const Cell *Other : Written)
-      if (Other != Each && Own.contains(Loop.argument(Other->In)) &&
-          (!Leaders.try_emplace(Each, Other).second ||
-           !ChainOf(Each).onlyReplaces() ||
-           !ChainOf(Other).leads(ChainOf(Each))))
+      if (Other != Kept && Own.contains(Loop.argument(Other->In)) &&
+          (!Leaders.try_emplace(Kept, Other).second ||
+           !ChainOf(Kept).onlyReplaces() ||
+           !ChainOf(Other).leads(ChainOf(Kept))))
         refuse(*Other);
   }
 
   DenseMap<const Cell *, const Accumulator *> Reduced;
-  for (const Cell *Each : Written) {
-    if (Leaders.contains(Each))
+  for (const Cell *Kept : Written) {
+    if (Leaders.contains(Kept))
       continue;
-    const Chain Steps = ChainOf(Each);
-    if (Loop.argument(Each->In)->use_empty()) {
-      takeLast(*Each);
+    const Chain Steps = ChainOf(Kept);
+    if (Loop.argument(Kept->In)->use_empty()) {
+      takeLast(*Kept);
     } else if (Steps.onlyReplaces()) {
       IRBuilder<> B(Loop.finish());
       Value *Never = B.getInt64(-1);
       Value *When =
           B.CreateSelect(Steps.buildWasReplaced(), Loop.number(), Never);
       const Accumulator &Latest =
-          add(nameOf(*Each), {Operator::Max, ScalarType::I64}, Never,
+          add(nameOf(*Kept), {Operator::Max, ScalarType::I64}, Never,
               Loop.addResult(When));
-      replay(*Each, ChainOf(Each), Latest);
-    } else if (reduce(*Each, Steps,
-                      is_contained(make_second_range(Leaders), Each))) {
-      Reduced[Each] = &Accumulators.back();
+      replay(*Kept, ChainOf(Kept), Latest);
+    } else if (reduce(*Kept, Steps,
+                      is_contained(make_second_range(Leaders), Kept))) {
+      Reduced[Kept] = &Accumulators.back();
     } else {
-      refuse(*Each);
+      refuse(*Kept);
     }
   }
-  for (const Cell *Each : Written)
-    if (const Cell *Leader = Leaders.lookup(Each)) {
+  for (const Cell *Kept : Written)
+    if (const Cell *Leader = Leaders.lookup(Kept)) {
       if (!Reduced.contains(Leader))
         refuse(*Leader);
-      replay(*Each, ChainOf(Each), *Reduced[Leader]);
+      replay(*Kept, ChainOf(Kept), *Reduced[Leader]);
     }
 }
 
@@ -253,8 +253,8 @@ void Results::writeBack(Value *Any) {
     B.when(B.CreateAnd(Any, B.CreateIsNotNeg(Winner)), [&] {
       Value *Slot = B.temporary(16, 16, "replayed");
       prepareLoads(*Replay);
-      inlineAndErase(B, *Replay, [&](Argument &Each) {
-        return Each.getArgNo() ? Loop.input(&Each).OnHost : Winner;
+      inlineAndErase(B, *Replay, [&](Argument &Parameter) {
+        return Parameter.getArgNo() ? Loop.input(&Parameter).OnHost : Winner;
       });
       for (CallInst *Record : placeholders(*B.GetInsertBlock()->getParent(),
                                            Placeholder::Record)) {

@@ -74,9 +74,10 @@ bool callsOnlyRoutines(const Function &Body) {
 }
 
 void listPointers(Iteration &Loop, Survey &Listed) {
-  for (Argument &Each : Loop.body().args())
-    if (Each.getType()->isPointerTy() && !Each.use_empty())
-      Listed.Arrays.push_back({Loop.input(&Each).Name, Loop.input(&Each).OnHost,
+  for (Argument &Parameter : Loop.body().args())
+    if (Parameter.getType()->isPointerTy() && !Parameter.use_empty())
+      Listed.Arrays.push_back({Loop.input(&Parameter).Name,
+                               Loop.input(&Parameter).OnHost,
                                ScalarType::Opaque});
 }
 

@@ -15,10 +15,11 @@ namespace accel::reader {
 /// The least or the greatest that \p Value is in \p L, or null.
 static const SCEV *extremeIn(const llvm::Loop &L, Value *Value, bool IsLeast,
                              ScalarEvolution &SE) {
-  const SCEV *Each = SE.getSCEV(Value), *Count = SE.getBackedgeTakenCount(&L);
-  if (SE.isLoopInvariant(Each, &L))
-    return Each;
-  const auto *Steps = dyn_cast<SCEVAddRecExpr>(Each);
+  const SCEV *Evolved = SE.getSCEV(Value),
+             *Count = SE.getBackedgeTakenCount(&L);
+  if (SE.isLoopInvariant(Evolved, &L))
+    return Evolved;
+  const auto *Steps = dyn_cast<SCEVAddRecExpr>(Evolved);
   if (!Steps || Steps->getLoop() != &L || !Steps->isAffine() ||
       isa<SCEVCouldNotCompute>(Count))
     return nullptr;
@@ -38,12 +39,13 @@ static bool hoistRecord(CallInst &Record, const llvm::Loop &L,
   SCEVExpander Expander(SE, "", /*PreserveLCSSA=*/false);
   const std::array Bounds = {extremeIn(L, Record.getOperand(1), true, SE),
                              extremeIn(L, Record.getOperand(2), false, SE)};
-  if (!all_of(Bounds, [&](const SCEV *Each) {
-        return Each && Expander.isSafeToExpandAt(Each, Before);
+  if (!all_of(Bounds, [&](const SCEV *Bound) {
+        return Bound && Expander.isSafeToExpandAt(Bound, Before);
       }))
     return false;
-  for (auto [Index, Each] : enumerate(Bounds))
-    Record.setOperand(1 + Index, Expander.expandCodeFor(Each, nullptr, Before));
+  for (auto [Index, Bound] : enumerate(Bounds))
+    Record.setOperand(1 + Index,
+                      Expander.expandCodeFor(Bound, nullptr, Before));
   Record.moveBefore(Before->getIterator());
   return true;
 }
@@ -51,8 +53,8 @@ static bool hoistRecord(CallInst &Record, const llvm::Loop &L,
 /// Whether all iterations of \p L record the same.
 static bool repeatsItself(const llvm::Loop &L) {
   SetVector<const Instruction *> Varying;
-  for (const PHINode &Each : L.getHeader()->phis())
-    Varying.insert(&Each);
+  for (const PHINode &Phi : L.getHeader()->phis())
+    Varying.insert(&Phi);
   for (size_t Next = 0; Next < Varying.size(); ++Next) {
     const Instruction *I = Varying[Next];
     if (!L.contains(I) || I->mayHaveSideEffects() ||
@@ -105,10 +107,10 @@ public:
   /// Emits \p Part, and erases it.
   void iterate(Function &Part, Value *Number) {
     IRBuilder<> Start(&F.getEntryBlock(), F.getEntryBlock().begin());
-    inlineAndErase(*this, Part, [&](Argument &Each) {
-      return Each.getArgNo()
-                 ? Inputs.load(Start, F.getArg(0), Loop.input(&Each).OnHost)
-                 : Number;
+    inlineAndErase(*this, Part, [&](Argument &Parameter) {
+      return Parameter.getArgNo() ? Inputs.load(Start, F.getArg(0),
+                                                Loop.input(&Parameter).OnHost)
+                                  : Number;
     });
   }
   /// The same for each number from the second argument up to the third.

@@ -90,19 +90,19 @@ void Candidate::addFill(Use &Pointer) {
 }
 
 std::optional<Limits> Candidate::cover(Use &Pointer, const Instruction &When) {
-  SmallVector<Fill> Ready(make_filter_range(Fills, [&](const Fill &Each) {
-    return Each.precedes(When, Known.Dominators);
+  SmallVector<Fill> Ready(make_filter_range(Fills, [&](const Fill &Filled) {
+    return Filled.precedes(When, Known.Dominators);
   }));
   if (Ready.empty())
     return std::nullopt;
   // One run, from the first fill and those that certainly touch it.
   Fill Run = Ready.front();
   for (size_t Round = 0; Round < Ready.size(); ++Round)
-    for (const Fill &Each : Ready)
-      if (SE.isKnownPredicate(CmpInst::ICMP_SLE, Each.Begin, Run.End) &&
-          SE.isKnownPredicate(CmpInst::ICMP_SLE, Run.Begin, Each.End))
-        Run = {SE.getSMinExpr(Run.Begin, Each.Begin),
-               SE.getSMaxExpr(Run.End, Each.End)};
+    for (const Fill &Filled : Ready)
+      if (SE.isKnownPredicate(CmpInst::ICMP_SLE, Filled.Begin, Run.End) &&
+          SE.isKnownPredicate(CmpInst::ICMP_SLE, Run.Begin, Filled.End))
+        Run = {SE.getSMinExpr(Run.Begin, Filled.Begin),
+               SE.getSMaxExpr(Run.End, Filled.End)};
 
   const BasicBlock &Block = *cast<Instruction>(Pointer.getUser())->getParent();
   Limits Needs;
@@ -135,13 +135,12 @@ static std::optional<SmallVector<Use *>> accessesThrough(Argument &Base) {
   SetVector<Value *> Addresses;
   Addresses.insert(&Base);
   for (size_t Next = 0; Next < Addresses.size(); ++Next)
-    for (Use &Each : Addresses[Next]->uses())
-      if (auto *I = cast<Instruction>(Each.getUser());
-          isa<GetElementPtrInst>(I))
+    for (Use &U : Addresses[Next]->uses())
+      if (auto *I = cast<Instruction>(U.getUser()); isa<GetElementPtrInst>(I))
         Addresses.insert(I);
-      else if (is_contained(pointersOf(*I), &Each) ||
+      else if (is_contained(pointersOf(*I), &U) ||
                (isa<CallBase>(I) && isOpaque(*I)))
-        Found.push_back(&Each);
+        Found.push_back(&U);
       else
         return std::nullopt;
   return Found;
@@ -174,18 +173,19 @@ std::vector<Scratch> findScratch(Iteration &Loop, const Cells &Memory,
                    mayBeSeenLater(Variable, Loop) ||
                        outlivesRun(Variable, Loop.Original)};
     Candidate Filled(Loop, Known, Linear, Conditions, Bytes);
-    for (Use *Each : *Accesses)
-      if (isWrite(*Each))
-        Filled.addFill(*Each);
-    auto IsCovered = [&](Use *Each) {
-      const auto &I = *cast<Instruction>(Each->getUser());
-      if (isWrite(*Each) && !Own.IsShared)
+    for (Use *Pointer : *Accesses)
+      if (isWrite(*Pointer))
+        Filled.addFill(*Pointer);
+    auto IsCovered = [&](Use *Pointer) {
+      const auto &I = *cast<Instruction>(Pointer->getUser());
+      if (isWrite(*Pointer) && !Own.IsShared)
         return true;
-      if (Own.IsShared && isOpaque(I) && !Filled.cover(*Each, *Loop.finish()))
+      if (Own.IsShared && isOpaque(I) &&
+          !Filled.cover(*Pointer, *Loop.finish()))
         return false;
       // The last iteration must replace all that the others have written.
       std::optional<Limits> Needs =
-          Filled.cover(*Each, isWrite(*Each) ? *Loop.finish() : I);
+          Filled.cover(*Pointer, isWrite(*Pointer) ? *Loop.finish() : I);
       if (Needs)
         Own.Needs.emplace_back(I.getParent(), *Needs);
       return Needs.has_value();

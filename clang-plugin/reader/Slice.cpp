@@ -23,8 +23,8 @@ void Slice::addControl(const BasicBlock &Block) {
   ReverseIDFCalculator Frontier(PostDominators);
   Frontier.setDefiningBlocks(One);
   Frontier.calculate(Deciding);
-  for (BasicBlock *Each : Deciding)
-    Live.insert(Each->getTerminator());
+  for (BasicBlock *Decider : Deciding)
+    Live.insert(Decider->getTerminator());
 }
 
 /// Adds whatever changes or frees the private objects at \p Pointer.
@@ -83,9 +83,10 @@ bool Slice::makeRepeatable() {
 void inlineAndErase(BodyBuilder &B, Function &Callee,
                     function_ref<Value *(Argument &)> Actual) {
   CallInst *Call = B.CreateCall(
-      &Callee, map_to_vector(Callee.args(), [&](Argument &Each) -> Value * {
-        return Each.use_empty() ? PoisonValue::get(Each.getType())
-                                : Actual(Each);
+      &Callee,
+      map_to_vector(Callee.args(), [&](Argument &Parameter) -> Value * {
+        return Parameter.use_empty() ? PoisonValue::get(Parameter.getType())
+                                     : Actual(Parameter);
       }));
   BasicBlock *After = B.newBlock("after");
   B.CreateBr(After);

@@ -109,8 +109,9 @@ accel_form Survey::Lister::encode(const Form &Value) {
 void Survey::Lister::encode(const Limits &Needs, auto &Owner) {
   Owner.first_limit = std::ssize(Into.Limited);
   Owner.limit_count = std::ssize(Needs);
-  for (const Limit &Each : Needs)
-    Into.Limited.push_back({encode(Each.Value), Each.Least, Each.Greatest});
+  for (const Limit &Needed : Needs)
+    Into.Limited.push_back(
+        {encode(Needed.Value), Needed.Least, Needed.Greatest});
 }
 
 int64_t Survey::Lister::arrayFor(const SCEV *Base, Origin From,
@@ -149,8 +150,8 @@ void Survey::Lister::addTerms(Address &Sum, const SCEV *Term,
   if (addIfLinear(Sum, Term, Block, Inner))
     return;
   if (isa<SCEVAddExpr>(Term)) {
-    for (const SCEV *Each : Term->operands())
-      addTerms(Sum, Each, Block);
+    for (const SCEV *Operand : Term->operands())
+      addTerms(Sum, Operand, Block);
     return;
   }
   if (const auto *Steps = dyn_cast<SCEVAddRecExpr>(Term);
@@ -293,17 +294,18 @@ void Survey::Lister::addBand() {
 bool Survey::Lister::addScratch(const Cells &Memory) {
   const std::vector<Scratch> Found =
       findScratch(Loop, Memory, Known, Linear, Conditions);
-  for (const Scratch &Each : Found) {
-    const Input &Variable = Loop.input(Loop.argument(Each.Base));
-    for (const auto &[Block, Needs] : Each.Needs) {
+  for (const Scratch &Private : Found) {
+    const Input &Variable = Loop.input(Loop.argument(Private.Base));
+    for (const auto &[Block, Needs] : Private.Needs) {
       accel_access &Made = Into.add(Variable.Name, ACCEL_ACCESS_SCRATCH);
       Made.guard = indexOf(Conditions.of(*Block).Innermost);
       encode(Needs, Made);
     }
-    if (Each.IsShared)
-      Into.addMoved(Variable.Name, Variable.OnHost, Each.Bytes,
+    if (Private.IsShared)
+      Into.addMoved(Variable.Name, Variable.OnHost, Private.Bytes,
                     /*Writes=*/true);
-    Loop.makePrivate(*Loop.argument(Each.Base), Loop.Host.getInt64(Each.Bytes));
+    Loop.makePrivate(*Loop.argument(Private.Base),
+                     Loop.Host.getInt64(Private.Bytes));
   }
   return any_of(Found, std::mem_fn(&Scratch::IsShared));
 }
@@ -356,10 +358,10 @@ void Survey::Lister::addAccesses(bool MayCollapse) {
 }
 
 Survey::Lister::~Lister() {
-  for (const Guards::Guard &Each : Conditions.All)
-    encode(Each.Needs,
-           Into.Guarded.emplace_back(indexOf(Each.Outer), Each.Kind, Each.Depth,
-                                     encode(Each.Value)));
+  for (const Guards::Guard &Guard : Conditions.All)
+    encode(Guard.Needs,
+           Into.Guarded.emplace_back(indexOf(Guard.Outer), Guard.Kind,
+                                     Guard.Depth, encode(Guard.Value)));
 }
 
 bool Survey::addScratch(const Cells &Memory) {
@@ -390,20 +392,20 @@ static const LoadInst *tallyOf(const User &Access) {
 
 void Survey::findHistograms() {
   for (auto [Index, Bins] : enumerate(Arrays)) {
-    const auto Own = to_vector(make_filter_range(Sites, [&](const Site &Each) {
-      return arrayOf(Each) == int64_t(Index);
+    const auto Own = to_vector(make_filter_range(Sites, [&](const Site &Made) {
+      return arrayOf(Made) == int64_t(Index);
     }));
     SmallVector<StoreInst *> Stores;
-    for (const Site &Each : Own)
-      if (Accesses[Each.Access].scanned >= 0 &&
+    for (const Site &Made : Own)
+      if (Accesses[Made.Access].scanned >= 0 &&
           Bins.Type != ScalarType::Opaque && Bins.Base &&
-          tallyOf(*Each.Pointer->getUser()))
-        Stores.push_back(cast<StoreInst>(Each.Pointer->getUser()));
+          tallyOf(*Made.Pointer->getUser()))
+        Stores.push_back(cast<StoreInst>(Made.Pointer->getUser()));
     if (2 * Stores.size() != Own.size())
       continue;
     append_range(Tallies, Stores);
-    for (const Site &Each : Own)
-      Accesses[Each.Access].flags |= ACCEL_ACCESS_COMMUTES;
+    for (const Site &Made : Own)
+      Accesses[Made.Access].flags |= ACCEL_ACCESS_COMMUTES;
   }
 }
 
@@ -423,13 +425,13 @@ void Survey::addCells(const Cells &Memory) {
         mayBeSeenLater(Original.Variable, Loop))
       if (auto Bytes = sizeOf(Original.Variable, Loop.body().getDataLayout()))
         addMoved(Original.Name, Original.OnHost, *Bytes, /*Writes=*/true);
-  for (const Cell &Each : Memory.All) {
-    if (!Memory.mayBeAliased(Each))
+  for (const Cell &Kept : Memory.All) {
+    if (!Memory.mayBeAliased(Kept))
       continue;
-    addMoved(Loop.input(Loop.argument(Each.Base)).Name, Each.Address,
-             Each.Bytes, Each.IsWritten);
+    addMoved(Loop.input(Loop.argument(Kept.Base)).Name, Kept.Address,
+             Kept.Bytes, Kept.IsWritten);
     // What all iterations read, none of them writes, unless to its own copy.
-    if (Loop.Original.Note.IsIndependent && Each.IsCertain && !Each.IsWritten)
+    if (Loop.Original.Note.IsIndependent && Kept.IsCertain && !Kept.IsWritten)
       Accesses.back().flags = 0;
   }
 }
@@ -492,9 +494,9 @@ void Survey::noteSteering(const Slice &Early, bool IsRelied) {
 }
 
 void Survey::noteReplayed(const Value *Load) {
-  for (const Site &Each : Sites)
-    if (Each.Pointer->getUser() == Load)
-      Accesses[Each.Access].flags |=
+  for (const Site &Made : Sites)
+    if (Made.Pointer->getUser() == Load)
+      Accesses[Made.Access].flags |=
           ACCEL_ACCESS_EXCLUSIVE | ACCEL_ACCESS_MOVED;
 }
 
@@ -504,15 +506,15 @@ Constant *Survey::describe(Descriptors &Records, int64_t Flags,
                            Function *Find) const {
   auto WordsOf = [&]<typename Record>(const std::vector<Record> &All) {
     std::vector<Constant *> Words;
-    for (const Record &Each : All)
+    for (const Record &Item : All)
       for (int64_t Word :
-           std::bit_cast<std::array<int64_t, sizeof(Record) / 8>>(Each))
+           std::bit_cast<std::array<int64_t, sizeof(Record) / 8>>(Item))
         Words.push_back(Records.number(Word));
     return Words;
   };
   std::vector<accel_access> Placed = Accesses;
-  for (accel_access &Each : Placed)
-    Each.array += Each.array < 0 ? 0 : FirstArray;
+  for (accel_access &Made : Placed)
+    Made.array += Made.array < 0 ? 0 : FirstArray;
   std::vector<Constant *> Listed = WordsOf(Placed);
   static_assert(offsetof(accel_access, name) == 0);
   for (auto [Index, Name] : enumerate(Names))

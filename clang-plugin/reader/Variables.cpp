@@ -19,17 +19,17 @@ struct Uses {
 } // namespace
 
 void Uses::add(const Value &Pointer) {
-  for (const Use &Each : Pointer.uses()) {
-    const auto *I = cast<Instruction>(Each.getUser());
+  for (const Use &U : Pointer.uses()) {
+    const auto *I = cast<Instruction>(U.getUser());
     const bool IsMemory = isa<MemIntrinsic>(I);
     if (isa<GetElementPtrInst>(I))
       add(*I);
     // A region's kernels do only what its original code is seen to do.
     else if (isa<PtrToIntInst>(I))
       Escapes |= !all_of(I->users(), fillsFrame);
-    else if (isa<LoadInst>(I) || (IsMemory && Each.getOperandNo() == 1))
+    else if (isa<LoadInst>(I) || (IsMemory && U.getOperandNo() == 1))
       Reads.insert(I);
-    else if (!IsMemory && !(isa<StoreInst>(I) && Each.getOperandNo() == 1))
+    else if (!IsMemory && !(isa<StoreInst>(I) && U.getOperandNo() == 1))
       Escapes |= !I->isLifetimeStartOrEnd() && !isLoopNote(I);
   }
 }
@@ -73,8 +73,8 @@ bool mayBeSeenLater(const Value *Variable, const Iteration &Loop) {
   if (isUnaliased(Local))
     return isReadLater(*Local, Loop);
   return !Local || Loop.MayResume ||
-         any_of(Local->users(), [&](const User *Each) {
-           const auto *I = cast<Instruction>(Each);
+         any_of(Local->users(), [&](const User *Consumer) {
+           const auto *I = cast<Instruction>(Consumer);
            return !Loop.Original.Blocks.contains(I) &&
                   !I->isLifetimeStartOrEnd();
          });

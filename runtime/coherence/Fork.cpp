@@ -31,9 +31,9 @@ static void beforeFork() {
              ScopedLock::acquire(ScopedLock::Devices)};
   orFatal(NoSite, [] {
     emuDevice(); // The child must not find another thread creating it.
-    for (const auto &Each : mappingsOnDevices())
-      if (Each->home()->kind() == Target::Cuda)
-        Each->unload(Each->span(), inheritance()[Each], NoSite);
+    for (const auto &Mapped : mappingsOnDevices())
+      if (Mapped->home()->kind() == Target::Cuda)
+        Mapped->unload(Mapped->span(), inheritance()[Mapped], NoSite);
   });
   ScopedLock::acquire(ScopedLock::Tables);
 }
@@ -57,12 +57,12 @@ static void inChild() {
   forgetOtherUserThreads();
   freeOtherThreadsMemory();
   abandonCuda();
-  for (const auto &[Each, Staged] : inheritance())
+  for (const auto &[Mapped, Staged] : inheritance())
     try {
       if (Staged.Bytes.empty())
-        Each->abandonDevice();
+        Mapped->abandonDevice();
       else
-        Each->moveTo(emuDevice(), Staged, NoSite);
+        Mapped->moveTo(emuDevice(), Staged, NoSite);
     } catch (const DeviceError &) { // NOLINT(bugprone-empty-catch)
       // It is in host memory instead.
     }

@@ -20,8 +20,8 @@ void fetchInputs(const Footprint &Array, const accel_site &Site) {
 
 void forgetCopies() {
   auto Lock = lockDevices();
-  for (const auto &Each : mappingsOnDevices())
-    Each->forgetCopies();
+  for (const auto &Mapped : mappingsOnDevices())
+    Mapped->forgetCopies();
 }
 
 /// A base may lie outside the mapping that its subscripts reach, so it rules
@@ -59,10 +59,10 @@ HostAccess::HostAccess(const accel_request &Request, By Code)
   auto Lock = lockDevices();
   bool IsConfined = Code == By::Kernels && speculates(Request);
   if (!IsConfined && !canGoByBoxes(Request)) {
-    for (auto &Each : mappingsOnDevices())
-      if (mayReach(Request, *Each)) {
-        Each->lend(Site);
-        Borrowed.push_back(std::move(Each));
+    for (auto &Mapped : mappingsOnDevices())
+      if (mayReach(Request, *Mapped)) {
+        Mapped->lend(Site);
+        Borrowed.push_back(std::move(Mapped));
       }
     return;
   }
@@ -72,8 +72,8 @@ HostAccess::HostAccess(const accel_request &Request, By Code)
     if (!Array.Written.empty())
       Written.push_back(std::move(Array.Written));
   }
-  for (const Box &Each : Written)
-    invalidateOnDevice(Each, Site);
+  for (const Box &Part : Written)
+    invalidateOnDevice(Part, Site);
 }
 
 void HostAccess::finish() {
@@ -86,10 +86,10 @@ void HostAccess::finish() {
     return;
   auto Lock = lockDevices();
   // Again, as another thread may have sent these bytes along with its own.
-  for (const Box &Each : std::exchange(Written, {}))
-    invalidateOnDevice(Each, Site);
-  for (const auto &Each : std::exchange(Borrowed, {}))
-    Each->reclaim(Site);
+  for (const Box &Part : std::exchange(Written, {}))
+    invalidateOnDevice(Part, Site);
+  for (const auto &Mapped : std::exchange(Borrowed, {}))
+    Mapped->reclaim(Site);
 }
 
 } // namespace accel::runtime

@@ -42,8 +42,8 @@ bool Mapping::covers(const Box &Shape) const {
 /// The oldest one, so that an exit finds the one that its enter found.
 std::vector<Mapping::Section>::iterator
 Mapping::sectionAround(const RangeSet &Bytes) {
-  return std::ranges::find_if(Sections, [&](const Section &Each) {
-    return Each.Bytes.contains(Bytes);
+  return std::ranges::find_if(Sections, [&](const Section &Live) {
+    return Live.Bytes.contains(Bytes);
   });
 }
 
@@ -70,13 +70,13 @@ void Mapping::exit(const RangeSet &Bytes, bool CopiesBack,
   auto Around = sectionAround(Bytes);
   const Section *Only = Around == Sections.end() ? nullptr : &*Around;
   RangeSet Ended;
-  for (Section &Each : Sections) {
-    bool IsNamed = Only ? &Each == Only : !(Each.Bytes & Bytes).empty();
-    if (IsNamed && --Each.References == 0)
-      Ended |= Each.Bytes;
+  for (Section &Live : Sections) {
+    bool IsNamed = Only ? &Live == Only : !(Live.Bytes & Bytes).empty();
+    if (IsNamed && --Live.References == 0)
+      Ended |= Live.Bytes;
   }
   if (!std::erase_if(Sections,
-                     [](const Section &Each) { return !Each.References; }))
+                     [](const Section &Live) { return !Live.References; }))
     return;
   fetch(Ended & Wanted, Site);
   settle(Ended & Wanted);
@@ -99,8 +99,8 @@ void Mapping::forget(Range Memory) {
 /// Gives up what is in Ended and in no section that is left.
 void Mapping::trimToSections(const RangeSet &Ended) {
   Extent = {};
-  for (const Section &Each : Sections)
-    Extent |= Each.Bytes;
+  for (const Section &Live : Sections)
+    Extent |= Live.Bytes;
   invalidate(Ended - Extent);
   settle(Ended - Extent);
 }
@@ -359,19 +359,19 @@ void Mapping::lend(const accel_site &Site) {
   }
   fetch(Span, Site);
   invalidate(Span);
-  for (HostSnapshot &Each : Snapshots)
-    if (!Each.Fetched)
-      Each.Fetched = gather(Each.Shape);
+  for (HostSnapshot &Snapshot : Snapshots)
+    if (!Snapshot.Fetched)
+      Snapshot.Fetched = gather(Snapshot.Shape);
 }
 
 /// Makes the device's copy of a loan the current one again. What has been
 /// settled may be in use by another thread, and is not touched.
-void Mapping::restoreDeviceCopy(const HostSnapshot &Each,
+void Mapping::restoreDeviceCopy(const HostSnapshot &Snapshot,
                                 const accel_site &Site) {
-  RangeSet Owed = RangeSet(Each.Shape) & Lent, Changed;
+  RangeSet Owed = RangeSet(Snapshot.Shape) & Lent, Changed;
   auto ForEachOwed = [&](auto Visit) {
     size_t RunOffset = 0;
-    Each.Shape.forEachRun([&](Range Run) {
+    Snapshot.Shape.forEachRun([&](Range Run) {
       RangeSet Parts = Owed & Run;
       for (Range Part : Parts)
         Visit(Part, RunOffset + (Part.Begin - Run.Begin));
@@ -379,7 +379,7 @@ void Mapping::restoreDeviceCopy(const HostSnapshot &Each,
     });
   };
   auto IsAsLent = [&](Range Part, size_t Offset) {
-    return std::memcmp(pointerTo(Part.Begin), &Each.Fetched[Offset],
+    return std::memcmp(pointerTo(Part.Begin), &Snapshot.Fetched[Offset],
                        Part.size()) == 0;
   };
 
@@ -396,9 +396,9 @@ void Mapping::restoreDeviceCopy(const HostSnapshot &Each,
       Range Piece = {At,
                      std::min(At + Step - (At - Span.Begin) % Step, Part.End)};
       if (IsAsLent(Piece, Offset) &&
-          std::memcmp(pointerTo(At), &Each.Displaced[Offset], Piece.size()) !=
-              0)
-        std::memcpy(pointerTo(At), &Each.Displaced[Offset], Piece.size());
+          std::memcmp(pointerTo(At), &Snapshot.Displaced[Offset],
+                      Piece.size()) != 0)
+        std::memcpy(pointerTo(At), &Snapshot.Displaced[Offset], Piece.size());
       At = Piece.End;
       Offset += Piece.size();
     }
@@ -413,8 +413,8 @@ void Mapping::reclaim(const accel_site &Site) {
   if (--Borrowers)
     return;
   try {
-    for (const HostSnapshot &Each : Snapshots)
-      restoreDeviceCopy(Each, Site);
+    for (const HostSnapshot &Snapshot : Snapshots)
+      restoreDeviceCopy(Snapshot, Site);
   } catch (const DeviceError &Error) {
     // What was not repaid stays current on the host.
     home()->Retired = true;

@@ -160,7 +160,7 @@ private:
   RangeSet unsent(Range Window) const;
   void downloadOrEnd(const Box &Piece, std::byte *Contents,
                      const accel_site &Site) const;
-  void restoreDeviceCopy(const HostSnapshot &Each, const accel_site &Site);
+  void restoreDeviceCopy(const HostSnapshot &Snapshot, const accel_site &Site);
 
   Range Span;
   std::string Name;

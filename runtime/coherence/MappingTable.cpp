@@ -126,10 +126,10 @@ void mapSection(const Box &Section, const char *Name, size_t ElementBytes,
 
 void unmapSection(const RangeSet &Bytes, bool CopiesBack,
                   const accel_site &Site) {
-  for (const auto &Each : mappingsIn(Bytes.hull())) {
-    Each->exit(Bytes, CopiesBack, Site);
-    if (Each->extent().empty())
-      retire(*Each);
+  for (const auto &Mapped : mappingsIn(Bytes.hull())) {
+    Mapped->exit(Bytes, CopiesBack, Site);
+    if (Mapped->extent().empty())
+      retire(*Mapped);
   }
 }
 
@@ -142,26 +142,26 @@ void forgetMemory(Range Memory) {
 }
 
 void fetchToHost(const Box &Shape, const accel_site &Site) {
-  for (const auto &Each : mappingsIn(Shape.hull())) {
-    if (!Each->home())
+  for (const auto &Mapped : mappingsIn(Shape.hull())) {
+    if (!Mapped->home())
       continue;
     RangeSet Bytes = RangeSet::around(Shape);
-    Each->fetch(Bytes, Site);
-    Each->settle(Bytes);
+    Mapped->fetch(Bytes, Site);
+    Mapped->settle(Bytes);
   }
 }
 
 void invalidateOnDevice(const Box &Shape, const accel_site &Site) {
-  for (const auto &Each : mappingsIn(Shape.hull())) {
-    if (!Each->home())
+  for (const auto &Mapped : mappingsIn(Shape.hull())) {
+    if (!Mapped->home())
       continue;
     RangeSet Bytes = RangeSet::around(Shape);
     // A region on the device may have written between the runs meanwhile.
-    if (!RangeSet::canList(Shape) && !Each->newerOnDevice(Bytes).empty())
+    if (!RangeSet::canList(Shape) && !Mapped->newerOnDevice(Bytes).empty())
       Bytes = RangeSet(Shape);
-    Each->invalidate(Bytes);
-    Each->settle(Bytes);
-    Each->flushIfPinned(Site);
+    Mapped->invalidate(Bytes);
+    Mapped->settle(Bytes);
+    Mapped->flushIfPinned(Site);
   }
 }
 

@@ -148,15 +148,15 @@ static std::list<Mirror> &mirrors() {
 }
 
 void flushMirrors(Range Part) {
-  for (Mirror &Each : mirrors())
-    if (!(Each.Span & Part).empty())
-      Each.flush(Each.Span & Part);
+  for (Mirror &Open : mirrors())
+    if (!(Open.Span & Part).empty())
+      Open.flush(Open.Span & Part);
 }
 
 void refreshMirrors(Range Part) {
-  for (Mirror &Each : mirrors())
-    if (!(Each.Span & Part).empty())
-      Each.refresh(Each.Span & Part);
+  for (Mirror &Open : mirrors())
+    if (!(Open.Span & Part).empty())
+      Open.refresh(Open.Span & Part);
 }
 
 static Mirror &openMirror(Range Span, Device &Home, Purpose Why) {
@@ -176,7 +176,7 @@ static void closeMirror(Mirror &Which) {
     if (Other.Users)
       Shared |= pagesAround(Other.Span);
   Which.close(Shared);
-  mirrors().remove_if([](const Mirror &Each) { return !Each.Users; });
+  mirrors().remove_if([](const Mirror &Open) { return !Open.Users; });
 }
 
 [[noreturn]] static void failToCopy(const accel_region &Region, int64_t Array,
@@ -208,10 +208,10 @@ void MirroredArrays::add(const accel_request &Request, int64_t Array,
   Home.awaitUser();
   if (Pointer.IsManaged)
     return;
-  const accel_array &Each = Request.arrays[Array];
+  const accel_array &Given = Request.arrays[Array];
   Range Wanted = Pointer.Reserved;
   if (HasBoxes)
-    Wanted = Wanted & hullOf(Each, Each.touched, Region.arrays[Array].rank);
+    Wanted = Wanted & hullOf(Given, Given.touched, Region.arrays[Array].rank);
   // A reservation may be backed by several allocations, side by side.
   Address At = Inside;
   while (At > Wanted.Begin && isCudaMemory(Home.allocationAt(At).Begin - 1))
@@ -228,12 +228,12 @@ void MirroredArrays::add(const accel_request &Request, int64_t Array,
 
 void MirroredArrays::finish() {
   auto Lock = lockDevices();
-  for (const Use &Each : std::exchange(Uses, {}))
+  for (const Use &Used : std::exchange(Uses, {}))
     try {
-      Each.Of->flush(Each.Part);
-      closeMirror(*Each.Of);
+      Used.Of->flush(Used.Part);
+      closeMirror(*Used.Of);
     } catch (const DeviceError &Error) {
-      failToCopy(Region, Each.Array, Error);
+      failToCopy(Region, Used.Array, Error);
     }
 }
 
@@ -244,14 +244,14 @@ Address MirroredArrays::shiftOf(int64_t Array) const {
 
 void MirroredArrays::requireInPlace(const accel_request &Request,
                                     const char *Why) const {
-  for (const Use &Each : Uses) {
-    if (!Each.Of->Shift)
+  for (const Use &Used : Uses) {
+    if (!Used.Of->Shift)
       continue;
     std::string Text =
         format("'%s' is in CUDA's memory, at an address that the host cannot "
                "map, but the region has to run on the host: %s",
-               Region.arrays[Each.Array].name, Why);
-    if (knowsBoxes(Request) && Request.arrays[Each.Array].readable)
+               Region.arrays[Used.Array].name, Why);
+    if (knowsBoxes(Request) && Request.arrays[Used.Array].readable)
       fatal(Region.site, Text);
     if (!RegionState::of(Region).WarnedOfCudaArray.exchange(true))
       warn(Region.site, Text);

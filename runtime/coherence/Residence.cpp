@@ -91,8 +91,8 @@ void reside(const Footprint &Array, const accel_site &Site) {
 }
 
 bool isResident(Range Bytes) {
-  return std::ranges::any_of(residences(), [&](const Residence *Each) {
-    return !(Each->Kept & Bytes).empty();
+  return std::ranges::any_of(residences(), [&](const Residence *Open) {
+    return !(Open->Kept & Bytes).empty();
   });
 }
 

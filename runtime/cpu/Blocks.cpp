@@ -38,10 +38,10 @@ static void freeOwnMemory() {
 
 void freeOtherThreadsMemory() {
   auto Lock = lockTables();
-  std::erase_if(allMemory(), [](void *Each) {
-    if (Each == OwnMemory)
+  std::erase_if(allMemory(), [](void *Memory) {
+    if (Memory == OwnMemory)
       return false;
-    std::free(Each);
+    std::free(Memory);
     return true;
   });
 }

@@ -80,8 +80,8 @@ static void intercept(Interception &Fault, bool EvenUnhandled) {
 
 void interceptHandledFaults(SignalFilter *Filter) {
   CurrentFilter = Filter;
-  for (Interception &Each : Faults)
-    intercept(Each, /*EvenUnhandled=*/false);
+  for (Interception &Fault : Faults)
+    intercept(Fault, /*EvenUnhandled=*/false);
 }
 
 void interceptFault(int Number, SignalFilter *Filter) {
@@ -90,14 +90,14 @@ void interceptFault(int Number, SignalFilter *Filter) {
 }
 
 void stopInterceptingFaults() {
-  for (Interception &Each : Faults) {
-    if (!Each.IsActive)
+  for (Interception &Fault : Faults) {
+    if (!Fault.IsActive)
       continue;
     struct sigaction Found = {};
-    sigaction(Each.Number, &Each.OfProgram, &Found);
+    sigaction(Fault.Number, &Fault.OfProgram, &Found);
     if (Found.sa_sigaction != onSignal)
-      sigaction(Each.Number, &Found, nullptr);
-    Each.IsActive = false;
+      sigaction(Fault.Number, &Found, nullptr);
+    Fault.IsActive = false;
   }
 }
 

@@ -27,8 +27,8 @@ static std::atomic<bool> IsWatchingDriver = false;
 static bool isDriverThread(std::string_view Name) {
   return Name == "cuda-EvtHandlr" ||
          (Name.size() == 15 && Name.starts_with("cuda") &&
-          std::ranges::all_of(Name.substr(4), [](unsigned char Each) {
-            return std::isxdigit(Each);
+          std::ranges::all_of(Name.substr(4), [](unsigned char Digit) {
+            return std::isxdigit(Digit);
           }));
 }
 

@@ -187,8 +187,8 @@ public:
     DeferSignals Deferred;
     interceptFault(Interrupt, onSignal);
     dismiss(/*Interrupts=*/true);
-    for (Share &Each : Shares)
-      Each.Left = Tasks();
+    for (Share &Dealt : Shares)
+      Dealt.Left = Tasks();
     JobThread = {};
   }
 
@@ -197,14 +197,14 @@ public:
     WorkersAsleep = 0;
     wakeAll(WorkersAsleep);
     resumeFaulted();
-    for (Worker &Each : Workers)
-      if (Interrupts && Each.Thread.load())
-        pthread_kill(Each.Thread, Interrupt);
-    for (Worker &Each : Workers)
-      if (Each.Thread.load()) {
-        pthread_join(Each.Thread, nullptr);
-        Each.Thread = {};
-        Each.HasFaulted = 0;
+    for (Worker &Helper : Workers)
+      if (Interrupts && Helper.Thread.load())
+        pthread_kill(Helper.Thread, Interrupt);
+    for (Worker &Helper : Workers)
+      if (Helper.Thread.load()) {
+        pthread_join(Helper.Thread, nullptr);
+        Helper.Thread = {};
+        Helper.HasFaulted = 0;
       }
     IsDismissed = IsStarted = false;
   }
@@ -236,9 +236,9 @@ private:
       start();
     if (Bytes <= ScratchBytes)
       return;
-    for (Worker &Each : Workers.subspan(1)) {
-      std::free(std::exchange(Each.Scratch, nullptr));
-      if (posix_memalign(&Each.Scratch, BufferAlignment, Bytes))
+    for (Worker &Helper : Workers.subspan(1)) {
+      std::free(std::exchange(Helper.Scratch, nullptr));
+      if (posix_memalign(&Helper.Scratch, BufferAlignment, Bytes))
         fatal(NoSite, format("out of memory for a worker's %zu bytes", Bytes));
     }
     ScratchBytes = Bytes;
@@ -260,10 +260,10 @@ private:
     if (Others.count())
       pthread_attr_setaffinity_np(&Attributes, sizeof Others.Words,
                                   Others.Words.data());
-    for (Worker &Each : Workers.subspan(1))
+    for (Worker &Helper : Workers.subspan(1))
       if (pthread_t Thread;
-          pthread_create(&Thread, &Attributes, workerMain, &Each) == 0) {
-        Each.Thread = Thread;
+          pthread_create(&Thread, &Attributes, workerMain, &Helper) == 0) {
+        Helper.Thread = Thread;
         pthread_setaffinity_np(Thread, sizeof Cores.Words, Cores.Words.data());
       }
     pthread_attr_destroy(&Attributes);
@@ -331,18 +331,18 @@ private:
   }
 
   void handleFirstFault() {
-    for (Worker &Each : Workers)
-      if (Each.HasFaulted) {
-        deliverToProgram(Each.Fault);
+    for (Worker &Helper : Workers)
+      if (Helper.HasFaulted) {
+        deliverToProgram(Helper.Fault);
         // The handler may have installed itself again.
         return interceptHandledFaults(onSignal);
       }
   }
 
   void resumeFaulted() {
-    for (Worker &Each : Workers)
-      if (Each.HasFaulted.exchange(0))
-        wakeAll(Each.HasFaulted);
+    for (Worker &Helper : Workers)
+      if (Helper.HasFaulted.exchange(0))
+        wakeAll(Helper.HasFaulted);
   }
 
   /// In a worker's signal handler. Returning repeats the instruction.
@@ -392,8 +392,8 @@ void *WorkerPool::workerMain(void *Argument) {
   // The caller may have had these blocked.
   sigset_t Faults;
   sigemptyset(&Faults);
-  for (int Each : {SIGSEGV, SIGBUS, SIGFPE})
-    sigaddset(&Faults, Each);
+  for (int Number : {SIGSEGV, SIGBUS, SIGFPE})
+    sigaddset(&Faults, Number);
   pthread_sigmask(SIG_UNBLOCK, &Faults, nullptr);
   if (!sigsetjmp(Own.Exit, 0)) {
     Own.CanExit = true;
@@ -404,8 +404,8 @@ void *WorkerPool::workerMain(void *Argument) {
 }
 
 bool WorkerPool::onSignal(const CaughtSignal &Signal) {
-  auto Own = std::ranges::find_if(Pool.Workers, [](const Worker &Each) {
-    return Each.Thread == pthread_self();
+  auto Own = std::ranges::find_if(Pool.Workers, [](const Worker &Helper) {
+    return Helper.Thread == pthread_self();
   });
   if (Own == Pool.Workers.end())
     return false;

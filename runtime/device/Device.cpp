@@ -17,7 +17,8 @@ void Device::awaitUserOf(Address Where) {
   if (Exposures.empty() || !Exposures.contains(bufferAt(Where).Begin))
     return;
   awaitUser();
-  std::erase_if(Exposures, [](const auto &Each) { return !Each.second; });
+  std::erase_if(Exposures,
+                [](const auto &Exposure) { return !Exposure.second; });
 }
 
 void Device::releaseBuffer(Address Buffer) {

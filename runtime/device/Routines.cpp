@@ -77,7 +77,7 @@ const char *Routines::gpuRefusal(const accel_request &Request) const {
 std::string Routines::link(std::string Ptx) const {
   // So no function is declared after its definition.
   std::for_each(Definitions.rbegin(), Definitions.rend(),
-                [&](const accel_routine *Each) { Ptx += Each->ptx; });
+                [&](const accel_routine *Routine) { Ptx += Routine->ptx; });
   return Ptx;
 }
 

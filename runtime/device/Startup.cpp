@@ -147,9 +147,9 @@ void synchronizeDevices() {
     return;
   std::scoped_lock Lock(gpus().Mutex);
   try {
-    for (const auto &Each : gpus().All)
-      if (!Each->Retired && !Each->wasReset())
-        Each->synchronize();
+    for (const auto &Gpu : gpus().All)
+      if (!Gpu->Retired && !Gpu->wasReset())
+        Gpu->synchronize();
   } catch (const CudaIsGone &) { // NOLINT(bugprone-empty-catch)
     // Nothing is left to wait for.
   }

@@ -301,11 +301,11 @@ private:
       return;
     Run.await();
     for (Binding &Array : Bindings)
-      for (Result &Each : Array.Results) {
-        if (Each.Before || Array.LiveIn.mayOverlap(Each.Shape))
-          Each.After = roomFor(Each.Shape);
-        download(Home, Each.Shape, Array.Shift, {Site, Array.Info->name},
-                 Each.After.get());
+      for (Result &Piece : Array.Results) {
+        if (Piece.Before || Array.LiveIn.mayOverlap(Piece.Shape))
+          Piece.After = roomFor(Piece.Shape);
+        download(Home, Piece.Shape, Array.Shift, {Site, Array.Info->name},
+                 Piece.After.get());
       }
   }
 
@@ -318,11 +318,11 @@ private:
     for (const Binding &Array : Bindings) {
       if (Array.IsDeviceMemory)
         refreshMirrors(Array.Written.hull());
-      for (const Result &Each : Array.Results)
-        if (Each.Before)
-          scatterChanges(Each.Shape, Each.Before.get(), Each.After.get());
-        else if (Each.After)
-          scatter(Each.Shape, Each.After.get());
+      for (const Result &Piece : Array.Results)
+        if (Piece.Before)
+          scatterChanges(Piece.Shape, Piece.Before.get(), Piece.After.get());
+        else if (Piece.After)
+          scatter(Piece.Shape, Piece.After.get());
       if (!Array.Results.empty())
         invalidateOnDevice(Array.Written, Site);
     }

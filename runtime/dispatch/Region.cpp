@@ -57,8 +57,8 @@ static bool canReach(Device &Home, const accel_request &Request) {
 
 static bool namesArrayTwice(const accel_request &Request) {
   const std::span Arrays(Request.arrays, Request.region->array_count);
-  return std::ranges::any_of(Arrays, [&](const accel_array &Each) {
-    return std::ranges::count(Arrays, Each.base, &accel_array::base) > 1;
+  return std::ranges::any_of(Arrays, [&](const accel_array &Array) {
+    return std::ranges::count(Arrays, Array.base, &accel_array::base) > 1;
   });
 }
 

@@ -148,33 +148,33 @@ std::unique_ptr<Verifier> Verifier::create(const accel_request &Request,
 
 void Verifier::collect(const accel_array_info *Array, Device &From,
                        Address Shift) {
-  for (Output &Each : Outputs)
-    if (Each.Info == Array)
-      download(From, Each.Shape, Shift, {Region.site, Array->name},
-               Each.Computed.get());
+  for (Output &Out : Outputs)
+    if (Out.Info == Array)
+      download(From, Out.Shape, Shift, {Region.site, Array->name},
+               Out.Computed.get());
 }
 
 void Verifier::compare(const char *DeviceName) const {
-  for (const Output &Each : Outputs) {
-    if (!(Each.Info->flags & ACCEL_ARRAY_LIVE_OUT) ||
-        Each.Info->flags & ACCEL_ARRAY_STAND_IN)
+  for (const Output &Out : Outputs) {
+    if (!(Out.Info->flags & ACCEL_ARRAY_LIVE_OUT) ||
+        Out.Info->flags & ACCEL_ARRAY_STAND_IN)
       continue;
-    Numbers Type(*Each.Info, Each.Shape.runBytes(), isInexact(Region));
-    Packed Expected = peek(Each.Shape);
-    double Typical = Type.typical(Expected.get(), Each.Shape.size());
+    Numbers Type(*Out.Info, Out.Shape.runBytes(), isInexact(Region));
+    Packed Expected = peek(Out.Shape);
+    double Typical = Type.typical(Expected.get(), Out.Shape.size());
     size_t Offset = 0;
     std::optional<Address> First;
-    Each.Shape.forEachRun([&](Range Run) {
+    Out.Shape.forEachRun([&](Range Run) {
       for (Address At = Run.Begin; At < Run.End && !First; At += Type.Bytes)
-        if (Type.agree(&Each.Computed[Offset], &Expected[Offset], Typical))
+        if (Type.agree(&Out.Computed[Offset], &Expected[Offset], Typical))
           Offset += Type.Bytes;
         else
           First = At;
     });
     if (First)
-      reportDifference(Region, nameElement(*Each.Info, Each.Strides,
-                                           int64_t(*First - Each.Base)) +
-                                   " is " + Type.print(&Each.Computed[Offset]) +
+      reportDifference(Region, nameElement(*Out.Info, Out.Strides,
+                                           int64_t(*First - Out.Base)) +
+                                   " is " + Type.print(&Out.Computed[Offset]) +
                                    " on " + DeviceName + ", but " +
                                    Type.print(&Expected[Offset]) +
                                    " in the original code");
@@ -183,12 +183,12 @@ void Verifier::compare(const char *DeviceName) const {
   // Send the results now. Sent lazily, they would carry with them what the host
   // writes later, and hide a missing `update to`.
   auto Lock = lockDevices();
-  for (const Output &Each : Outputs)
-    for (const auto &Mapped : mappingsIn(Each.Shape.hull()))
+  for (const Output &Out : Outputs)
+    for (const auto &Mapped : mappingsIn(Out.Shape.hull()))
       if (Mapped->home() && !Mapped->home()->Retired &&
           Mapped->mayUseOn(*Mapped->home()) && !isInsideOriginalCode()) {
-        Mapped->send(Each.Shape.hull(), Region.site);
-        noteResults(*Mapped, RangeSet::around(Each.Shape), Region.site);
+        Mapped->send(Out.Shape.hull(), Region.site);
+        noteResults(*Mapped, RangeSet::around(Out.Shape), Region.site);
       }
 }
 

@@ -11,7 +11,7 @@ namespace accel::runtime {
 bool Footprint::isIn(Device &Owner) const {
   return !Touched.empty() &&
          std::ranges::any_of(probesOf(Touched.hull(), Base),
-                             [&](Address Each) { return Owner.owns(Each); });
+                             [&](Address Probe) { return Owner.owns(Probe); });
 }
 
 std::vector<Footprint> footprintsOf(const accel_request &Request) {

@@ -19,14 +19,14 @@ namespace accel::runtime {
 
 const accel_program *programFor(const accel_region &Region,
                                 accel_program_kind Kind, int64_t Level) {
-  auto Distance = [&](const accel_program &Each) {
-    return std::pair(Each.level > Level, std::abs(Level - Each.level));
+  auto Distance = [&](const accel_program &Program) {
+    return std::pair(Program.level > Level, std::abs(Level - Program.level));
   };
   const accel_program *Best = nullptr;
-  for (const accel_program &Each :
+  for (const accel_program &Program :
        std::span(Region.programs, Region.program_count))
-    if (Each.kind == Kind && (!Best || Distance(Each) < Distance(*Best)))
-      Best = &Each;
+    if (Program.kind == Kind && (!Best || Distance(Program) < Distance(*Best)))
+      Best = &Program;
   return Best;
 }
 

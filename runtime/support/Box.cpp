@@ -7,27 +7,27 @@
 namespace accel::runtime {
 
 Box::Box(Address First, int64_t RunBytes, std::vector<Dimension> Repeats) {
-  auto IsEmpty = [](Dimension Each) { return Each.Count <= 0; };
+  auto IsEmpty = [](Dimension Dim) { return Dim.Count <= 0; };
   if (RunBytes <= 0 || std::ranges::any_of(Repeats, IsEmpty))
     return;
   Start = First;
   Bytes = RunBytes;
-  for (Dimension &Each : Repeats)
-    if (Each.Stride < 0) {
-      Start += (Each.Count - 1) * Each.Stride;
-      Each.Stride = -Each.Stride;
+  for (Dimension &Dim : Repeats)
+    if (Dim.Stride < 0) {
+      Start += (Dim.Count - 1) * Dim.Stride;
+      Dim.Stride = -Dim.Stride;
     }
   std::ranges::sort(Repeats, std::less(), &Dimension::Stride);
-  for (Dimension Each : Repeats) {
-    if (Each.Count == 1)
+  for (Dimension Dim : Repeats) {
+    if (Dim.Count == 1)
       continue;
-    if (Dimensions.empty() && size_t(Each.Stride) <= Bytes)
-      Bytes += (Each.Count - 1) * Each.Stride;
+    if (Dimensions.empty() && size_t(Dim.Stride) <= Bytes)
+      Bytes += (Dim.Count - 1) * Dim.Stride;
     else if (!Dimensions.empty() &&
-             Each.Stride == Dimensions.back().Count * Dimensions.back().Stride)
-      Dimensions.back().Count *= Each.Count;
+             Dim.Stride == Dimensions.back().Count * Dimensions.back().Stride)
+      Dimensions.back().Count *= Dim.Count;
     else
-      Dimensions.push_back(Each);
+      Dimensions.push_back(Dim);
   }
   std::ranges::reverse(Dimensions);
 }
@@ -44,23 +44,23 @@ Box::Box(const accel_array &Array, const accel_box &Part, int64_t Rank) {
 
 size_t Box::runs() const {
   size_t Runs = empty() ? 0 : 1;
-  for (Dimension Each : Dimensions)
-    Runs *= Each.Count;
+  for (Dimension Dim : Dimensions)
+    Runs *= Dim.Count;
   return Runs;
 }
 
 Range Box::hull() const {
   Range Hull = {Start, Start + Bytes};
-  for (Dimension Each : Dimensions)
-    Hull.End += (Each.Count - 1) * Each.Stride;
+  for (Dimension Dim : Dimensions)
+    Hull.End += (Dim.Count - 1) * Dim.Stride;
   return Hull;
 }
 
 /// How far past Start the box reaches, when addresses count modulo Period.
 size_t Box::widthModulo(int64_t Period) const {
   size_t Width = Bytes;
-  for (Dimension Each : Dimensions)
-    Width += (Each.Count - 1) * (Each.Stride % Period);
+  for (Dimension Dim : Dimensions)
+    Width += (Dim.Count - 1) * (Dim.Stride % Period);
   return Width;
 }
 
@@ -72,10 +72,10 @@ bool Box::mayOverlap(const Box &Other) const {
   const Box &Low = Start <= Other.Start ? *this : Other;
   const Box &High = Start <= Other.Start ? Other : *this;
   // Blocks of one matrix, and fields of one array, are apart modulo a stride.
-  auto Separates = [&](Dimension Each) {
-    size_t Distance = (High.Start - Low.Start) % Each.Stride;
-    return Low.widthModulo(Each.Stride) <= Distance &&
-           Distance + High.widthModulo(Each.Stride) <= size_t(Each.Stride);
+  auto Separates = [&](Dimension Dim) {
+    size_t Distance = (High.Start - Low.Start) % Dim.Stride;
+    return Low.widthModulo(Dim.Stride) <= Distance &&
+           Distance + High.widthModulo(Dim.Stride) <= size_t(Dim.Stride);
   };
   return std::ranges::none_of(Dimensions, Separates) &&
          std::ranges::none_of(Other.Dimensions, Separates);

@@ -22,8 +22,9 @@ Address BufferPool::allocate(size_t Bytes) {
   if (IdleLimit)
     Bytes = sizeClass(Bytes);
   Address Buffer = 0;
-  auto Newest = std::find_if(Idlers.rbegin(), Idlers.rend(),
-                             [&](Idle Each) { return Each.Bytes == Bytes; });
+  auto Newest =
+      std::find_if(Idlers.rbegin(), Idlers.rend(),
+                   [&](Idle Candidate) { return Candidate.Bytes == Bytes; });
   if (Newest != Idlers.rend()) {
     Buffer = Newest->Buffer;
     IdleBytes -= Bytes;

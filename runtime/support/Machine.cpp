@@ -61,8 +61,8 @@ CoreSet allowedCores() {
   for (int Place = 0; Place < omp_get_num_places(); ++Place) {
     std::vector<int> Numbers(omp_get_place_num_procs(Place));
     omp_get_place_proc_ids(Place, Numbers.data());
-    for (int Each : Numbers)
-      CPU_SET_S(Each, sizeof Cores.Words, Cores.Words.data());
+    for (int Core : Numbers)
+      CPU_SET_S(Core, sizeof Cores.Words, Cores.Words.data());
   }
   return Cores;
 }
@@ -98,9 +98,9 @@ static unsigned numberIn(const char *Name, int Least) {
 
 /// The first for which this variable is set, or null.
 static const Launcher *launcherWith(const char *Launcher::*Variable) {
-  for (const Launcher &Each : Launchers)
-    if (std::getenv(Each.*Variable))
-      return &Each;
+  for (const Launcher &Candidate : Launchers)
+    if (std::getenv(Candidate.*Variable))
+      return &Candidate;
   return nullptr;
 }
 

@@ -125,15 +125,15 @@ private:
     if (!isWriting())
       return;
     Json Summary = Json::array();
-    for (const auto &[Key, Each] : Rows)
+    for (const auto &[Key, Totals] : Rows)
       Summary.push_back({{"file", std::get<0>(Key)},
                          {"line", std::get<1>(Key)},
                          {"device", nameOf(std::get<2>(Key))},
-                         {"runs", Each.Runs},
-                         {"seconds", Each.seconds()},
-                         {"launches", Each.Total.Launches},
-                         {"bytes_to_device", Each.Total.BytesTo},
-                         {"bytes_from_device", Each.Total.BytesFrom}});
+                         {"runs", Totals.Runs},
+                         {"seconds", Totals.seconds()},
+                         {"launches", Totals.Total.Launches},
+                         {"bytes_to_device", Totals.Total.BytesTo},
+                         {"bytes_from_device", Totals.Total.BytesFrom}});
     Unwritten += "\n],\"accelSummary\":" + encode(Summary) + "}\n";
     flush();
     close(std::exchange(File, -1));
@@ -146,21 +146,21 @@ private:
         format("profile written to %s\n%11s %8s %9s %13s %13s  %-6s  %s",
                Path.c_str(), "seconds", "runs", "launches", "bytes to",
                "bytes from", "device", "line");
-    for (const auto &[Key, Each] : Rows) {
+    for (const auto &[Key, Totals] : Rows) {
       const auto &[Source, Line, Where] = Key;
       Table += format("\n%11.6f %8" PRIu64 " %9" PRIu64 " %13" PRIu64
                       " %13" PRIu64 "  %-6s  %s:%" PRId64,
-                      Each.seconds(), Each.Runs, Each.Total.Launches,
-                      Each.Total.BytesTo, Each.Total.BytesFrom, nameOf(Where),
-                      Source.c_str(), Line);
+                      Totals.seconds(), Totals.Runs, Totals.Total.Launches,
+                      Totals.Total.BytesTo, Totals.Total.BytesFrom,
+                      nameOf(Where), Source.c_str(), Line);
     }
     note(NoSite, Table);
   }
 
   void printHints() const {
-    for (const auto &[Key, Each] : Rows)
-      for (const auto &[Array, Crossed] : Each.Arrays)
-        if (Each.Runs >= ManyCopies && Crossed.Copies >= ManyCopies &&
+    for (const auto &[Key, Totals] : Rows)
+      for (const auto &[Array, Crossed] : Totals.Arrays)
+        if (Totals.Runs >= ManyCopies && Crossed.Copies >= ManyCopies &&
             Crossed.Bytes >= LargeCopy * Crossed.Copies)
           note({0, std::get<0>(Key).c_str(), std::get<1>(Key)},
                format("hint: '%s' was copied %s the device %" PRIu64
@@ -210,8 +210,8 @@ void recordCopy(const accel_site &Site, Target Where, int64_t Start,
   auto Lock = lockTables();
   Row &Totals = Profile::get().rowOf(Site, Where);
   bool IsUpload = Way == Direction::ToDevice;
-  for (Counts *Each : {&ThisThread, &Totals.Total})
-    (IsUpload ? Each->BytesTo : Each->BytesFrom) += Bytes;
+  for (Counts *Sum : {&ThisThread, &Totals.Total})
+    (IsUpload ? Sum->BytesTo : Sum->BytesFrom) += Bytes;
   Crossings &Crossed = Totals.Arrays[{Array, Way}];
   ++Crossed.Copies;
   Crossed.Bytes += Bytes;

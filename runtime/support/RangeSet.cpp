@@ -19,8 +19,8 @@ RangeSet::RangeSet(const Box &Shape) {
 
 size_t RangeSet::size() const {
   size_t Bytes = 0;
-  for (Range Each : Ranges)
-    Bytes += Each.size();
+  for (Range Run : Ranges)
+    Bytes += Run.size();
   return Bytes;
 }
 
@@ -48,7 +48,7 @@ bool RangeSet::contains(Range Part) const {
 
 bool RangeSet::contains(const RangeSet &Other) const {
   return contains(Other.hull()) ||
-         std::ranges::all_of(Other, [&](Range Each) { return contains(Each); });
+         std::ranges::all_of(Other, [&](Range Run) { return contains(Run); });
 }
 
 void RangeSet::append(Range Next) {
@@ -87,8 +87,8 @@ RangeSet &RangeSet::operator|=(const RangeSet &Other) {
   std::ranges::merge(Ranges, Other.Ranges, std::back_inserter(Both), {},
                      &Range::Begin, &Range::Begin);
   Ranges.clear();
-  for (Range Each : Both)
-    append(Each);
+  for (Range Run : Both)
+    append(Run);
   return *this;
 }
 

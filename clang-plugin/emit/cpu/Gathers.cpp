@@ -20,8 +20,8 @@ static Value *laneOf(IRBuilderBase &B, Value *Lanes, unsigned Lane) {
     return Known;
   if (auto *Address = dyn_cast<GetElementPtrInst>(Lanes)) {
     SmallVector<Value *> Indices;
-    for (Value *Each : Address->indices())
-      Indices.push_back(laneOf(B, Each, Lane));
+    for (Value *Index : Address->indices())
+      Indices.push_back(laneOf(B, Index, Lane));
     return B.CreateGEP(Address->getSourceElementType(),
                        laneOf(B, Address->getPointerOperand(), Lane), Indices);
   }

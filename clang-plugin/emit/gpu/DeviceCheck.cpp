@@ -103,9 +103,9 @@ void checkForDevice(const Module &Statements) {
   constexpr uint64_t MostFrameBytes = 32 << 10;
   for (const Function &F : Statements) {
     checkType(F.getFunctionType());
-    for (const Argument &Each : F.args())
-      if (Each.hasByValAttr())
-        checkType(Each.getParamByValType());
+    for (const Argument &Parameter : F.args())
+      if (Parameter.hasByValAttr())
+        checkType(Parameter.getParamByValType());
     if (F.hasAddressTaken())
       throw Unsupported("it takes the address of a function");
     if (frameBytes(F) > MostFrameBytes)

@@ -45,9 +45,9 @@ std::string compileRoutine(Function &Root, StringRef Name) {
   std::unique_ptr<TargetMachine> Machine =
       createMachine(M.getTargetTriple(), "sm_52", "");
   optimizeForGpu(M, *Machine);
-  for (auto [Index, Each] : enumerate(M.global_values()))
-    if (Each.hasLocalLinkage())
-      Each.setName(Name + "_" + Twine(Index));
+  for (auto [Index, Symbol] : enumerate(M.global_values()))
+    if (Symbol.hasLocalLinkage())
+      Symbol.setName(Name + "_" + Twine(Index));
   const std::string Ptx = emitPtx(M, *Machine);
   return StringRef(Ptx).split(".address_size 64").second.str();
 }

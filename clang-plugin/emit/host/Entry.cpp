@@ -42,9 +42,9 @@ private:
   Value *holds(const Expr &E, Value *Matters);
   Value *pointer(const std::string &Parameter);
   Value *spill(ArrayRef<Value *> Words, const Twine &Name);
-  Value *evaluateParameter(const Parameter &Each, const Expr &Guard,
+  Value *evaluateParameter(const Parameter &Param, const Expr &Guard,
                            Function *Computes);
-  void bind(const Parameter &Each, Value *Given);
+  void bind(const Parameter &Param, Value *Given);
   void addBox(const plan::Box &Box, unsigned Rank);
   void addArray(const plan::Transfer &Transfer);
   void addBase(StringRef Name, int64_t Flags, Value *Base, Value *Bytes,
@@ -100,8 +100,8 @@ Value *EntryBuilder::spill(ArrayRef<Value *> Words, const Twine &Name) {
   return B.spill(Words, Name);
 }
 
-Value *EntryBuilder::evaluateParameter(const Parameter &Each, const Expr &Guard,
-                                       Function *Computes) {
+Value *EntryBuilder::evaluateParameter(const Parameter &Param,
+                                       const Expr &Guard, Function *Computes) {
   Value *Wanted = holds(Guard, B.getTrue());
   // A later function may repeat the load that has failed.
   Wanted = both(B, Wanted, B.CreateNot(either(B, Overflow, Unreadable)));
@@ -121,43 +121,43 @@ Value *EntryBuilder::evaluateParameter(const Parameter &Each, const Expr &Guard,
     return Result;
   };
   Value *Source = ConstantPointerNull::get(B.getPtrTy());
-  if (!Each.LoadAddress.empty()) {
-    Value *Bytes = B.getInt64(Each.LoadBytes);
+  if (!Param.LoadAddress.empty()) {
+    Value *Bytes = B.getInt64(Param.LoadBytes);
     Source = IfWanted([&] {
       return B.call("accel_prepare_load", B.getPtrTy(),
-                    {pointer(Each.LoadAddress), Bytes,
-                     B.getInt32(Each.Speculative),
+                    {pointer(Param.LoadAddress), Bytes,
+                     B.getInt32(Param.Speculative),
                      B.temporary(16, 16, "room")});
     });
-    if (Each.Speculative) {
+    if (Param.Speculative) {
       Value *Ready = B.CreateIsNotNull(Source);
       Unreadable = either(B, Unreadable, both(B, Wanted, B.CreateNot(Ready)));
       Wanted = Ready;
     }
-    Loads.push_back({Each, B.CreateSelect(Wanted, Bytes, B.getInt64(0))});
+    Loads.push_back({Param, B.CreateSelect(Wanted, Bytes, B.getInt64(0))});
   }
   return IfWanted(
       [&] { return B.CreateCall(Computes, {F.getArg(0), Source}); });
 }
 
-void EntryBuilder::bind(const Parameter &Each, Value *Given) {
+void EntryBuilder::bind(const Parameter &Param, Value *Given) {
   Parameters.push_back(Given);
-  Exact.bind(Each.Name, Given);
-  Estimates.bind(Each.Name, Given);
+  Exact.bind(Param.Name, Given);
+  Estimates.bind(Param.Name, Given);
 }
 
 void EntryBuilder::evaluateParameters(ArrayRef<Function *> Functions) {
-  for (auto [Each, Guard] : zip(Input.Parameters, Entry.Guards)) {
-    bind(Each, evaluateParameter(Each, Guard, Functions[Each.Function]));
-    Parameters.back()->setName(Each.Name);
+  for (auto [Param, Guard] : zip(Input.Parameters, Entry.Guards)) {
+    bind(Param, evaluateParameter(Param, Guard, Functions[Param.Function]));
+    Parameters.back()->setName(Param.Name);
   }
   Incomplete = either(B, Overflow, Unreadable);
 }
 
 void EntryBuilder::takeParameters(const SurveyedRun &Run) {
   Surveyed = &Run;
-  for (auto [Each, Given] : zip_equal(Input.Parameters, Run.Parameters))
-    bind(Each, Given);
+  for (auto [Param, Given] : zip_equal(Input.Parameters, Run.Parameters))
+    bind(Param, Given);
   Incomplete = Unreadable = Run.Unreadable;
 }
 
@@ -173,21 +173,21 @@ void EntryBuilder::addBox(const plan::Box &Box, unsigned Rank) {
 }
 
 void EntryBuilder::addArray(const plan::Transfer &Transfer) {
-  const Array &Each = Input.Arrays[Transfer.Array];
-  Records.addArray(Each.Spelling,
+  const Array &Moved = Input.Arrays[Transfer.Array];
+  Records.addArray(Moved.Spelling,
                    (Transfer.ByValue ? ACCEL_ARRAY_HOST_ONLY : 0) |
-                       (Each.LiveOut ? ACCEL_ARRAY_LIVE_OUT : 0) |
+                       (Moved.LiveOut ? ACCEL_ARRAY_LIVE_OUT : 0) |
                        (Surveyed ? ACCEL_ARRAY_STAND_IN : 0) |
-                       (Each.SkipUpload ? ACCEL_ARRAY_SKIP_UPLOAD : 0),
-                   Each.rank(), Each.ElementBytes, Each.Type);
+                       (Moved.SkipUpload ? ACCEL_ARRAY_SKIP_UPLOAD : 0),
+                   Moved.rank(), Moved.ElementBytes, Moved.Type);
   Value *Touched = holds(Transfer.Touched.Present, B.getTrue());
   SmallVector<Value *> Strides;
-  for (const Expr &Stride : Each.Strides)
+  for (const Expr &Stride : Moved.Strides)
     Strides.push_back(evaluate(Stride, Touched));
-  append_values(Arrays, pointer(Each.Base), spill(Strides, "strides"));
+  append_values(Arrays, pointer(Moved.Base), spill(Strides, "strides"));
   for (const plan::Box *Box :
        {&Transfer.Touched, &Transfer.LiveIn, &Transfer.Written})
-    addBox(*Box, Each.rank());
+    addBox(*Box, Moved.rank());
   for (const Expr *Flag : {&Transfer.WritesAll, &Transfer.Readable})
     Arrays.push_back(B.CreateZExt(holds(*Flag, Touched), B.getInt64Ty()));
 }
@@ -205,9 +205,9 @@ void EntryBuilder::addBase(StringRef Name, int64_t Flags, Value *Base,
 
 Value *EntryBuilder::describeArrays() {
   if (isRefused()) {
-    for (const Array &Each : Input.Arrays)
-      if (!Each.isLocal())
-        addBase(Each.Spelling, ACCEL_ARRAY_LIVE_OUT, pointer(Each.Base),
+    for (const Array &Used : Input.Arrays)
+      if (!Used.isLocal())
+        addBase(Used.Spelling, ACCEL_ARRAY_LIVE_OUT, pointer(Used.Base),
                 B.getInt64(0));
   } else {
     for (const plan::Transfer &Transfer : Entry.Transfers)

@@ -108,11 +108,11 @@ void HostTranslator::emit(const plan::Launch &Node) {
 
 void HostTranslator::translateProgram(const Region &Input,
                                       ArrayRef<plan::Transfer> Transfers) {
-  for (auto [I, Each] : enumerate(Input.Parameters))
-    Index.bind(Each.Name,
-               B.CreateLoad(B.getInt64Ty(), B.word(F.getArg(1), I), Each.Name));
-  for (auto [I, Each] : enumerate(Transfers)) {
-    const std::string &Name = Input.Arrays[Each.Array].Name;
+  for (auto [I, Param] : enumerate(Input.Parameters))
+    Index.bind(Param.Name, B.CreateLoad(B.getInt64Ty(), B.word(F.getArg(1), I),
+                                        Param.Name));
+  for (auto [I, Transfer] : enumerate(Transfers)) {
+    const std::string &Name = Input.Arrays[Transfer.Array].Name;
     bindGlobal(Name, B.CreateLoad(B.getPtrTy(), B.word(F.getArg(2), I), Name));
   }
   if (Input.Speculates)

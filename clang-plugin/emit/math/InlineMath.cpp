@@ -52,9 +52,9 @@ static bool inlineWithinBudget(Function &Caller,
 /// `x / -3`. Rounding is symmetric, so they then differ at most in theirs.
 static bool haveSameMagnitude(Value *A, Value *B, unsigned Depth = 0) {
   constexpr unsigned MaxDepth = 3;
-  for (Value **Each : {&A, &B})
-    if (Value *Negated = nullptr; match(*Each, m_FNeg(m_Value(Negated))))
-      *Each = Negated;
+  for (Value **Operand : {&A, &B})
+    if (Value *Negated = nullptr; match(*Operand, m_FNeg(m_Value(Negated))))
+      *Operand = Negated;
   if (A == B)
     return true;
   if (const APFloat *X = nullptr, *Y = nullptr;

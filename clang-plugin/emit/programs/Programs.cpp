@@ -46,9 +46,10 @@ static std::vector<CompiledProgram> gpuPrograms(const Options &Chosen) {
 
 /// Those of \p Features that are switched on.
 static std::string enabledFeatures(StringRef Features) {
-  SmallVector<StringRef> Each(split(Features, ','));
-  erase_if(Each, [](StringRef Feature) { return !Feature.starts_with("+"); });
-  return join(Each, ",");
+  SmallVector<StringRef> Enabled(split(Features, ','));
+  erase_if(Enabled,
+           [](StringRef Feature) { return !Feature.starts_with("+"); });
+  return join(Enabled, ",");
 }
 
 /// The file's own processor, and each higher level that a machine may have.
@@ -329,10 +330,10 @@ CompiledRegion compileRegion(Region &Input, const Options &Chosen,
       throw Unsupported("MemorySanitizer would not see what kernels write");
     const StatementLibrary Statements =
         collectStatements(Input, Site.Parent, Site.Functions);
-    for (Statement &Each : Input.Statements) {
-      Each.MayTrap = Statements.MayTrap.contains(Each.Function);
-      if (Each.Factors)
-        Each.Factors->Fused = !Statements.Floats.at(Each.Function).Unfused;
+    for (Statement &Stmt : Input.Statements) {
+      Stmt.MayTrap = Statements.MayTrap.contains(Stmt.Function);
+      if (Stmt.Factors)
+        Stmt.Factors->Fused = !Statements.Floats.at(Stmt.Function).Unfused;
     }
     Result.Flags = flagsOf(Input, Statements);
     if (Result.Flags & ACCEL_REGION_USES_FLOATS &&

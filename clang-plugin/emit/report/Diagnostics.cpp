@@ -35,11 +35,11 @@ std::vector<plan::Remark> remarksOn(const Region &Input,
         }))
       Remarks.push_back({Kind, Where.Line ? Where : Input.Where, Text});
   };
-  for (const plan::Remark &Each : Compiled.Mapped.Remarks)
-    Add(Each.Severity, Each.Where,
-        Each.Severity == Severity::InternalError
-            ? describeInternalError(Each.Text)
-            : Each.Text);
+  for (const plan::Remark &Remark : Compiled.Mapped.Remarks)
+    Add(Remark.Severity, Remark.Where,
+        Remark.Severity == Severity::InternalError
+            ? describeInternalError(Remark.Text)
+            : Remark.Text);
   for (const std::string &Bug : Compiled.Bugs)
     Add(Severity::InternalError, Input.Where, describeInternalError(Bug));
 
@@ -51,10 +51,10 @@ std::vector<plan::Remark> remarksOn(const Region &Input,
     for (const plan::Kernel &Kernel : Program.Plan->Kernels) {
       std::string Which = (IsGpu ? "GPU " : "CPU ") + Kernel.Name + ": ";
       Add(Severity::Passed, Kernel.Where, Which + Kernel.Summary);
-      for (const plan::Placement &Each : Kernel.Placements)
+      for (const plan::Placement &Placed : Kernel.Placements)
         Add(Severity::Passed, Kernel.Where,
-            Which + Each.Array + ": " + nameOf(Each.Space) + ", " +
-                Each.Reason);
+            Which + Placed.Array + ": " + nameOf(Placed.Space) + ", " +
+                Placed.Reason);
     }
   }
   return Remarks;
@@ -80,8 +80,8 @@ void diagnose(const Region &Input, const CompiledRegion &Compiled,
           DiagnosticInfoOptimizationFailure(PassName, "Ignored", At, Block)
           << Text);
   };
-  for (const plan::Remark &Each : remarksOn(Input, Compiled))
-    Say(Each.Severity, Each.Where, Each.Text);
+  for (const plan::Remark &Remark : remarksOn(Input, Compiled))
+    Say(Remark.Severity, Remark.Where, Remark.Text);
 
   if (!Compiled.Refusal.empty()) {
     const Location &Where = Input.Obstacle.Line ? Input.Obstacle : Input.Where;

@@ -32,8 +32,8 @@ static json::Value size(const Expr &Bytes) {
 }
 
 template <typename Range, typename Describe>
-static json::Array list(const Range &Items, Describe Each) {
-  return json::Array(map_range(Items, Each));
+static json::Array list(const Range &Items, Describe ToJson) {
+  return json::Array(map_range(Items, ToJson));
 }
 
 template <typename Enum>
@@ -41,21 +41,21 @@ static StringRef nameOf(Enum Value, ArrayRef<StringRef> Names) {
   return Names[static_cast<size_t>(Value)];
 }
 
-static json::Value reportPlacement(const plan::Placement &Each) {
-  return json::Object{{"array", text(Each.Array)},
-                      {"memory", nameOf(Each.Space)},
-                      {"reason", text(Each.Reason)}};
+static json::Value reportPlacement(const plan::Placement &Placed) {
+  return json::Object{{"array", text(Placed.Array)},
+                      {"memory", nameOf(Placed.Space)},
+                      {"reason", text(Placed.Reason)}};
 }
 
-static json::Value reportArgument(const plan::Argument &Each) {
+static json::Value reportArgument(const plan::Argument &Formal) {
   return json::Object{
-      {"name", Each.Name},
-      {"passed", nameOf(Each.Passed, {"integer", "pointer", "value"})},
-      {"written", Each.Written}};
+      {"name", Formal.Name},
+      {"passed", nameOf(Formal.Passed, {"integer", "pointer", "value"})},
+      {"written", Formal.Written}};
 }
 
-static json::Value reportBuffer(const plan::Buffer &Each) {
-  return json::Object{{"name", Each.Name}, {"bytes", size(Each.Bytes)}};
+static json::Value reportBuffer(const plan::Buffer &Buffer) {
+  return json::Object{{"name", Buffer.Name}, {"bytes", size(Buffer.Bytes)}};
 }
 
 static json::Value reportKernel(const plan::Kernel &Kernel) {
@@ -123,16 +123,16 @@ static json::Value reportTest(const plan::Test &Test) {
                       {"if_clause", Test.IsIfClause}};
 }
 
-static json::Value reportParameter(const Parameter &Each) {
-  return json::Object{{"name", Each.Name}, {"spelling", text(Each.Spelling)}};
+static json::Value reportParameter(const Parameter &Param) {
+  return json::Object{{"name", Param.Name}, {"spelling", text(Param.Spelling)}};
 }
 
-static json::Value reportRemark(const plan::Remark &Each) {
+static json::Value reportRemark(const plan::Remark &Remark) {
   return json::Object{
-      {"kind", nameOf(Each.Severity,
+      {"kind", nameOf(Remark.Severity,
                       {"passed", "missed", "warning", "missed", "warning"})},
-      {"line", Each.Where.Line},
-      {"text", text(Each.Text)}};
+      {"line", Remark.Where.Line},
+      {"text", text(Remark.Text)}};
 }
 
 json::Value reportRegion(const Region &Input, const CompiledRegion &Compiled,
@@ -141,9 +141,9 @@ json::Value reportRegion(const Region &Input, const CompiledRegion &Compiled,
   if (Compiled.Refusal.empty())
     Entry = Compiled.Mapped.OnEntry;
   auto ReportTransfer = [&](const plan::Transfer &Transfer) -> json::Value {
-    const Array &Each = Input.Arrays[Transfer.Array];
-    return json::Object{{"name", Each.Name},
-                        {"spelling", text(Each.Spelling)},
+    const Array &Moved = Input.Arrays[Transfer.Array];
+    return json::Object{{"name", Moved.Name},
+                        {"spelling", text(Moved.Spelling)},
                         {"by_value", Transfer.ByValue},
                         {"live_in", !Transfer.LiveIn.Present.is(0)},
                         {"written", !Transfer.Written.Present.is(0)}};

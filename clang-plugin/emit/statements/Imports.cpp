@@ -48,11 +48,11 @@ int64_t signatureOf(const Function &F) {
   };
   Stream << *F.getFunctionType();
   AddExtension(F.getAttributes().getRetAttrs());
-  for (const Argument &Each : F.args()) {
-    AddExtension(Each.getAttributes());
-    if (Type *InMemory = Each.getPointeeInMemoryValueType())
+  for (const Argument &Parameter : F.args()) {
+    AddExtension(Parameter.getAttributes());
+    if (Type *InMemory = Parameter.getPointeeInMemoryValueType())
       Stream << ' ' << F.getDataLayout().getTypeAllocSize(InMemory) << ' '
-             << Each.getParamAlign().valueOrOne().value();
+             << Parameter.getParamAlign().valueOrOne().value();
   }
   return int64_t(xxh3_64bits(Text));
 }

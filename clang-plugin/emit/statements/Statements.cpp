@@ -183,8 +183,8 @@ std::unique_ptr<Module> isolateFunction(const Function &F,
                                         LLVMContext &Context) {
   std::unique_ptr<Module> M = cloneInto(Context, {{Name, &F}});
   // A constructor is often an alias, through which nothing is inlined.
-  for (GlobalAlias &Each : M->aliases())
-    Each.replaceAllUsesWith(Each.getAliasee());
+  for (GlobalAlias &Alias : M->aliases())
+    Alias.replaceAllUsesWith(Alias.getAliasee());
   auto Fold = [&] { runPasses(*M, nullptr, "function(sccp)"); };
   simplifyAsIn(F, *M, F.hasOptNone() ? nullptr : function_ref<void()>(Fold));
   return M;

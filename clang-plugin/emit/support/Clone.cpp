@@ -34,11 +34,11 @@ static SetVector<const Constant *> findReachable(ArrayRef<NamedRoot> Roots) {
         Reached.insert(cast<Constant>(Operand));
   };
   for (size_t Next = 0; Next < Reached.size(); ++Next) {
-    const Constant *Each = Reached[Next];
-    const auto *Variable = dyn_cast<GlobalVariable>(Each);
+    const Constant *Current = Reached[Next];
+    const auto *Variable = dyn_cast<GlobalVariable>(Current);
     if (!Variable || isTable(*Variable))
-      AddOperands(*Each);
-    if (const auto *F = dyn_cast<Function>(Each))
+      AddOperands(*Current);
+    if (const auto *F = dyn_cast<Function>(Current))
       for (const Instruction &I : instructions(*F))
         AddOperands(I);
   }
@@ -107,11 +107,11 @@ std::unique_ptr<Module> cloneReachable(ArrayRef<NamedRoot> Roots) {
 
   const SetVector<const Constant *> Reached = findReachable(Roots);
   ValueToValueMapTy Copies;
-  for (const Constant *Each : Reached)
-    if (const auto *G = dyn_cast<GlobalValue>(Each))
+  for (const Constant *Used : Reached)
+    if (const auto *G = dyn_cast<GlobalValue>(Used))
       Copies[G] = declare(*G, *M);
-  for (const Constant *Each : Reached)
-    if (const auto *G = dyn_cast<GlobalValue>(Each); G && !G->isDeclaration())
+  for (const Constant *Used : Reached)
+    if (const auto *G = dyn_cast<GlobalValue>(Used); G && !G->isDeclaration())
       define(*cast<GlobalValue>(Copies[G]), *G, Copies);
   for (const NamedRoot &Root : Roots) {
     auto *Copy = cast<Function>(Copies[Root.Body]);

@@ -328,8 +328,8 @@ bool usesMathLibrary(const TargetMachine &Machine) {
 
 Function *declareVectorMath(Function &Scalar, unsigned Width) {
   SmallVector<Type *> Types;
-  for (Type *Each : Scalar.getFunctionType()->subtypes())
-    Types.push_back(FixedVectorType::get(Each, Width));
+  for (Type *Part : Scalar.getFunctionType()->subtypes())
+    Types.push_back(FixedVectorType::get(Part, Width));
   FunctionCallee Vector = Scalar.getParent()->getOrInsertFunction(
       (Scalar.getName() + WidthMark + Twine(Width)).str(),
       FunctionType::get(Types[0], ArrayRef(Types).drop_front(), false),

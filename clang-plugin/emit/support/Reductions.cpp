@@ -67,10 +67,10 @@ static Operator effective(const plan::Reducer &How) {
 
 ScalarType scalarOf(const Type *Number, bool IsSigned) {
   using enum ScalarType;
-  for (ScalarType Each : {F32, F64, I8, I16, I32, I64, U8, U16, U32, U64})
-    if (typeOf(Each, Number->getContext()) == Number &&
-        (isFloat(Each) || isSigned(Each) == IsSigned))
-      return Each;
+  for (ScalarType Candidate : {F32, F64, I8, I16, I32, I64, U8, U16, U32, U64})
+    if (typeOf(Candidate, Number->getContext()) == Number &&
+        (isFloat(Candidate) || isSigned(Candidate) == IsSigned))
+      return Candidate;
   return Opaque;
 }
 

@@ -108,8 +108,8 @@ void IndexEmitter::define(const std::string &Name, const Expr &E) {
 
 std::vector<std::pair<std::string, Value *>> IndexEmitter::variables() const {
   std::vector<std::pair<std::string, Value *>> Result;
-  for (const Variable &Each : Variables)
-    Result.emplace_back(Each.Name, Each.Value);
+  for (const Variable &Bound : Variables)
+    Result.emplace_back(Bound.Name, Bound.Value);
   return Result;
 }
 

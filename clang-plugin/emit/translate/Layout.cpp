@@ -39,12 +39,12 @@ SharedLayout layOutShared(const plan::Kernel &Kernel, const Target &Machine) {
 
 ArgumentLayout layOutArguments(const plan::Kernel &Kernel) {
   ArgumentLayout Layout;
-  for (const plan::Argument &Each : Kernel.Arguments) {
-    bool IsValue = Each.Passed == Passing::Value;
+  for (const plan::Argument &Formal : Kernel.Arguments) {
+    bool IsValue = Formal.Passed == Passing::Value;
     // The NVPTX back end aligns every aggregate to at least four bytes.
     Layout.Offsets.push_back(alignTo(
-        Layout.Bytes, IsValue ? std::max<int64_t>(Each.Alignment, 4) : 8));
-    Layout.Bytes = Layout.Offsets.back() + (IsValue ? Each.Bytes : 8);
+        Layout.Bytes, IsValue ? std::max<int64_t>(Formal.Alignment, 4) : 8));
+    Layout.Bytes = Layout.Offsets.back() + (IsValue ? Formal.Bytes : 8);
   }
   return Layout;
 }
@@ -52,8 +52,8 @@ ArgumentLayout layOutArguments(const plan::Kernel &Kernel) {
 SmallVector<Type *> parameterTypes(const plan::Kernel &Kernel,
                                    LLVMContext &Context) {
   SmallVector<Type *> Types;
-  for (const plan::Argument &Each : Kernel.Arguments)
-    if (Each.Passed == Passing::Integer)
+  for (const plan::Argument &Formal : Kernel.Arguments)
+    if (Formal.Passed == Passing::Integer)
       Types.push_back(Type::getInt64Ty(Context));
     else
       Types.push_back(PointerType::getUnqual(Context));
@@ -63,16 +63,16 @@ SmallVector<Type *> parameterTypes(const plan::Kernel &Kernel,
 void describeParameters(Function &F, const plan::Kernel &Kernel) {
   // Across a barrier, another thread's writes would break `noalias`.
   bool Synchronizes = plan::contains<plan::Barrier>(Kernel.Body);
-  for (auto [Each, Parameter] : zip_first(Kernel.Arguments, F.args())) {
+  for (auto [Formal, Parameter] : zip_first(Kernel.Arguments, F.args())) {
     AttrBuilder Known(F.getContext());
-    if (Each.Passed == Passing::Value) {
+    if (Formal.Passed == Passing::Value) {
       Known.addByValAttr(
-          ArrayType::get(Type::getInt8Ty(F.getContext()), Each.Bytes));
-      Known.addAlignmentAttr(Each.Alignment);
-    } else if (Each.Passed == Passing::Pointer) {
-      if (!Each.Written)
+          ArrayType::get(Type::getInt8Ty(F.getContext()), Formal.Bytes));
+      Known.addAlignmentAttr(Formal.Alignment);
+    } else if (Formal.Passed == Passing::Pointer) {
+      if (!Formal.Written)
         Known.addAttribute(Attribute::ReadOnly);
-      if (!Each.Written || !Synchronizes)
+      if (!Formal.Written || !Synchronizes)
         Known.addAttribute(Attribute::NoAlias);
     }
     Parameter.addAttrs(Known);

@@ -56,9 +56,9 @@ static Polynomial withoutShift(SymbolTable &Symbols, Polynomial Subscript,
   std::vector<std::string> Related = symbolsIn(Where);
   for (const Polynomial Whole = Subscript;
        const auto &[Product, Coefficient] : Whole.terms())
-    if (llvm::any_of(Product, [&](Symbol Each) {
-          return Symbols[Each].Host && Length.coefficientOf(Each) == 0 &&
-                 !llvm::is_contained(Related, Symbols[Each].Name);
+    if (llvm::any_of(Product, [&](Symbol Factor) {
+          return Symbols[Factor].Host && Length.coefficientOf(Factor) == 0 &&
+                 !llvm::is_contained(Related, Symbols[Factor].Name);
         }))
       Subscript = Subscript - Polynomial(Product, Coefficient);
   return Subscript;
@@ -70,12 +70,12 @@ subscriptsOf(SymbolTable &Symbols, const Offset &Flat,
   std::vector<Polynomial> Result(Strides.size());
   std::vector<bool> IsTyped(Strides.size());
   Polynomial Rest = Flat.Bytes;
-  for (const Row &Each : Flat.Rows) {
-    size_t Position = llvm::find(Strides, Each.Stride) - Strides.begin();
-    if (Position < Strides.size() && Symbols.isAffine(Each.Index)) {
-      Result[Position] = Each.Index;
+  for (const Row &Typed : Flat.Rows) {
+    size_t Position = llvm::find(Strides, Typed.Stride) - Strides.begin();
+    if (Position < Strides.size() && Symbols.isAffine(Typed.Index)) {
+      Result[Position] = Typed.Index;
       IsTyped[Position] = true;
-      Rest = Rest - Each.Index * Each.Stride;
+      Rest = Rest - Typed.Index * Typed.Stride;
     }
   }
   for (Symbol Which : Symbols.variables(Rest)) {
@@ -121,9 +121,9 @@ subscriptsOf(SymbolTable &Symbols, const Offset &Flat,
 static std::vector<Polynomial> stepsOf(const SymbolTable &Symbols,
                                        const Offset &Flat) {
   Polynomial Rest = Flat.Bytes;
-  for (const Row &Each : Flat.Rows)
-    if (Symbols.isAffine(Each.Index))
-      Rest = Rest - Each.Index * Each.Stride;
+  for (const Row &Typed : Flat.Rows)
+    if (Symbols.isAffine(Typed.Index))
+      Rest = Rest - Typed.Index * Typed.Stride;
   std::vector<Polynomial> Steps;
   for (Symbol Which : Symbols.variables(Rest)) {
     Polynomial Step = Rest.coefficientOf(Which);
@@ -174,17 +174,18 @@ std::vector<Polynomial> findStrides(SymbolTable &Symbols,
   std::vector<std::pair<Polynomial, int64_t>> Products;
   std::set<int64_t, std::greater<>> Constants;
   for (const Offset &Flat : Offsets) {
-    for (const Row &Each : Flat.Rows)
-      if (Each.Stride != 0 && Each.Stride.content() % ElementBytes == 0)
-        insert(Strides, Each.Stride);
+    for (const Row &Typed : Flat.Rows)
+      if (Typed.Stride != 0 && Typed.Stride.content() % ElementBytes == 0)
+        insert(Strides, Typed.Stride);
     for (const Polynomial &Step : stepsOf(Symbols, Flat)) {
       if (Step.constant()) {
         Constants.insert(Step.constantTerm());
         continue;
       }
       Polynomial Primitive = Step.quotient(Step.content());
-      auto Same = llvm::find_if(
-          Products, [&](const auto &Each) { return Each.first == Primitive; });
+      auto Same = llvm::find_if(Products, [&](const auto &Known) {
+        return Known.first == Primitive;
+      });
       if (Same == Products.end())
         Products.emplace_back(Primitive, Step.content());
       else
@@ -192,9 +193,9 @@ std::vector<Polynomial> findStrides(SymbolTable &Symbols,
     }
   }
   // The diagonal's step, n + 1, is no stride where n is one.
-  std::ranges::sort(Products, {}, [&, All = Products](const auto &Each) {
-    return std::tuple(Each.first.degree(), Each.first.terms().size(),
-                      llvm::find(All, Each) - All.begin());
+  std::ranges::sort(Products, {}, [&, All = Products](const auto &Entry) {
+    return std::tuple(Entry.first.degree(), Entry.first.terms().size(),
+                      llvm::find(All, Entry) - All.begin());
   });
   for (const auto &[Primitive, Multiple] : Products)
     if (!split(Primitive * Multiple, Strides))

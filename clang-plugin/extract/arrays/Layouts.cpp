@@ -75,14 +75,14 @@ LayoutFinder::LayoutFinder(SymbolTable &Symbols,
                         : Common.Spelling;
   Common.InClause += Within ? Within->Accessor : Object.Accessor;
   std::vector<Extent> Sections;
-  for (const Annotation &Each : Object.Annotations) {
-    if (Within && Each.Within &&
-        !Within->overlaps(Each.Within->Offset, Each.Within->Bytes))
+  for (const Annotation &Said : Object.Annotations) {
+    if (Within && Said.Within &&
+        !Within->overlaps(Said.Within->Offset, Said.Within->Bytes))
       continue;
-    Common.Annotations.push_back(&Each);
-    if (Each.Section && Each.Within.has_value() == Within.has_value() &&
-        !llvm::is_contained(Sections, *Each.Section))
-      Sections.push_back(*Each.Section);
+    Common.Annotations.push_back(&Said);
+    if (Said.Section && Said.Within.has_value() == Within.has_value() &&
+        !llvm::is_contained(Sections, *Said.Section))
+      Sections.push_back(*Said.Section);
   }
   if (Sections.size() == 1)
     Known = {Sections[0].Begin - Common.Origin,
@@ -94,16 +94,16 @@ LayoutFinder::LayoutFinder(SymbolTable &Symbols,
   Common.Origin += Group.Offset;
   if (Known)
     Known = {Known->Begin - Group.Offset, Known->End - Group.Offset};
-  IsWritten = llvm::any_of(Accesses, [](Access *Each) { return Each->Writes; });
+  IsWritten = llvm::any_of(Accesses, [](Access *Made) { return Made->Writes; });
   chooseElement(
       Object.holdsOffset()
           ? Context.LongLongTy
           : Context.getBaseElementType(Within ? Within->Type : Object.Type));
-  for (Access *Each : Accesses) {
+  for (Access *Made : Accesses) {
     // A member's type does not show that its struct is packed.
     if (Within)
-      Common.Alignment = std::min(Common.Alignment, Each->Address.Alignment);
-    addOffset(*Each);
+      Common.Alignment = std::min(Common.Alignment, Made->Address.Alignment);
+    addOffset(*Made);
   }
 }
 
@@ -113,10 +113,10 @@ static int64_t modulo(int64_t Number, int64_t Size) {
 
 /// Whether each access is of one field of an element of \p Size.
 bool LayoutFinder::fitsElements(int64_t Size) const {
-  return Size > 0 && llvm::all_of(Accesses, [&](const Access *Each) {
-           Polynomial Bytes = Each->Address.Poly - Common.Origin;
+  return Size > 0 && llvm::all_of(Accesses, [&](const Access *Made) {
+           Polynomial Bytes = Made->Address.Poly - Common.Origin;
            return (Bytes - Bytes.constantTerm()).content() % Size == 0 &&
-                  modulo(Bytes.constantTerm(), Size) + Each->Bytes <= Size;
+                  modulo(Bytes.constantTerm(), Size) + Made->Bytes <= Size;
          });
 }
 
@@ -138,9 +138,9 @@ void LayoutFinder::chooseElement(QualType Declared) {
       return;
     }
   int64_t Size = 0;
-  for (const Access *Each : Accesses)
-    Size = std::gcd(std::gcd(Size, Each->Bytes),
-                    (Each->Address.Poly - Common.Origin).content());
+  for (const Access *Made : Accesses)
+    Size = std::gcd(std::gcd(Size, Made->Bytes),
+                    (Made->Address.Poly - Common.Origin).content());
   Common.ElementBytes = Size;
   Common.Alignment =
       std::gcd(Size, Context.getTypeAlignInChars(Widest->Type).getQuantity());
@@ -259,8 +259,8 @@ LayoutFinder::layoutFor(ArrayRef<size_t> Which,
     if (!Subscripts)
       return std::nullopt;
     std::vector<isl::pw_aff> Functions;
-    for (const Polynomial &Each : *Subscripts)
-      Functions.push_back(Symbols.function(Each));
+    for (const Polynomial &Subscript : *Subscripts)
+      Functions.push_back(Symbols.function(Subscript));
     bool IsView = Symbols.isData(Flat.Bytes) || Made.ComputesOffset;
     isl::set Where = Flat.Where;
     if (!Strides.empty() && Known && (IsView || Symbols.isData(Where))) {
@@ -308,8 +308,8 @@ bool LayoutFinder::mustOverlap(ArrayRef<Polynomial> Strides) {
         return Strides[Inner - 1].exactQuotient(Strides[Inner]).has_value();
       });
   if (!AreNested)
-    return llvm::none_of(Offsets, [&](const Offset &Each) {
-      return findStrides(Symbols, Each, Common.ElementBytes).size() >=
+    return llvm::none_of(Offsets, [&](const Offset &Flat) {
+      return findStrides(Symbols, Flat, Common.ElementBytes).size() >=
              Strides.size();
     });
   // A constant row that is overrun for certain leaves the offset affine.
@@ -377,8 +377,8 @@ void LayoutFinder::assumeDistinct(const ArrayLayout &Array) {
   if (Strides.size() < 2)
     return;
   std::optional<isl::set> Union;
-  for (const Subscripted &Each : Array.Accesses) {
-    isl::set Own = Symbols.forSomeInstance(Each.Elements);
+  for (const Subscripted &Element : Array.Accesses) {
+    isl::set Own = Symbols.forSomeInstance(Element.Elements);
     Union = Union ? Union->unite(Own).coalesce() : Own;
   }
   isl::set Touched = whereAny(*Union);
@@ -423,18 +423,18 @@ void LayoutFinder::assumeConfined(const Access &Made) {
     return;
   }
   isl::set Uncovered = Made.Where;
-  for (const Block &Each : Sections)
+  for (const Block &Section : Sections)
     Uncovered = Uncovered.intersect(
-        Each.outside(Made, Symbols).value_or(Symbols.none()));
+        Section.outside(Made, Symbols).value_or(Symbols.none()));
   Symbols.exclude(Uncovered, Failure);
 }
 
 std::vector<ArrayLayout> LayoutFinder::run() {
-  for (const Access *Each : Accesses)
-    assumeConfined(*Each);
+  for (const Access *Made : Accesses)
+    assumeConfined(*Made);
   std::vector<size_t> All(Accesses.size());
   std::iota(All.begin(), All.end(), 0);
-  if (llvm::all_of(Offsets, [](const Offset &Each) { return Each.Bytes == 0; }))
+  if (llvm::all_of(Offsets, [](const Offset &Flat) { return Flat.Bytes == 0; }))
     return {*layoutFor(All, {})};
 
   int64_t Size = Common.ElementBytes;
@@ -466,18 +466,18 @@ std::vector<ArrayLayout> LayoutFinder::run() {
 static std::map<int64_t, std::vector<Access *>>
 byMember(ArrayRef<Access *> Accesses) {
   std::map<int64_t, std::vector<Access *>> Members;
-  for (Access *Each : Accesses) {
-    if (!Each->Address.Within)
+  for (Access *Made : Accesses) {
+    if (!Made->Address.Within)
       return {};
-    Members[Each->Address.Within->Offset].push_back(Each);
+    Members[Made->Address.Within->Offset].push_back(Made);
   }
   int64_t End = std::numeric_limits<int64_t>::min();
   for (const auto &[Begin, Own] : Members) {
     int64_t Bytes = Own[0]->Address.Within->Bytes;
     if (Begin < End || llvm::any_of(
                            Own,
-                           [&](const Access *Each) {
-                             return Each->Address.Within->Bytes != Bytes;
+                           [&](const Access *Made) {
+                             return Made->Address.Within->Bytes != Bytes;
                            }))
       return {};
     End = Begin + Bytes;
@@ -489,8 +489,8 @@ std::vector<ArrayLayout> findLayouts(RegionModel &Model,
                                      const clang::ASTContext &Context,
                                      bool HasData) {
   llvm::MapVector<Base *, std::vector<Access *>> ByBase;
-  for (ModelStatement &Each : Model.Statements)
-    for (Access &Made : Each.Contents.Accesses)
+  for (ModelStatement &Stmt : Model.Statements)
+    for (Access &Made : Stmt.Contents.Accesses)
       if (Made.Bytes > 0)
         ByBase[&Made.object()].push_back(&Made);
   std::vector<ArrayLayout> Result;

@@ -34,9 +34,9 @@ private:
 Splitter::Splitter(RegionModel &Model, unsigned Index)
     : Model(Model), Symbols(Model.Symbols), Index(Index),
       Original(Model.Loops[Index]) {
-  for (ModelStatement &Each : Model.Statements)
-    if (llvm::is_contained(Each.Loops, Index))
-      Inside.push_back(&Each);
+  for (ModelStatement &Stmt : Model.Statements)
+    if (llvm::is_contained(Stmt.Loops, Index))
+      Inside.push_back(&Stmt);
 }
 
 static bool shareSymbol(const Polynomial &A, const Polynomial &B) {
@@ -60,8 +60,8 @@ std::optional<Polynomial> Splitter::rowLength(const Access &Flat) const {
         (!Shortest || Shortest->exactQuotient(*Length)))
       Shortest = Length;
   };
-  for (const ModelStatement &Each : Model.Statements)
-    for (const Access &Other : Each.Contents.Accesses) {
+  for (const ModelStatement &Stmt : Model.Statements)
+    for (const Access &Other : Stmt.Contents.Accesses) {
       if (&Other.object() != &Flat.object() ||
           (Other.Address.Within && Flat.Address.Within &&
            !Other.Address.Within->overlaps(Flat.Address.Within->Offset, 1)))
@@ -73,7 +73,7 @@ std::optional<Polynomial> Splitter::rowLength(const Access &Flat) const {
       std::vector<Symbol> Varying = Symbols.variables(Offset);
       for (Symbol Which : Varying)
         Consider(Offset.coefficientOf(Which), false);
-      for (unsigned Around : Each.Loops)
+      for (unsigned Around : Stmt.Loops)
         if (const ModelLoop &Own = Model.Loops[Around];
             Varying.size() > 1 && Offset.coefficientOf(Own.Dimension) == Step)
           SpansOneRow |= !Own.Trips || *Own.Trips == Trips ||
@@ -84,8 +84,8 @@ std::optional<Polynomial> Splitter::rowLength(const Access &Flat) const {
   // What a type or another subscript already divides into rows is not flat.
   Polynomial Stride = Step * *Shortest;
   if (llvm::any_of(Flat.Address.Rows,
-                   [&](const Row &Each) {
-                     return Each.Stride == Stride && Each.Index != 0;
+                   [&](const Row &Typed) {
+                     return Typed.Stride == Stride && Typed.Index != 0;
                    }) ||
       llvm::any_of(Symbols.variables(Flat.Address.Poly), [&](Symbol Which) {
         return Flat.Address.Poly.coefficientOf(Which) == Stride;
@@ -99,8 +99,8 @@ std::optional<Polynomial> Splitter::rowLength(const Access &Flat) const {
 
 std::optional<Polynomial> Splitter::rowLength() const {
   if (Original.Trips)
-    for (const ModelStatement *Each : Inside)
-      for (const Access &Made : Each->Contents.Accesses)
+    for (const ModelStatement *Stmt : Inside)
+      for (const Access &Made : Stmt->Contents.Accesses)
         if (std::optional<Polynomial> Length =
                 Made.Address.Poly.coefficientOf(Original.Dimension) != 0
                     ? rowLength(Made)
@@ -136,12 +136,12 @@ bool Splitter::isSeparable(const isl::set &Set) const {
 
 bool Splitter::isSeparable() const {
   auto Depends = [&](Symbol Which) { return depends(Which); };
-  return llvm::all_of(Inside, [&](const ModelStatement *Each) {
-    return Each->Loops.size() < limit::LoopDepth && isSeparable(Each->Domain) &&
-           llvm::none_of(llvm::make_first_range(Each->Contents.Operands),
+  return llvm::all_of(Inside, [&](const ModelStatement *Stmt) {
+    return Stmt->Loops.size() < limit::LoopDepth && isSeparable(Stmt->Domain) &&
+           llvm::none_of(llvm::make_first_range(Stmt->Contents.Operands),
                          Depends) &&
            llvm::all_of(
-               Each->Contents.Accesses,
+               Stmt->Contents.Accesses,
                [&](const Access &Made) {
                  const std::optional<isl::set> &InBounds =
                      Made.Address.InBounds;
@@ -195,14 +195,14 @@ void Splitter::split(const Polynomial &Length, const AstBuilder &Build,
   Model.Loops.push_back(Inner);
 
   std::set<Base *> Deeper;
-  for (ModelStatement *Each : Inside) {
-    Symbols.exclude(Each->Domain.intersect(Symbols.below(Length, 1)),
+  for (ModelStatement *Stmt : Inside) {
+    Symbols.exclude(Stmt->Domain.intersect(Symbols.below(Length, 1)),
                     "the length of a row is not positive");
-    Each->Domain = Rebound(Each->Domain);
-    auto Position = llvm::find(Each->Loops, Index);
-    auto Level = static_cast<unsigned>(Position - Each->Loops.begin());
-    Each->Loops.insert(Position + 1, Model.Loops.size() - 1);
-    Code &Contents = Each->Contents;
+    Stmt->Domain = Rebound(Stmt->Domain);
+    auto Position = llvm::find(Stmt->Loops, Index);
+    auto Level = static_cast<unsigned>(Position - Stmt->Loops.begin());
+    Stmt->Loops.insert(Position + 1, Model.Loops.size() - 1);
+    Code &Contents = Stmt->Contents;
     for (Access &Made : Contents.Accesses) {
       Made.Where = Rebound(Made.Where);
       if (std::optional<isl::set> &InBounds = Made.Address.InBounds)
@@ -223,8 +223,8 @@ void Splitter::split(const Polynomial &Length, const AstBuilder &Build,
            Contents.Body});
     }
   }
-  for (Base *Each : Deeper)
-    ++Each->FreshDepth;
+  for (Base *Object : Deeper)
+    ++Object->FreshDepth;
 }
 
 void unflattenLoops(RegionModel &Model, const AstBuilder &Build,

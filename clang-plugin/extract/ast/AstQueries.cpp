@@ -120,8 +120,8 @@ bool holdsType(QualType Type, llvm::function_ref<bool(QualType)> Matches) {
   const RecordDecl *Record = Type->getAsRecordDecl();
   const auto *Class = dyn_cast_or_null<CXXRecordDecl>(Record);
   return (Record && llvm::any_of(Record->fields(),
-                                 [&](FieldDecl *Each) {
-                                   return holdsType(Each->getType(), Matches);
+                                 [&](FieldDecl *Field) {
+                                   return holdsType(Field->getType(), Matches);
                                  })) ||
          (Class && llvm::any_of(Class->bases(), [&](const CXXBaseSpecifier &B) {
             return holdsType(B.getType(), Matches);
@@ -195,8 +195,8 @@ bool isMinOrMax(clang::Expr *Node) {
   return Callee && Callee->isInStdNamespace() && Callee->getIdentifier() &&
          (Callee->getName() == "min" || Callee->getName() == "max") &&
          !comparedBy(Call).empty() &&
-         llvm::all_of(comparedBy(Call), [](const clang::Expr *Each) {
-           return Each->getType()->isRealType();
+         llvm::all_of(comparedBy(Call), [](const clang::Expr *Argument) {
+           return Argument->getType()->isRealType();
          });
 }
 
@@ -233,9 +233,9 @@ bool Operation::isAssignment() const {
 
 SmallVector<Decl *> declaredBy(DeclStmt *Statement) {
   SmallVector<Decl *> All;
-  for (Decl *Each : Statement->decls()) {
-    All.push_back(Each);
-    if (auto *Whole = dyn_cast<DecompositionDecl>(Each))
+  for (Decl *Declared : Statement->decls()) {
+    All.push_back(Declared);
+    if (auto *Whole = dyn_cast<DecompositionDecl>(Declared))
       for (BindingDecl *Binding : Whole->flat_bindings())
         if (VarDecl *Holder = Binding->getHoldingVar())
           All.push_back(Holder);
@@ -282,10 +282,10 @@ static SmallVector<QualType, 2> typesSpelledBy(Stmt *Node) {
     return {Size->getArgumentType()};
   SmallVector<QualType, 2> Types;
   if (auto *Declaration = dyn_cast<DeclStmt>(Node))
-    for (Decl *Each : Declaration->decls()) {
-      if (auto *Alias = dyn_cast<TypedefNameDecl>(Each))
+    for (Decl *Member : Declaration->decls()) {
+      if (auto *Alias = dyn_cast<TypedefNameDecl>(Member))
         Types.push_back(Alias->getUnderlyingType());
-      else if (auto *Declared = dyn_cast<VarDecl>(Each))
+      else if (auto *Declared = dyn_cast<VarDecl>(Member))
         Types.push_back(Declared->getType());
     }
   return Types;
@@ -311,9 +311,9 @@ SmallVector<Stmt *, 4> childrenOf(Stmt *Node) {
   else if (auto *List = dyn_cast<InitListExpr>(Node))
     Children.push_back(List->getArrayFiller());
   else if (auto *Declaration = dyn_cast<DeclStmt>(Node))
-    for (Decl *Each : declaredBy(Declaration))
-      if (!llvm::is_contained(Declaration->decls(), Each))
-        Children.push_back(cast<VarDecl>(Each)->getInit());
+    for (Decl *Declared : declaredBy(Declaration))
+      if (!llvm::is_contained(Declaration->decls(), Declared))
+        Children.push_back(cast<VarDecl>(Declared)->getInit());
   llvm::erase(Children, nullptr);
   return Children;
 }
@@ -321,8 +321,8 @@ SmallVector<Stmt *, 4> childrenOf(Stmt *Node) {
 SmallVector<Stmt *> partsOf(const FunctionDecl &Definition) {
   SmallVector<Stmt *> Parts;
   if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Definition))
-    for (const CXXCtorInitializer *Each : Constructor->inits())
-      Parts.push_back(Each->getInit());
+    for (const CXXCtorInitializer *Initializer : Constructor->inits())
+      Parts.push_back(Initializer->getInit());
   Parts.push_back(Definition.getBody());
   return Parts;
 }
@@ -342,10 +342,10 @@ SmallVector<Stmt *, 4> sequenceOf(SwitchStmt *Switch) {
 
 const SwitchCase *nestedLabelOf(SwitchStmt *Switch) {
   llvm::DenseSet<const SwitchCase *> Outermost;
-  for (Stmt *Each : sequenceOf(Switch))
-    while (auto *Label = dyn_cast<SwitchCase>(unmarked(Each))) {
+  for (Stmt *Child : sequenceOf(Switch))
+    while (auto *Label = dyn_cast<SwitchCase>(unmarked(Child))) {
       Outermost.insert(Label);
-      Each = Label->getSubStmt();
+      Child = Label->getSubStmt();
     }
   const SwitchCase *Label = Switch->getSwitchCaseList();
   while (Label && Outermost.contains(Label))

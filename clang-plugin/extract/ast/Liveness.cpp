@@ -21,9 +21,9 @@ static Fate fateIn(const VarDecl *Variable, Stmt *Node);
 /// An assignment after a jump may be skipped.
 static Fate fateInSequence(const VarDecl *Variable, ArrayRef<Stmt *> Sequence) {
   bool Jumps = false;
-  for (Stmt *Each : Sequence) {
-    Fate Own = fateIn(Variable, Each);
-    Jumps |= Exits::of(Each).any() != nullptr;
+  for (Stmt *Child : Sequence) {
+    Fate Own = fateIn(Variable, Child);
+    Jumps |= Exits::of(Child).any() != nullptr;
     if (Own == Fate::Read || (Own == Fate::Overwritten && !Jumps))
       return Own;
   }
@@ -57,8 +57,8 @@ static SmallVector<Stmt *, 4> clausesOf(Stmt *Node) {
   }
   SmallVector<Stmt *, 4> &Parts = Collector.Names;
   if (auto *Attributed = dyn_cast<AttributedStmt>(Node))
-    for (const Attr *Each : Attributed->getAttrs())
-      if (const auto *Assume = dyn_cast<CXXAssumeAttr>(Each))
+    for (const Attr *Attribute : Attributed->getAttrs())
+      if (const auto *Assume = dyn_cast<CXXAssumeAttr>(Attribute))
         Parts.push_back(Assume->getAssumption());
   return Parts;
 }
@@ -118,20 +118,21 @@ bool isLiveAfter(const VarDecl *Variable, Stmt *Region, Stmt *Body) {
       Fate After = fateInSequence(Variable, Next);
       if (After == Fate::Read || (After == Fate::Overwritten && !Jumps))
         return After == Fate::Read;
-    } else if (llvm::any_of(Children, [&](Stmt *Each) {
+    } else if (llvm::any_of(Children, [&](Stmt *Sibling) {
                  // A loop repeats, and operands may be evaluated in any order.
                  bool Follows = isLoop(Outer) ||
-                                (isa<clang::Expr>(Outer) && Each != Inner) ||
-                                llvm::is_contained(Next, Each);
-                 return Follows && fateIn(Variable, Each) == Fate::Read;
+                                (isa<clang::Expr>(Outer) && Sibling != Inner) ||
+                                llvm::is_contained(Next, Sibling);
+                 return Follows && fateIn(Variable, Sibling) == Fate::Read;
                })) {
       return true;
     }
     // The `else` of an `if` does not follow its other branch.
     auto *If = dyn_cast<IfStmt>(Outer);
     if (!If || Inner != If->getThen())
-      Jumps |= llvm::any_of(
-          Next, [](Stmt *Each) { return Exits::of(Each).any() != nullptr; });
+      Jumps |= llvm::any_of(Next, [](Stmt *Sibling) {
+        return Exits::of(Sibling).any() != nullptr;
+      });
   }
   return false;
 }

@@ -104,7 +104,7 @@ bool Matcher::keepsOrder(clang::Expr *Other, QualType Compared) const {
 UpdateForm Matcher::form(Operator Op, ArrayRef<clang::Expr *> Reads) const {
   UpdateForm Result{Op, {Target}};
   llvm::copy_if(Reads, std::back_inserter(Result.Targets),
-                [](clang::Expr *Each) { return Each; });
+                [](clang::Expr *Read) { return Read; });
   return Result;
 }
 
@@ -118,7 +118,7 @@ std::optional<UpdateForm> Matcher::arithmetic(BinaryOperatorKind Opcode,
       {BO_Or, Operator::BitOr},        {BO_Xor, Operator::BitXor},
       {BO_LAnd, Operator::LogicalAnd}, {BO_LOr, Operator::LogicalOr}};
   const auto *Found = llvm::find_if(
-      Operators, [&](const auto &Each) { return Each.first == Opcode; });
+      Operators, [&](const auto &Entry) { return Entry.first == Opcode; });
   if (Found == std::end(Operators) || isInteger(Computed) != isInteger(Type) ||
       !Computed->isRealType())
     return std::nullopt;
@@ -287,8 +287,8 @@ static std::optional<UpdateForm> matchGuarded(IfStmt *If,
   if (isa<CompoundStmt>(Body[0]))
     Body = childrenOf(Body[0]);
   SmallVector<Operation, 2> Made;
-  for (Stmt *Each : Body) {
-    auto *Node = dyn_cast<clang::Expr>(Each);
+  for (Stmt *Child : Body) {
+    auto *Node = dyn_cast<clang::Expr>(Child);
     Operation Own = Node ? Operation::of(bare(Node)) : Operation();
     if (Own.Binary == BO_Comma)
       Made.append(
@@ -296,8 +296,9 @@ static std::optional<UpdateForm> matchGuarded(IfStmt *If,
     else
       Made.push_back(Own);
   }
-  if (Made.size() > 2 || !llvm::all_of(Made, [&](const Operation &Each) {
-        return Each.Binary == BO_Assign && isAccumulator(Each.Left, Context);
+  if (Made.size() > 2 || !llvm::all_of(Made, [&](const Operation &Assignment) {
+        return Assignment.Binary == BO_Assign &&
+               isAccumulator(Assignment.Left, Context);
       }))
     return std::nullopt;
   for (auto [Index, Own] : llvm::enumerate(Made)) {

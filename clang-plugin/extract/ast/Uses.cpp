@@ -123,8 +123,8 @@ void UseFinder::visitRead(clang::Expr *Lvalue) {
 bool UseFinder::mayChange(const VarDecl *Variable,
                           ArrayRef<Stmt *> Code) const {
   UseFinder Inner(nullptr, Depth + 1);
-  for (Stmt *Each : Code)
-    Inner.visit(Each);
+  for (Stmt *Part : Code)
+    Inner.visit(Part);
   return Inner.Found.mayChange(Variable);
 }
 
@@ -145,9 +145,9 @@ const VarDecl *UseFinder::onlyReadBy(Stmt *Call, Stmt *Argument) const {
     return nullptr;
   // The arguments are the last children, after the callee and any object.
   SmallVector<Stmt *, 4> Children = childrenOf(Call);
-  for (auto [Parameter, Each] :
+  for (auto [Parameter, Child] :
        llvm::zip(llvm::reverse(Callee->parameters()), llvm::reverse(Children)))
-    if (Each == Argument && Parameter->getType()->isReferenceType() &&
+    if (Child == Argument && Parameter->getType()->isReferenceType() &&
         !mayChange(Parameter, partsOf(*Callee)))
       return Variable;
   return nullptr;
@@ -230,8 +230,8 @@ void UseFinder::visitCallee(const FunctionDecl *Callee) {
     return;
   llvm::SaveAndRestore Enter(InCallee, true);
   llvm::SaveAndRestore Repeat(IsConditional, true);
-  for (Stmt *Each : partsOf(*Definition))
-    visit(Each);
+  for (Stmt *Part : partsOf(*Definition))
+    visit(Part);
 }
 
 void UseFinder::visit(Stmt *Node) {
@@ -241,8 +241,8 @@ void UseFinder::visit(Stmt *Node) {
       Expression && visitExpression(Expression))
     return;
   if (auto *Declaration = dyn_cast<DeclStmt>(Node); Declaration && !InCallee)
-    for (Decl *Each : declaredBy(Declaration))
-      if (auto *Variable = dyn_cast<VarDecl>(Each);
+    for (Decl *Declared : declaredBy(Declaration))
+      if (auto *Variable = dyn_cast<VarDecl>(Declared);
           Variable && Variable->hasLocalStorage())
         Found.Declared.insert(Variable);
   Found.HasCaptures |= isa<CapturedStmt, BlockExpr>(Node);
@@ -261,8 +261,8 @@ void UseFinder::visit(Stmt *Node) {
 
 Uses Uses::in(ArrayRef<Stmt *> Code, const Stmt *Skipped) {
   UseFinder Finder(Skipped);
-  for (Stmt *Each : Code)
-    Finder.visit(Each);
+  for (Stmt *Part : Code)
+    Finder.visit(Part);
   return std::move(Finder.Found);
 }
 

@@ -25,8 +25,9 @@ struct Group {
 
   const Access &first() const { return *Members.front()->Made; }
   bool has(llvm::function_ref<bool(const Access &)> Matches) const {
-    return llvm::any_of(
-        Members, [&](const Subscripted *Each) { return Matches(*Each->Made); });
+    return llvm::any_of(Members, [&](const Subscripted *Member) {
+      return Matches(*Member->Made);
+    });
   }
 };
 
@@ -93,12 +94,12 @@ void Assembler::addArray(const ArrayLayout &From) {
     New.Base = nameOf(addressOf(Object) + From.Origin);
   bool Reads = false;
   bool Writes = false;
-  for (const Subscripted &Each : From.Accesses) {
-    Homes[Each.Made] = {Result.Arrays.size(), &Each};
-    Reads |= Each.Made->Reads;
-    Writes |= Each.Made->Writes;
+  for (const Subscripted &Use : From.Accesses) {
+    Homes[Use.Made] = {Result.Arrays.size(), &Use};
+    Reads |= Use.Made->Reads;
+    Writes |= Use.Made->Writes;
     // The mapper will put this name in the clause that it suggests.
-    if (Each.Made->Reduction && !Each.Made->Reduction->Reorderable)
+    if (Use.Made->Reduction && !Use.Made->Reduction->Reorderable)
       New.Spelling = From.InClause;
   }
   if (Writes)
@@ -120,8 +121,8 @@ void Assembler::addArray(const ArrayLayout &From) {
 static isl::set elementsOf(const ArrayLayout &Array,
                            const SymbolTable &Symbols) {
   isl::set Elements = Array.Accesses[0].Elements;
-  for (const Subscripted &Each : Array.Accesses)
-    Elements = Symbols.forSomeInstance(Elements.unite(Each.Elements));
+  for (const Subscripted &Use : Array.Accesses)
+    Elements = Symbols.forSomeInstance(Elements.unite(Use.Elements));
   return Elements;
 }
 
@@ -164,8 +165,8 @@ void Assembler::assumeUnreached(Base &Variable) {
   for (Base *Other : Unreached)
     AssumeApart(Symbols.formula(addressOf(*Other)),
                 Symbols.formula(Other->Declared->End));
-  for (const ArrayLayout &Each : Layouts)
-    assumeOutside(Variable, Each, Symbols.all());
+  for (const ArrayLayout &Layout : Layouts)
+    assumeOutside(Variable, Layout, Symbols.all());
   for (Symbol Which = 0; Which < Symbols.size(); ++Which)
     if (const std::optional<HostValue> &Host = Symbols[Which].Host;
         Host && Host->Aliased && !(Host->Left == Begin))
@@ -183,15 +184,15 @@ void Assembler::coverLoads(Base &Variable) {
         Host && Host->Aliased &&
         Host->Left == Symbols.formula(addressOf(Variable)))
       IsLoaded = Host->IsCovered = true;
-  auto Own = llvm::find_if(Layouts, [&](const ArrayLayout &Each) {
-    return Each.Object == &Variable;
+  auto Own = llvm::find_if(Layouts, [&](const ArrayLayout &Layout) {
+    return Layout.Object == &Variable;
   });
   if (!IsLoaded || Own == Layouts.end())
     return;
   isl::set Unused = Symbols.all().subtract(whereAny(elementsOf(*Own, Symbols)));
-  for (const ArrayLayout &Each : Layouts)
-    if (Written.contains(Each.Object))
-      assumeOutside(Variable, Each, Unused);
+  for (const ArrayLayout &Layout : Layouts)
+    if (Written.contains(Layout.Object))
+      assumeOutside(Variable, Layout, Unused);
 }
 
 void Assembler::addFinalValue(const LastValue &Last) {
@@ -236,8 +237,8 @@ Reference Assembler::referenceOf(const Group &Merged, const Statement &In,
   const Array &Of = Result.Arrays[Merged.Array];
   Reference New{.Array = Merged.Array,
                 .IsView = First.IsView,
-                .Reads = Merged.has([](auto &Each) { return Each.Reads; }),
-                .Writes = Merged.has([](auto &Each) { return Each.Writes; }),
+                .Reads = Merged.has([](auto &Made) { return Made.Reads; }),
+                .Writes = Merged.has([](auto &Made) { return Made.Writes; }),
                 .Offset = First.Field,
                 .Bytes = First.IsView ? Of.ElementBytes : First.Made->Bytes,
                 .Type = scalarTypeOf(First.Made->Type, Context),
@@ -245,9 +246,9 @@ Reference Assembler::referenceOf(const Group &Merged, const Statement &In,
   isl::set Elements = isl::set::empty(First.Elements.space());
   isl::set Possible = Symbols.none();
   isl::set Certain = Symbols.none();
-  for (const Subscripted *Each : Merged.Members) {
-    const Access &Made = *Each->Made;
-    Elements = Elements.unite(Each->Elements);
+  for (const Subscripted *Member : Merged.Members) {
+    const Access &Made = *Member->Made;
+    Elements = Elements.unite(Member->Elements);
     Possible = Possible.unite(Made.Where);
     if (Made.Writes == New.Writes)
       Certain = Certain.unite(Made.Where);
@@ -280,9 +281,11 @@ static void checkUpdates(Statement &In, ArrayRef<Group> Groups) {
     if (!Own.Reduction)
       continue;
     if (const clang::VarDecl *Position = Merged.first().Position) {
-      const Group *Recorded = llvm::find_if(Groups, [&](const Group &Each) {
-        return Each.Members.size() == 1 && Each.first().Pointer == Position;
-      });
+      const Group *Recorded =
+          llvm::find_if(Groups, [&](const Group &Candidate) {
+            return Candidate.Members.size() == 1 &&
+                   Candidate.first().Pointer == Position;
+          });
       if (Recorded == Groups.end() || In.References.size() < 2) {
         Own.Reduction.reset();
         continue;
@@ -307,7 +310,7 @@ factorsOf(const Code &Contents, const Statement &In, ArrayRef<Group> Groups) {
   for (const clang::Expr *Source : *Contents.Factors)
     for (auto [Index, Merged] : llvm::enumerate(Groups))
       if (Merged.has(
-              [&](const Access &Each) { return Each.Source == Source; }) &&
+              [&](const Access &Made) { return Made.Source == Source; }) &&
           !In.References[Index].IsView &&
           In.References[Index].Writes == Indices.empty())
         Indices.push_back(Index);
@@ -352,14 +355,14 @@ void Assembler::addStatement(ModelStatement &From) {
   std::vector<Binding> Bindings;
   for (auto [Index, Merged] : llvm::enumerate(Groups)) {
     New.References.push_back(referenceOf(Merged, New, Dimensions));
-    for (const Subscripted *Each : Merged.Members) {
-      const Access &Made = *Each->Made;
-      if (Each->Guessed)
-        testGuess(*Each, Contents);
+    for (const Subscripted *Member : Merged.Members) {
+      const Access &Made = *Member->Made;
+      if (Member->Guessed)
+        testGuess(*Member, Contents);
       Polynomial Shift = (Made.ComputesOffset ? 0 : Made.Address.Poly) -
                          Layouts[Merged.Array].Origin;
       Bindings.push_back({Made.Pointer, static_cast<unsigned>(Index),
-                          Each->IsView && Shift != 0
+                          Member->IsView && Shift != 0
                               ? polynomialCode(Build, &Parent, Contents, Shift)
                               : nullptr});
     }
@@ -378,8 +381,8 @@ void Assembler::addStatement(ModelStatement &From) {
   std::vector<clang::VarDecl *> Atomic;
   for (auto [Own, Merged] : llvm::zip(New.References, Groups))
     if (Own.IsView && Own.Reduction && Own.Reduction->Reorderable)
-      for (const Subscripted *Each : Merged.Members)
-        Atomic.push_back(Each->Made->AtomicFlag);
+      for (const Subscripted *Member : Merged.Members)
+        Atomic.push_back(Member->Made->AtomicFlag);
   New.Function = Compiled.addStatement(Contents, Bindings, Groups.size(), {});
   if (!Atomic.empty())
     New.AtomicFunction =
@@ -390,8 +393,8 @@ void Assembler::addStatement(ModelStatement &From) {
 /// A subscript with several pieces is a function only where the assumptions
 /// hold: elsewhere the pieces may overlap.
 static void restrictToAssumptions(Region &Result) {
-  for (Statement &Each : Result.Statements)
-    for (Reference &Own : Each.References) {
+  for (Statement &Stmt : Result.Statements)
+    for (Reference &Own : Stmt.References) {
       auto IsFunction = [&] {
         return Own.IsView || Own.Access.is_single_valued();
       };
@@ -412,48 +415,48 @@ Region Assembler::run(const RegionDirective &Directive) {
   if (Model.Statements.size() > limit::Statements)
     throw tooMany({}, limit::Statements, "statements");
   if (Model.FirstOpaqueLoop &&
-      llvm::all_of(Model.Statements, [](const ModelStatement &Each) {
-        return Each.Loops.empty();
+      llvm::all_of(Model.Statements, [](const ModelStatement &Stmt) {
+        return Stmt.Loops.empty();
       }))
     throw *Model.FirstOpaqueLoop;
 
   unflattenLoops(Model, Build, &Parent);
-  for (const ModelStatement &Each : Model.Statements)
-    for (const Access &Made : Each.Contents.Accesses)
+  for (const ModelStatement &Stmt : Model.Statements)
+    for (const Access &Made : Stmt.Contents.Accesses)
       Made.object().FreshDepth =
-          std::min<unsigned>(Made.object().FreshDepth, Each.Loops.size());
+          std::min<unsigned>(Made.object().FreshDepth, Stmt.Loops.size());
   Layouts = findLayouts(Model, Context, Directive.MayBeInData);
-  for (const ArrayLayout &Each : Layouts)
-    addArray(Each);
+  for (const ArrayLayout &Layout : Layouts)
+    addArray(Layout);
   for (clang::VarDecl *Table : Model.Tables)
     Compiled.addTable(Table);
-  for (ModelStatement &Each : Model.Statements)
-    addStatement(Each);
-  for (const LastValue &Each : LastValues)
-    addFinalValue(Each);
+  for (ModelStatement &Stmt : Model.Statements)
+    addStatement(Stmt);
+  for (const LastValue &Last : LastValues)
+    addFinalValue(Last);
   // A pointer would see the variable, and not its private copy.
-  for (Base &Each : Model.Bases)
-    if (Each.IsPrivatized && Each.Is == Base::Kind::Host && Each.Escapes &&
-        Each.Declared && !Each.IsPointee &&
+  for (Base &Object : Model.Bases)
+    if (Object.IsPrivatized && Object.Is == Base::Kind::Host &&
+        Object.Escapes && Object.Declared && !Object.IsPointee &&
         llvm::none_of(Layouts, [&](const ArrayLayout &Own) {
-          return Own.Object == &Each;
+          return Own.Object == &Object;
         }))
-      assumeUnreached(Each);
+      assumeUnreached(Object);
 
-  for (Base &Each : Model.Bases) {
-    Compiled.addCopy(Each, Written.contains(&Each));
-    if (Each.IsTracked && Each.Address && Written.contains(&Each))
-      coverLoads(Each);
+  for (Base &Object : Model.Bases) {
+    Compiled.addCopy(Object, Written.contains(&Object));
+    if (Object.IsTracked && Object.Address && Written.contains(&Object))
+      coverLoads(Object);
   }
   if (Model.IfClause)
     Result.Assumptions.push_back(
         {.Test = Expr::variable(Symbols[*Model.IfClause].Name),
          .Failure = "the 'if' clause is false",
          .IsIfClause = true});
-  for (const Assumption &Each : Symbols.assumptions()) {
-    if (Each.Test.is(0) || (Each.Holds && Each.Holds->is_empty()))
-      throw Refusal{{}, Each.Failure};
-    Result.Assumptions.push_back(Each);
+  for (const Assumption &Assumed : Symbols.assumptions()) {
+    if (Assumed.Test.is(0) || (Assumed.Holds && Assumed.Holds->is_empty()))
+      throw Refusal{{}, Assumed.Failure};
+    Result.Assumptions.push_back(Assumed);
   }
   restrictToAssumptions(Result);
   Result.TileSizes = Directive.Own.TileSizes;

@@ -44,16 +44,16 @@ FunctionIndex Functions::addStatement(const Code &Contents,
     Body.push_back(Build.declare(Operand.second));
     Set(Operand.second, Argument(Index));
   }
-  for (const Access &Each : Contents.Accesses) {
-    Body.push_back(Build.declare(Each.Pointer));
-    if (Each.AtomicFlag)
-      Set(Each.AtomicFlag,
-          Build.integer(llvm::is_contained(Atomic, Each.AtomicFlag)));
+  for (const Access &Made : Contents.Accesses) {
+    Body.push_back(Build.declare(Made.Pointer));
+    if (Made.AtomicFlag)
+      Set(Made.AtomicFlag,
+          Build.integer(llvm::is_contained(Atomic, Made.AtomicFlag)));
   }
-  for (const Binding &Each : Bindings) {
-    clang::Expr *Address = Argument(Operands + Each.Reference);
-    Set(Each.Pointer,
-        Each.Shift ? Build.binary(BO_Add, Address, Each.Shift) : Address);
+  for (const Binding &Bound : Bindings) {
+    clang::Expr *Address = Argument(Operands + Bound.Reference);
+    Set(Bound.Pointer,
+        Bound.Shift ? Build.binary(BO_Add, Address, Bound.Shift) : Address);
   }
   Body.push_back(Contents.Body);
   Function->setBody(Build.block(Body));

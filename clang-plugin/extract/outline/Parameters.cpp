@@ -12,26 +12,26 @@ static std::set<std::string> namesIn(const Region &Result) {
     for (std::string &Name : parameterNames(Object.space()))
       Used.insert(std::move(Name));
   };
-  for (const Assumption &Each : Result.Assumptions) {
-    Each.Test.collectVariables(Used);
-    if (Each.Holds)
-      Add(*Each.Holds);
+  for (const Assumption &Assumed : Result.Assumptions) {
+    Assumed.Test.collectVariables(Used);
+    if (Assumed.Holds)
+      Add(*Assumed.Holds);
   }
-  for (const Array &Each : Result.Arrays) {
-    if (!Each.isLocal())
-      Used.insert(Each.Base);
-    for (const Expr &Stride : Each.Strides)
+  for (const Array &Of : Result.Arrays) {
+    if (!Of.isLocal())
+      Used.insert(Of.Base);
+    for (const Expr &Stride : Of.Strides)
       Stride.collectVariables(Used);
   }
-  for (const Statement &Each : Result.Statements) {
-    Add(Each.Domain);
-    llvm::for_each(Each.Operands, Add);
-    for (const Reference &Own : Each.References)
+  for (const Statement &Stmt : Result.Statements) {
+    Add(Stmt.Domain);
+    llvm::for_each(Stmt.Operands, Add);
+    for (const Reference &Own : Stmt.References)
       Add(Own.Access);
   }
-  for (const FinalValue &Each : Result.FinalValues) {
-    Used.insert(Each.Address);
-    Add(Each.Value);
+  for (const FinalValue &Final : Result.FinalValues) {
+    Used.insert(Final.Address);
+    Add(Final.Value);
   }
   return Used;
 }
@@ -73,10 +73,10 @@ static std::pair<isl::set, isl::set> placesOf(Symbol Which,
 static bool followsSibling(Symbol Load, const isl::set &Reached,
                            SymbolTable &Symbols) {
   std::optional<Symbol> Holder = Symbols[Load].Host->Holder;
-  return Holder && llvm::any_of(llvm::seq(Load), [&](Symbol Each) {
-           const std::optional<HostValue> &Host = Symbols[Each].Host;
+  return Holder && llvm::any_of(llvm::seq(Load), [&](Symbol Earlier) {
+           const std::optional<HostValue> &Host = Symbols[Earlier].Host;
            return Host && Host->Aliased && Host->Holder == Holder &&
-                  Reached.is_subset(placesOf(Each, Symbols).second);
+                  Reached.is_subset(placesOf(Earlier, Symbols).second);
          });
 }
 
@@ -85,9 +85,9 @@ static void guard(Parameter &Load, Symbol Which, SymbolTable &Symbols) {
   auto [Possible, Certain] = placesOf(Which, Symbols);
   std::set<std::string> Inputs = inputsOf(Which, Possible, Symbols);
   // The region may overwrite, by another name, what seems to lead here.
-  bool MayBeMisled = llvm::any_of(llvm::seq(Which), [&](Symbol Each) {
-    const std::optional<HostValue> &Host = Symbols[Each].Host;
-    return Host && Host->Aliased && Inputs.contains(Symbols[Each].Name);
+  bool MayBeMisled = llvm::any_of(llvm::seq(Which), [&](Symbol Earlier) {
+    const std::optional<HostValue> &Host = Symbols[Earlier].Host;
+    return Host && Host->Aliased && Inputs.contains(Symbols[Earlier].Name);
   });
   Load.Speculative = !Possible.is_subset(Certain) ||
                      (MayBeMisled && !followsSibling(Which, Possible, Symbols));
@@ -95,16 +95,16 @@ static void guard(Parameter &Load, Symbol Which, SymbolTable &Symbols) {
   // The load comes before the tests, without which its place and its address
   // may be wrong: `k < n` seems to hold for a `size_t` k of -1.
   constexpr unsigned MaxPieces = 16;
-  for (const Assumption &Each : Symbols.assumptions()) {
-    if (!Each.Holds)
+  for (const Assumption &Assumed : Symbols.assumptions()) {
+    if (!Assumed.Holds)
       continue;
-    std::vector<std::string> Tested = parameterNames(Each.Holds->space());
+    std::vector<std::string> Tested = parameterNames(Assumed.Holds->space());
     if (llvm::any_of(
             Tested, [&](auto &Name) { return Symbols.named(Name) >= Which; }) ||
         llvm::none_of(Tested,
                       [&](auto &Name) { return Inputs.contains(Name); }))
       continue;
-    isl::set Narrowed = Possible.intersect_params(*Each.Holds).coalesce();
+    isl::set Narrowed = Possible.intersect_params(*Assumed.Holds).coalesce();
     if (Narrowed.n_basic_set() <= MaxPieces)
       Possible = Narrowed;
     else
@@ -146,9 +146,9 @@ void addParameters(Region &Result, SymbolTable &Symbols,
   if (Result.Parameters.size() > limit::Parameters)
     throw tooMany({}, limit::Parameters, "sizes, bounds and addresses");
   std::ranges::reverse(Result.Parameters);
-  for (Parameter &Each : Result.Parameters)
-    Each.Function = Compiled.addParameter(
-        Each.Name, *Symbols[Symbols.named(Each.Name)].Host);
+  for (Parameter &Param : Result.Parameters)
+    Param.Function = Compiled.addParameter(
+        Param.Name, *Symbols[Symbols.named(Param.Name)].Host);
 }
 
 } // namespace accel::extract

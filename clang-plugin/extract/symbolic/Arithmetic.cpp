@@ -57,8 +57,8 @@ void Arithmetic::assumeNonNegative(Value &Result, const Polynomial &Margin,
 
 /// Whether \p Product may take up all of 64 bits.
 static bool isWide(SymbolTable &Symbols, const Monomial &Product) {
-  return Product.size() > 1 || llvm::any_of(Product, [&](Symbol Each) {
-           return Symbols[Each].Host && !Symbols[Each].Limits;
+  return Product.size() > 1 || llvm::any_of(Product, [&](Symbol Factor) {
+           return Symbols[Factor].Host && !Symbols[Factor].Limits;
          });
 }
 

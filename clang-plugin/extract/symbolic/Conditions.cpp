@@ -144,9 +144,9 @@ Value Arithmetic::select(const Condition &Test, const Value &Then,
   Value Result = fromFunction(Pieces, Context.LongLongTy);
   Result.Poly = Result.Poly + Common;
   Result.Wraps = Then.Wraps || Else.Wraps;
-  for (const NoWrapConditions *Each :
+  for (const NoWrapConditions *Conditions :
        {&Test.Pending, &Then.Pending, &Else.Pending})
-    addConditions(Result.Pending, *Each);
+    addConditions(Result.Pending, *Conditions);
   return Result;
 }
 

@@ -281,8 +281,8 @@ std::optional<Value> Arithmetic::tryBinary(BinaryOperatorKind Opcode,
     if (Opcode == clang::BO_Rem) {
       // An unsigned remainder has its bounds whatever the dividend is.
       if (!isSigned(Type) && Symbols.varies(Left.Poly) &&
-          llvm::any_of(Left.Pending, [&](const NoWrapCondition &Each) {
-            return isSeeded(Each.Margin, Right.Poly);
+          llvm::any_of(Left.Pending, [&](const NoWrapCondition &Unproven) {
+            return isSeeded(Unproven.Margin, Right.Poly);
           }))
         Left = unknown(Type);
       return remainder(Left, Right, Type);

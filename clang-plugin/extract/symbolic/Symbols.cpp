@@ -322,15 +322,15 @@ void SymbolTable::require(const Expr &Test, const isl::set &Where,
 
 void SymbolTable::commit(const NoWrapConditions &Pending,
                          const isl::set &Where) {
-  for (const NoWrapCondition &Each : Pending) {
-    isl::set Used = Each.Where.intersect(Where);
+  for (const NoWrapCondition &Unproven : Pending) {
+    isl::set Used = Unproven.Where.intersect(Where);
     // The mapper is not told of bounds that only keep out overflow.
-    if (isAffine(Each.Margin) && Each.Margin.fitsIn(60))
-      exclude(Used.intersect(below(Each.Margin, 0)), Each.Failure);
-    else if (auto Range = bounds(Each.Margin, Used))
-      require(lessEqual(0, Range->first), Used, Each.Failure);
+    if (isAffine(Unproven.Margin) && Unproven.Margin.fitsIn(60))
+      exclude(Used.intersect(below(Unproven.Margin, 0)), Unproven.Failure);
+    else if (auto Range = bounds(Unproven.Margin, Used))
+      require(lessEqual(0, Range->first), Used, Unproven.Failure);
     else
-      throw Refusal{{}, "nothing can test whether " + Each.Failure};
+      throw Refusal{{}, "nothing can test whether " + Unproven.Failure};
   }
 }
 

@@ -21,8 +21,8 @@ bool Walker::isExact(const Value &Known) const {
 /// Whether all that has been written since \p Start was also declared since.
 bool Walker::isPureSince(Mark Start) const {
   return llvm::all_of(
-      llvm::drop_begin(Written, Start.Writes), [&](const Base *Each) {
-        return Each->Is == Base::Kind::Inner && Each->Number >= Start.Bases;
+      llvm::drop_begin(Written, Start.Writes), [&](const Base *Object) {
+        return Object->Is == Base::Kind::Inner && Object->Number >= Start.Bases;
       });
 }
 
@@ -189,8 +189,8 @@ static bool collectIntegers(const clang::Expr *Initial,
   if (const auto *List = dyn_cast<InitListExpr>(Initial)) {
     if (List->hasArrayFiller())
       Numbers.push_back(0);
-    return llvm::all_of(List->inits(), [&](const clang::Expr *Each) {
-      return collectIntegers(Each, Context, Numbers);
+    return llvm::all_of(List->inits(), [&](const clang::Expr *Element) {
+      return collectIntegers(Element, Context, Numbers);
     });
   }
   // This stands for many elements, but evaluates to the first.

@@ -136,11 +136,11 @@ void Walker::refuseCall(const FunctionDecl *Callee) const {
       Name = Lexer::getSourceText(
           CharSourceRange::getTokenRange(Sources.getSpellingLoc(At)), Sources,
           Context.getLangOpts());
-    for (Frame *Each = Active;
-         Each->Caller &&
-         Sources.isInSystemHeader(Each->Function->getLocation());
-         Each = Each->Caller)
-      Name = Each->Function->getNameAsString();
+    for (Frame *Inlined = Active;
+         Inlined->Caller &&
+         Sources.isInSystemHeader(Inlined->Function->getLocation());
+         Inlined = Inlined->Caller)
+      Name = Inlined->Function->getNameAsString();
   }
   if (Callee->hasAttr<PureAttr>() || Callee->hasAttr<ConstAttr>())
     refuse("it calls '" + Name +
@@ -166,8 +166,8 @@ Walker::Term Walker::extremum(CallExpr *Call) {
   for (clang::Expr *Operand : Operands) {
     Mark Start = mark();
     Term Next = value(Operand);
-    for (Base *Each : llvm::drop_begin(Written, Start.Writes))
-      if (IsReadLate && llvm::is_contained(Read, Each))
+    for (Base *Changed : llvm::drop_begin(Written, Start.Writes))
+      if (IsReadLate && llvm::is_contained(Read, Changed))
         refuse(quote(Operand) + " changes what it is compared with; compute "
                                 "it in a statement of its own");
     clang::Expr *A = Build.reference(addVariable("first", Type));
@@ -261,19 +261,20 @@ Stmt *Walker::bindParameter(const ParmVarDecl *Parameter, clang::Expr *Argument,
 
 Stmt *Walker::initializeMembers(const CXXConstructorDecl *Constructor) {
   SmallVector<Stmt *> Copies;
-  for (const CXXCtorInitializer *Each : Constructor->inits()) {
-    clang::Expr *Initial = Each->getInit();
+  for (const CXXCtorInitializer *Initializer : Constructor->inits()) {
+    clang::Expr *Initial = Initializer->getInit();
     if (auto *Construct = dyn_cast<CXXConstructExpr>(Initial);
-        Construct && Each->isBaseInitializer() &&
+        Construct && Initializer->isBaseInitializer() &&
         Construct->getConstructor()->isTrivial() &&
         Construct->getConstructor()->getParent()->isEmpty())
       continue;
     Term This = load(whole(*Active->This));
-    if (!Each->isMemberInitializer() && !Each->isDelegatingInitializer())
+    if (!Initializer->isMemberInitializer() &&
+        !Initializer->isDelegatingInitializer())
       refuse("'" + Constructor->getNameAsString() +
              "' constructs a base class; use a plain struct in the region");
-    Place Target = Each->isMemberInitializer()
-                       ? member({This}, Each->getMember(), Initial)
+    Place Target = Initializer->isMemberInitializer()
+                       ? member({This}, Initializer->getMember(), Initial)
                        : Place{This, Initial->getType()};
     if (Target.Type->isArrayType())
       Copies.push_back(walk(initializeArray(
@@ -281,8 +282,8 @@ Stmt *Walker::initializeMembers(const CXXConstructorDecl *Constructor) {
               Context,
               CXXThisExpr::Create(Context, At, Constructor->getThisType(),
                                   true),
-              /*IsArrow=*/true, Each->getMember(), Target.Type, VK_LValue,
-              OK_Ordinary),
+              /*IsArrow=*/true, Initializer->getMember(), Target.Type,
+              VK_LValue, OK_Ordinary),
           Initial)));
     else
       Copies.push_back(store(Target, value(Initial)).Code);
@@ -338,8 +339,8 @@ Walker::inlineCall(clang::Expr *Node, const FunctionDecl *Declared,
     refuse("'" + Name +
            "' is compiled for another processor, and may round its products "
            "differently; drop its 'target' attribute");
-  for (Frame *Each = Active; Each; Each = Each->Caller)
-    if (Each->Function == Function)
+  for (Frame *Inlined = Active; Inlined; Inlined = Inlined->Caller)
+    if (Inlined->Function == Function)
       refuse("'" + Name + "' is recursive; write it as a loop");
   if (returnsOwnClosure(*Function))
     refuse("'" + Name +
@@ -404,20 +405,20 @@ Walker::inlineCall(clang::Expr *Node, const FunctionDecl *Declared,
       State = std::move(Before);
       Uses Globals = Callee.Used;
       Globals.Changed.remove_if(
-          [](const auto &Each) { return Each.first->hasLocalStorage(); });
+          [](const auto &Entry) { return Entry.first->hasLocalStorage(); });
       // Their steps may use the locals, whose changes are no longer listed.
       for (auto &[Global, Changes] : Globals.Changed)
-        for (Change &Each : Changes)
-          Each.InHelper = true;
+        for (Change &Made : Changes)
+          Made.InHelper = true;
       forget(Globals);
     }
   }
   bool HasSnapshot =
       llvm::any_of(Callee.Borrowed, std::mem_fn(&Base::IsSnapshot));
-  for (Base *Each : llvm::drop_begin(Written, FirstWrite))
-    if ((Each->Number < Older || Each->Is == Base::Kind::Host) &&
-        (HasSnapshot || llvm::is_contained(Callee.Borrowed, Each)))
-      refuse("'" + Name + "' changes '" + Each->Spelling +
+  for (Base *Changed : llvm::drop_begin(Written, FirstWrite))
+    if ((Changed->Number < Older || Changed->Is == Base::Kind::Host) &&
+        (HasSnapshot || llvm::is_contained(Callee.Borrowed, Changed)))
+      refuse("'" + Name + "' changes '" + Changed->Spelling +
              "', which it is also given a copy of; pass it by pointer");
   for (auto [Declaration, Variable] : Callee.Variables)
     State.erase(Variable->Number);
@@ -525,9 +526,9 @@ void Walker::inlineLoops(clang::Expr *Node) {
   if (Current || !Body || Call->isGLValue() || isMinOrMax(Call) ||
       loopDepthOf(Body) == 0)
     return;
-  for (Stmt *Each : Body->body())
-    if (Exits::of(Each).Return &&
-        (Each != Body->body_back() || !isa<ReturnStmt>(Each)))
+  for (Stmt *Child : Body->body())
+    if (Exits::of(Child).Return &&
+        (Child != Body->body_back() || !isa<ReturnStmt>(Child)))
       return;
   // A temporary that an argument refers to would not outlive its statement.
   if (llvm::any_of(Call->arguments(), [](clang::Expr *Argument) {

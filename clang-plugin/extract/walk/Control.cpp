@@ -99,11 +99,11 @@ Stmt *Walker::perform(llvm::function_ref<Stmt *()> Copy) {
   // Subscripts that became references have left accesses and operands behind.
   llvm::DenseSet<const Decl *> Mentioned;
   findVariables(Contents.Body, Mentioned);
-  std::erase_if(Contents.Accesses, [&](const Access &Each) {
-    return !Mentioned.contains(Each.Pointer);
+  std::erase_if(Contents.Accesses, [&](const Access &Made) {
+    return !Mentioned.contains(Made.Pointer);
   });
-  std::erase_if(Contents.Operands, [&](const auto &Each) {
-    return !Mentioned.contains(Each.second);
+  std::erase_if(Contents.Operands, [&](const auto &Operand) {
+    return !Mentioned.contains(Operand.second);
   });
 
   New.Order = NextOrder++;
@@ -111,7 +111,7 @@ Stmt *Walker::perform(llvm::function_ref<Stmt *()> Copy) {
   if (Model.Statements.size() > size_t{8} * limit::Statements)
     throw tooMany({}, limit::Statements, "statements");
   if (llvm::any_of(Contents.Accesses,
-                   [](const Access &Each) { return Each.Writes; }))
+                   [](const Access &Made) { return Made.Writes; }))
     Model.Statements.push_back(std::move(New));
   return nullptr;
 }
@@ -143,10 +143,10 @@ isl::set Walker::settle(const Condition &Known) {
   // A product that wraps is more likely a hash than a bound, and what is sure
   // to fail is not worth assuming.
   if (!Arith.InLoopCondition &&
-      llvm::any_of(Known.Pending, [&](const NoWrapCondition &Each) {
-        return !Symbols.isAffine(Each.Margin) ||
-               Symbols.isInevitable(Symbols.below(Each.Margin, 0),
-                                    Each.Where.intersect(PathCondition));
+      llvm::any_of(Known.Pending, [&](const NoWrapCondition &Unproven) {
+        return !Symbols.isAffine(Unproven.Margin) ||
+               Symbols.isInevitable(Symbols.below(Unproven.Margin, 0),
+                                    Unproven.Where.intersect(PathCondition));
       }))
     return Arith.unknownCondition().True;
   require(Known.Pending);
@@ -319,8 +319,8 @@ Stmt *Walker::copySwitch(SwitchStmt *Switch) {
     forget(Used);
   };
   SmallVector<Stmt *> Body;
-  for (Stmt *Each : sequenceOf(Switch)) {
-    while (auto *Label = dyn_cast<SwitchCase>(unmarked(Each))) {
+  for (Stmt *Child : sequenceOf(Switch)) {
+    while (auto *Label = dyn_cast<SwitchCase>(unmarked(Child))) {
       Values FallsThrough = PathCondition.is_empty() ? Values() : State;
       Arrive();
       // What the switch itself declares may be set under an earlier label.
@@ -337,12 +337,12 @@ Stmt *Walker::copySwitch(SwitchStmt *Switch) {
       }
       Copy->addSwitchCase(Own);
       Body.push_back(Own);
-      Each = Label->getSubStmt();
+      Child = Label->getSubStmt();
     }
     // A declaration that control never passes is still in scope.
-    if (PathCondition.is_empty() && isa<DeclStmt>(Each))
+    if (PathCondition.is_empty() && isa<DeclStmt>(Child))
       PathCondition = sometimes(Entry);
-    Body.push_back(walk(Each));
+    Body.push_back(walk(Child));
   }
   Copy->setBody(Build.block(Body));
   Arrive();
@@ -379,8 +379,8 @@ Stmt *Walker::expressionStatement(clang::Expr *Node) {
 
 Stmt *Walker::walkAll(ArrayRef<Stmt *> Sequence) {
   SmallVector<Stmt *> Copies;
-  for (Stmt *Each : Sequence)
-    Copies.push_back(walk(Each));
+  for (Stmt *Child : Sequence)
+    Copies.push_back(walk(Child));
   return Current ? Build.block(Copies) : nullptr;
 }
 
@@ -400,8 +400,8 @@ Stmt *Walker::walk(Stmt *Node) {
     return walk(unmarked(Node));
   case Stmt::DeclStmtClass: {
     SmallVector<Stmt *> Copies;
-    for (Decl *Each : declaredBy(cast<DeclStmt>(Node)))
-      Copies.push_back(declare(Each));
+    for (Decl *Declared : declaredBy(cast<DeclStmt>(Node)))
+      Copies.push_back(declare(Declared));
     return Current ? Build.block(Copies) : nullptr;
   }
   case Stmt::IfStmtClass:

@@ -291,8 +291,9 @@ Walker::Term Walker::copyAssignment(const Operation &Made) {
   }
   Mark Start = mark();
   Place To = place(Made.Left);
-  for (Base *Each : llvm::drop_begin(Written, Start.Writes))
-    if (IsCopiedEarly && !Each->IsTracked && llvm::is_contained(Sources, Each))
+  for (Base *Changed : llvm::drop_begin(Written, Start.Writes))
+    if (IsCopiedEarly && !Changed->IsTracked &&
+        llvm::is_contained(Sources, Changed))
       refuse(quote(Made.Left) + " changes what is assigned to it; compute its "
                                 "subscript in a statement of its own");
   return {Build.sequence(First, store(To, load(From)).Code)};

@@ -31,8 +31,8 @@ bool mentions(Stmt *Node, const VarDecl *Variable, const Stmt *Except) {
 
 bool mayWrap(const Arithmetic &Arith, QualType Type, ArrayRef<Change> Changes) {
   return !isAddress(Type) && (Arith.stepMayWrap(Type) ||
-                              llvm::any_of(Changes, [](const Change &Each) {
-                                return !Each.By || Each.By->IsConverted;
+                              llvm::any_of(Changes, [](const Change &Made) {
+                                return !Made.By || Made.By->IsConverted;
                               }));
 }
 
@@ -84,16 +84,16 @@ std::optional<Walker::Term> Walker::stepAmount(const Step &By,
 Value Walker::drifted(Base &Variable, ArrayRef<Change> Changes,
                       const Uses &Used, const LoopParts *Around) {
   QualType Type = Variable.Type;
-  if (llvm::any_of(Changes, [](const Change &Each) { return !Each.By; }))
+  if (llvm::any_of(Changes, [](const Change &Made) { return !Made.By; }))
     return unknown(Type);
   // What divides every step, and whether they all go one way.
   int64_t Unit = 0;
   bool Rises = true;
   bool Falls = true;
   bool IsConstant = true;
-  for (const Change &Each : Changes) {
+  for (const Change &Made : Changes) {
     std::optional<Term> Amount =
-        Each.InHelper ? std::nullopt : stepAmount(*Each.By, Used);
+        Made.InHelper ? std::nullopt : stepAmount(*Made.By, Used);
     bool IsKnown = Amount && Amount->Known.Pending.empty();
     Rises &= IsKnown && Arith.isProven(Amount->Known.Poly);
     Falls &= IsKnown && Arith.isProven(0 - Amount->Known.Poly);

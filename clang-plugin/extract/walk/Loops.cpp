@@ -77,24 +77,24 @@ void Walker::leaveLoop(const LoopParts &Parts, ArrayRef<Induction> Inductions,
                        llvm::function_ref<Polynomial()> Trips) {
   Uses Header = Uses::in(Parts.Init);
   std::optional<Polynomial> Total;
-  for (const Induction &Each : Inductions) {
-    Base &Variable = *Each.Variable;
+  for (const Induction &IV : Inductions) {
+    Base &Variable = *IV.Variable;
     if (Header.Declared.contains(Variable.Declaration))
       continue;
     if (!Total)
       Total = Trips();
     Value Final =
-        Each.after(*Total + (Each.StepsInCondition && Parts.testsFirst()));
-    Final.Wraps |= Each.StepsInCondition;
+        IV.after(*Total + (IV.StepsInCondition && Parts.testsFirst()));
+    Final.Wraps |= IV.StepsInCondition;
     State[Variable.Number] = Final;
-    if (Each.IsStored)
+    if (IV.IsStored)
       continue;
     if (Symbols.isData(Final.Poly))
       refuse("the end of this loop depends on data; declare '" +
              Variable.Spelling + "' in the loop");
     // A loop that never runs must not write what another thread can see.
     llvm::SaveAndRestore Restore(PathCondition);
-    if (Variable.Escapes && !Each.IsCounter)
+    if (Variable.Escapes && !IV.IsCounter)
       PathCondition = PathCondition.intersect(Symbols.atLeast(*Total, 1));
     if (!PathCondition.is_empty())
       perform([&] {
@@ -169,8 +169,8 @@ std::optional<Refusal> Walker::affineLoop(const LoopParts &Parts) {
   // A `do` loop's test is read before its body, so it may use only the steps.
   for (const auto &[Variable, Changes] : Used.Changed)
     if (!Parts.testsFirst() && mentions(Parts.Cond, Variable) &&
-        llvm::none_of(Inductions, [&](const Induction &Each) {
-          return Each.Variable->Declaration == Variable;
+        llvm::none_of(Inductions, [&](const Induction &IV) {
+          return IV.Variable->Declaration == Variable;
         }))
       return NotAffine;
 
@@ -183,14 +183,14 @@ std::optional<Refusal> Walker::affineLoop(const LoopParts &Parts) {
   Polynomial First = IsUnit ? Counter.Step * Counter.Start.Poly : 0;
   Polynomial Trips = Polynomial::symbol(Dimension) - First;
   NoWrapConditions Assumed;
-  for (Induction &Each : Inductions) {
-    addConditions(Assumed, std::exchange(Each.Start.Pending, {}));
-    State[Each.Variable->Number] = Each.after(Trips);
-    Each.Variable->Stepped = Each.after(Trips + 1).Poly;
+  for (Induction &IV : Inductions) {
+    addConditions(Assumed, std::exchange(IV.Start.Pending, {}));
+    State[IV.Variable->Number] = IV.after(Trips);
+    IV.Variable->Stepped = IV.after(Trips + 1).Poly;
   }
   auto Release = [&] {
-    for (const Induction &Each : Inductions)
-      Each.Variable->Stepped.reset();
+    for (const Induction &IV : Inductions)
+      IV.Variable->Stepped.reset();
   };
 
   isl::set Entry = PathCondition;
@@ -199,9 +199,9 @@ std::optional<Refusal> Walker::affineLoop(const LoopParts &Parts) {
   Mark Start = mark();
   // A `do` loop's test sees the steps of its body, and not the other way round.
   Values AtStart = State;
-  for (const Induction &Each : Inductions)
-    if (!Parts.testsFirst() && !Each.StepsInCondition)
-      State[Each.Variable->Number] = Each.after(Trips + 1);
+  for (const Induction &IV : Inductions)
+    if (!Parts.testsFirst() && !IV.StepsInCondition)
+      State[IV.Variable->Number] = IV.after(Trips + 1);
   Condition Known;
   tryOut([&] {
     llvm::SaveAndRestore Enter(Arith.InLoopCondition, true);
@@ -239,15 +239,15 @@ std::optional<Refusal> Walker::affineLoop(const LoopParts &Parts) {
   std::string Spelling =
       Range ? nameOf(Range->getLoopVariable()) : Counter.Variable->Spelling;
   NoWrapConditions InRange;
-  for (const Induction &Each : Inductions)
-    if (Each.IsCounter && Each.MayWrap)
+  for (const Induction &IV : Inductions)
+    if (IV.IsCounter && IV.MayWrap)
       for (const Polynomial &Margin :
-           Arith.stepMargins(*Each.Variable->Stepped, Each.Variable->Type)) {
-        isl::set Matters = Each.StepsAfterTest && !Parts.testsFirst()
+           Arith.stepMargins(*IV.Variable->Stepped, IV.Variable->Type)) {
+        isl::set Matters = IV.StepsAfterTest && !Parts.testsFirst()
                                ? Domain.subtract(Past)
                                : Domain;
-        InRange.push_back({Margin, Matters,
-                           "'" + Each.Variable->Spelling + "' wraps around"});
+        InRange.push_back(
+            {Margin, Matters, "'" + IV.Variable->Spelling + "' wraps around"});
         IsHopeless |= Symbols.isAffine(Margin) &&
                       Symbols.isInevitable(Symbols.below(Margin, 0), Matters);
       }

@@ -25,8 +25,8 @@ Stmt *Walker::asLoop(clang::Expr *Node) {
   unsigned Kind = Callee ? Callee->getMemoryFunctionKind() : 0;
   if ((Kind != Builtin::BImemset && Kind != Builtin::BImemcpy) ||
       Call->getNumArgs() != 3 ||
-      llvm::any_of(Call->arguments(), [&](clang::Expr *Each) {
-        return Each->HasSideEffects(Context);
+      llvm::any_of(Call->arguments(), [&](clang::Expr *Argument) {
+        return Argument->HasSideEffects(Context);
       }))
     return nullptr;
   auto Elements = [&](clang::Expr *Argument) {

@@ -113,7 +113,7 @@ Walker::Term Walker::advance(Term Pointer, QualType Pointee, const Term &Count,
   addConditions(Known.Pending, Index.Pending);
   if (Pointee->isArrayType()) {
     auto Same = llvm::find_if(
-        Known.Rows, [&](const Row &Each) { return Each.Stride == Stride; });
+        Known.Rows, [&](const Row &Typed) { return Typed.Stride == Stride; });
     if (Same == Known.Rows.end())
       Known.Rows.push_back({Stride, Signed});
     else
@@ -162,20 +162,20 @@ Walker::Term Walker::toBase(Term Pointer, CastExpr *Cast) {
 std::pair<Walker::Term, Walker::Term> Walker::comparable(Term Left,
                                                          Term Right) {
   if (Left.Known.Object != Right.Known.Object)
-    for (Term *Each : {&Left, &Right}) {
-      Base &Object = *Each->Known.Object;
+    for (Term *Side : {&Left, &Right}) {
+      Base &Object = *Side->Known.Object;
       // What has no address on the host only needs one of its own.
       constexpr int64_t Spacing = int64_t{1} << 32;
       Polynomial Address = Object.Is == Base::Kind::Null ? 0
                            : Object.Is == Base::Kind::Host || Object.Address
                                ? Polynomial::symbol(addressOf(Object))
                                : -Spacing * (Object.Number + 1);
-      Each->Known.Poly = Each->Known.Poly + Address;
-      Each->Code =
-          Build.binary(BO_Add, Each->Code, codeOf(Address, Build.int64Type()));
+      Side->Known.Poly = Side->Known.Poly + Address;
+      Side->Code =
+          Build.binary(BO_Add, Side->Code, codeOf(Address, Build.int64Type()));
     }
-  for (Term *Each : {&Left, &Right})
-    Each->Known = {.Poly = Each->Known.Poly, .Pending = Each->Known.Pending};
+  for (Term *Side : {&Left, &Right})
+    Side->Known = {.Poly = Side->Known.Poly, .Pending = Side->Known.Pending};
   return {Left, Right};
 }
 

@@ -107,17 +107,17 @@ const Walker::ReductionClause *Walker::clauseFor(const Access &Assigned,
   // Several sections may hold the update between them, as in `s[0], s[1]`.
   SmallVector<const ReductionClause *> Joint;
   isl::set Uncovered = Assigned.Where;
-  for (const ReductionClause &Each : ReductionClauses) {
-    if (Each.Op != InClause || Each.Address.Object != Address.Object ||
-        (Each.Address.Within &&
+  for (const ReductionClause &Clause : ReductionClauses) {
+    if (Clause.Op != InClause || Clause.Address.Object != Address.Object ||
+        (Clause.Address.Within &&
          !(Address.Within &&
-           Each.Address.Within->overlaps(Address.Within->Offset, 1))))
+           Clause.Address.Within->overlaps(Address.Within->Offset, 1))))
       continue;
-    if (!Each.Section || Assigned.ComputesOffset)
-      return &Each;
+    if (!Clause.Section || Assigned.ComputesOffset)
+      return &Clause;
     NoWrapConditions Unproven;
     bool Leaves = false;
-    for (const Polynomial &Margin : Each.Section->margins(Assigned)) {
+    for (const Polynomial &Margin : Clause.Section->margins(Assigned)) {
       const bool IsUpToData =
           Symbols.isData(Assigned.Where) && Symbols.varies(Margin);
       if (Symbols.isAffine(Margin)) {
@@ -132,13 +132,13 @@ const Walker::ReductionClause *Walker::clauseFor(const Access &Assigned,
       Unproven.push_back({Margin, Assigned.Where, Failure});
     }
     if (Unproven.empty())
-      return &Each;
-    if (auto Outside = Each.Section->outside(Assigned, Symbols)) {
-      Joint.push_back(&Each);
+      return &Clause;
+    if (auto Outside = Clause.Section->outside(Assigned, Symbols)) {
+      Joint.push_back(&Clause);
       Uncovered = Uncovered.intersect(*Outside);
     }
     if (!Leaves && !Likely) {
-      Likely = &Each;
+      Likely = &Clause;
       Assumed = std::move(Unproven);
     }
   }
@@ -154,14 +154,14 @@ const Walker::ReductionClause *Walker::clauseFor(const Access &Assigned,
 void Walker::describeUpdate(const UpdateForm &Form,
                             MutableArrayRef<Access> All) {
   auto Find = [&](const clang::Expr *Source) {
-    return llvm::find_if(All, [&](const Access &Each) {
-      return Each.Source == Source && Each.Writes;
+    return llvm::find_if(All, [&](const Access &Made) {
+      return Made.Source == Source && Made.Writes;
     });
   };
   Access *Assigned = Find(Form.Targets[0]);
   // A value that symbols determine is stored without the old one being read.
-  if (Assigned == All.end() || llvm::none_of(All, [&](const Access &Each) {
-        return Each.Reads && llvm::is_contained(Form.Targets, Each.Source);
+  if (Assigned == All.end() || llvm::none_of(All, [&](const Access &Made) {
+        return Made.Reads && llvm::is_contained(Form.Targets, Made.Source);
       }))
     return;
   // Copies change which operands `&&` and `||` skip, so those need the clause.
@@ -185,7 +185,7 @@ void Walker::describeUpdate(const UpdateForm &Form,
     if (Step.constant().value_or(0) <= 0 || Recorded->Bytes < 4 ||
         llvm::any_of(
             Symbols.variables(*Recorded->Stored),
-            [&](Symbol Each) { return Symbols[Each].Name.empty(); }))
+            [&](Symbol Which) { return Symbols[Which].Name.empty(); }))
       return;
     // The position grows only if its type holds it.
     Value Held = Arith.unwrapped({.Poly = *Recorded->Stored, .Wraps = true},
@@ -196,10 +196,10 @@ void Walker::describeUpdate(const UpdateForm &Form,
     Described = {Form.Op, true, static_cast<unsigned>(Nest.size()) - 1};
     Position = Recorded->Pointer;
   }
-  for (Access &Each : All)
-    if (llvm::is_contained(Form.Targets, Each.Source)) {
-      Each.Reduction = Described;
-      Each.Position = Position;
+  for (Access &Made : All)
+    if (llvm::is_contained(Form.Targets, Made.Source)) {
+      Made.Reduction = Described;
+      Made.Position = Position;
     }
 }
 
@@ -217,8 +217,8 @@ Stmt *Walker::update(Stmt *Node, llvm::function_ref<Stmt *()> Copy) {
 
   // What is evaluated twice, or only sometimes, must do nothing else.
   auto Others = llvm::count_if(
-      llvm::drop_begin(Written, Start.Writes), [&](const Base *Each) {
-        return Each->Is != Base::Kind::Inner || Each->Number < Start.Bases;
+      llvm::drop_begin(Written, Start.Writes), [&](const Base *Object) {
+        return Object->Is != Base::Kind::Inner || Object->Number < Start.Bases;
       });
   if (Form->Targets.size() == 1 || Others == (Form->Position ? 2 : 1))
     describeUpdate(*Form, MutableArrayRef(Current->Accesses).drop_front(First));

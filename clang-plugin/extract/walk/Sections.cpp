@@ -9,7 +9,7 @@ namespace accel::extract {
 static std::optional<Polynomial> subscriptIn(ArrayRef<Row> Rows,
                                              const Polynomial &Stride) {
   const Row *Found = llvm::find_if(
-      Rows, [&](const Row &Each) { return Each.Stride == Stride; });
+      Rows, [&](const Row &Typed) { return Typed.Stride == Stride; });
   return Found == Rows.end() ? std::nullopt : std::optional(Found->Index);
 }
 
@@ -26,11 +26,11 @@ std::vector<Polynomial> Block::margins(const Access &Made) const {
   const Value &Address = Made.Address;
   std::vector<Polynomial> Margins;
   Polynomial Rest = Address.Poly - Origin;
-  for (const Range &Each : Ranges) {
-    const auto &[Stride, Start, Length] = Each;
+  for (const Range &Dim : Ranges) {
+    const auto &[Stride, Start, Length] = Dim;
     std::optional<Polynomial> Own = subscriptIn(Address.Rows, Stride);
     // Through a flat pointer, only the span of the rows can be told.
-    if (!Own || !subscriptsArray(Made.Source) || &Each == &Ranges.back()) {
+    if (!Own || !subscriptsArray(Made.Source) || &Dim == &Ranges.back()) {
       Margins.push_back(Rest - Start * Stride);
       Margins.push_back((Start + Length) * Stride - Rest - Made.Bytes);
       break;
@@ -133,9 +133,9 @@ std::optional<Block> Walker::blockOf(const Section &Item, const Value &Address,
   };
   // Ranges at the end that are whole rows say nothing.
   size_t Needed = 0;
-  for (const Section::Range &Each : Item.Ranges) {
-    std::optional<Polynomial> Start = Evaluate(Each.Start);
-    std::optional<Polynomial> Length = Evaluate(Each.Length);
+  for (const Section::Range &Dim : Item.Ranges) {
+    std::optional<Polynomial> Start = Evaluate(Dim.Start);
+    std::optional<Polynomial> Length = Evaluate(Dim.Length);
     if (!Start || !Length)
       break;
     Type = isAddress(Type) ? pointeeOf(Type)
@@ -165,14 +165,14 @@ void Walker::applyClauses(const Clauses &Given, unsigned Depth,
     Address.Object->Annotations.push_back(std::move(Said));
     return Address;
   };
-  for (const Clauses::Map &Each : Given.Maps)
-    Annotate(Each.Item, {.Mapped = Each.Kind});
-  for (const Clauses::Place &Each : Given.Places)
-    Annotate(Each.Item, {.Requested = Each.Space});
-  for (const Clauses::Reduction &Each : Given.Reductions) {
-    Value Address = Annotate(Each.Item, {.IsReduced = true});
-    ReductionClauses.push_back(
-        {Address, Each.Op, Depth, blockOf(Each.Item, Address, IsOnEntry)});
+  for (const Clauses::Map &Map : Given.Maps)
+    Annotate(Map.Item, {.Mapped = Map.Kind});
+  for (const Clauses::Place &Placed : Given.Places)
+    Annotate(Placed.Item, {.Requested = Placed.Space});
+  for (const Clauses::Reduction &Reduction : Given.Reductions) {
+    Value Address = Annotate(Reduction.Item, {.IsReduced = true});
+    ReductionClauses.push_back({Address, Reduction.Op, Depth,
+                                blockOf(Reduction.Item, Address, IsOnEntry)});
   }
 
   llvm::DenseSet<const Base *> Listed;

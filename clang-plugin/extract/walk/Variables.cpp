@@ -64,8 +64,8 @@ Base &Walker::outsideVariable(VarDecl *Variable, clang::Expr *Name) {
   if (Base *Known = Outside.lookup(Variable))
     return *Known;
   if (isTable(Variable, Context) &&
-      llvm::none_of(Directive.Own.Places, [&](const Clauses::Place &Each) {
-        return variableOf(Each.Item.Base) == Variable;
+      llvm::none_of(Directive.Own.Places, [&](const Clauses::Place &Placed) {
+        return variableOf(Placed.Item.Base) == Variable;
       })) {
     // Pointers from outside are compared with the original, not with the copy.
     Base &Table = table(Variable);
@@ -333,8 +333,8 @@ static bool isZero(clang::Expr *Initial, const ASTContext &Context) {
   if (auto *List = dyn_cast<InitListExpr>(Initial))
     return (!List->hasArrayFiller() ||
             isZero(List->getArrayFiller(), Context)) &&
-           llvm::all_of(List->inits(), [&](clang::Expr *Each) {
-             return isZero(Each, Context);
+           llvm::all_of(List->inits(), [&](clang::Expr *Element) {
+             return isZero(Element, Context);
            });
   auto *Literal = dyn_cast<IntegerLiteral>(Initial->IgnoreParenImpCasts());
   return isa<ImplicitValueInitExpr>(Initial) ||
@@ -367,10 +367,10 @@ Stmt *Walker::initializeArray(clang::Expr *Array, clang::Expr *Initial) {
   ArrayRef<clang::Expr *> Given =
       AllZero ? ArrayRef<clang::Expr *>() : List->inits();
   SmallVector<Stmt *> Parts;
-  for (auto [Index, Each] : llvm::enumerate(Given))
+  for (auto [Index, Element] : llvm::enumerate(Given))
     Parts.push_back(initializeArray(
         Build.subscript(Array, Build.integer(static_cast<int64_t>(Index))),
-        Each));
+        Element));
   if (clang::Expr *Filler =
           AllZero ? new (Context) ImplicitValueInitExpr(Type->getElementType())
                   : List->getArrayFiller()) {

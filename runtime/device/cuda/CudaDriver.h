@@ -74,9 +74,9 @@ inline Address firstInCuda(std::span<const Address> Probes,
   Address Granule = Probes.front() & -CudaGranule;
   if (LastOfHost.load(std::memory_order_relaxed) == Granule)
     return 0;
-  for (Address Each : Probes)
-    if (isCudaMemory(Each))
-      return Each;
+  for (Address Probe : Probes)
+    if (isCudaMemory(Probe))
+      return Probe;
   LastOfHost.store(Granule, std::memory_order_relaxed);
   return 0;
 }

@@ -31,11 +31,11 @@ static void forEachPiece(Rows Shape, size_t StagedPitch, Copier Copy) {
 }
 
 CudaStaging::CudaStaging(CUstream Stream) : Stream(Stream) {
-  for (Buffer &Each : Buffers) {
+  for (Buffer &Pinned : Buffers) {
     void *Memory = nullptr;
     cuda().cuMemAllocHost_v2(&Memory, BufferBytes);
-    Each.Memory = static_cast<std::byte *>(Memory);
-    cuda().cuEventCreate(&Each.Free, CU_EVENT_DISABLE_TIMING);
+    Pinned.Memory = static_cast<std::byte *>(Memory);
+    cuda().cuEventCreate(&Pinned.Free, CU_EVENT_DISABLE_TIMING);
   }
 }
 
