@@ -16,7 +16,7 @@ using namespace llvm;
 
 namespace accel::coherence {
 
-/// Whether this names the runtime's, or something that the emitter has made.
+/// Whether this is a symbol of the runtime, or one that the emitter has made.
 static bool isOwn(StringRef Name) {
   return Name.starts_with("accel.") || Name.starts_with("accel_");
 }
@@ -30,7 +30,7 @@ static bool couldBeNamed(const Value &Object) {
   }
   if (!isa<AllocaInst>(Object))
     return !isa<ConstantData, Function>(Object);
-  // What a region's entry code is given directly is its frame.
+  // An alloca that is passed directly to entry code is the region's frame.
   return PointerMayBeCaptured(&Object, /*ReturnCaptures=*/false) &&
          none_of(Object.users(), [](const User *U) {
            const auto *Call = dyn_cast<CallBase>(U);
@@ -61,7 +61,7 @@ static bool isInCLibrary(const Function *Callee) {
 
 namespace {
 
-/// Stands for an argument in the table below.
+/// In the table below, an operand is an argument's position or one of these.
 enum Operand : int8_t {
   None = -1,
   Result = -2,
@@ -84,7 +84,7 @@ struct Extent {
 } // namespace
 
 /// The functions whose extent is known. Any other function of the C library may
-/// use all that follows a pointer.
+/// touch everything from a pointer to the end of its mapping.
 static constexpr Extent Extents[] = {
     {"memcpy", ACCEL_HOST_READ, 1, 2},
     {"memcpy", ACCEL_HOST_WRITE, 0, 2},
@@ -120,7 +120,8 @@ static constexpr Extent Extents[] = {
     // Each operator delete, with a size or without.
     {"_ZdlPvm", ACCEL_HOST_RELEASE, 0, 1},
     {"_ZdlPv", ACCEL_HOST_RELEASE, 0, RestOfMapping},
-    // Fresh memory, which unseen code may have freed while it was mapped.
+    // Allocation ends any old mapping of the memory, which uninstrumented code
+    // may have freed while it was mapped.
     {"malloc", ACCEL_HOST_RELEASE, Result, 0},
     {"calloc", ACCEL_HOST_RELEASE, Result, 1, 0},
     {"aligned_alloc", ACCEL_HOST_RELEASE, Result, 1},
@@ -225,7 +226,8 @@ static SmallVector<Effect, 2> effectsOf(CallBase &Call) {
       int64_t Bytes = ACCEL_REST_OF_MAPPING;
       if (scansNumber(Call, Position))
         Bytes = LargestNumber;
-      // The mapping of a known object may start further on.
+      // If the object's size is known, use it: a mapping may start further on
+      // in the object, where ACCEL_REST_OF_MAPPING would not find it.
       else if (uint64_t Left;
                Argument->getType()->isPointerTy() &&
                getObjectSize(Argument, Left, Call.getDataLayout(), nullptr))
@@ -285,7 +287,7 @@ bool mayRunRegion(const Instruction &I) {
   const auto *Call = dyn_cast<CallBase>(&I);
   if (!Call)
     return I.isAtomic() || I.isVolatile();
-  // The runtime's calls may write anything.
+  // A call that may write no global memory cannot reach the runtime.
   return !isa<IntrinsicInst>(Call) &&
          isModSet(Call->getMemoryEffects().getModRef(IRMemLocation::Other)) &&
          !isSelfContained(*Call);

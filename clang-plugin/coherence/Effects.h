@@ -1,4 +1,5 @@
-// What an instruction of host code does to memory that could be mapped.
+// The effects of one host instruction on memory that a data directive could
+// map.
 
 #ifndef ACCEL_CLANG_PLUGIN_COHERENCE_EFFECTS_H
 #define ACCEL_CLANG_PLUGIN_COHERENCE_EFFECTS_H
@@ -10,20 +11,21 @@
 
 namespace accel::coherence {
 
-/// \p Count items of \p Bytes each. A null Count is 1.
+/// An access to \p Count items of \p Bytes each. A null Count means 1.
 struct Effect {
   accel_host_action Action;
   llvm::Value *Pointer;
   llvm::Value *Bytes;
   llvm::Value *Count = nullptr;
-  /// Whether it is known only once the instruction has returned.
+  /// Whether its extent is known only after the instruction has returned.
   bool IsAfter = false;
-  /// Whether the call stores the pointer at Pointer, if it returns 0.
+  /// Whether Pointer is where the call stores the real pointer, if it returns
+  /// 0, as `posix_memalign` does.
   bool IsStored = false;
 };
 
-/// Tells the objects that a data directive could name from those whose address
-/// nothing can have seen.
+/// Tells whether a data directive could name an object. It cannot if the
+/// object's address never escapes.
 class Mappable {
 public:
   bool contains(const llvm::Value *Pointer);
@@ -32,13 +34,15 @@ private:
   llvm::DenseMap<const llvm::Value *, bool> Known;
 };
 
-/// Those of a load, a store, an intrinsic or a function of the C library.
+/// The effects of a load, a store, an intrinsic or a function of the C library.
 llvm::SmallVector<Effect, 2> effectsOf(llvm::Instruction &I, Mappable &Objects);
 
-/// Whether \p Call is of code that neither this pass nor effectsOf knows.
+/// Whether \p Call is of code that is neither instrumented nor modelled by
+/// effectsOf.
 bool isUnseen(const llvm::CallBase &Call);
 
-/// Whether \p F replaces one of the allocators, which the runtime calls too.
+/// Whether \p F replaces `malloc`, `operator new` or the like, which the
+/// runtime calls too.
 bool isAllocator(const llvm::Function &F);
 
 /// Whether \p Call is of a function of the C library, like `exp` or `rand`,

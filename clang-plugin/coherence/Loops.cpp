@@ -1,4 +1,4 @@
-// Takes the runtime's calls out of loops that cannot run a region.
+// Summarises the affine accesses of a loop, and versions loops.
 
 #include "coherence/Loops.h"
 
@@ -15,7 +15,7 @@ namespace accel::coherence {
 
 namespace {
 
-/// A Sweep that has not been expanded yet.
+/// A Sweep in terms of SCEVs, before they are expanded to instructions.
 struct Stream {
   accel_host_action Action;
   const SCEV *Start, *Count, *Stride;
@@ -24,7 +24,8 @@ struct Stream {
 
 } // namespace
 
-/// The accesses of all iterations of \p I, if it makes one in each.
+/// The accesses that \p I makes over all iterations, if they are affine and it
+/// makes one in each.
 static std::optional<Stream> streamOf(Instruction &I, const Effect &Made,
                                       Loop &L, ScalarEvolution &Evolution,
                                       const DominatorTree &Dominators) {
@@ -52,8 +53,9 @@ static std::optional<Stream> streamOf(Instruction &I, const Effect &Made,
                 Walk->getStepRecurrence(Evolution), Bytes};
 }
 
-/// Adds \p New, joined with those whose runs touch its own. So the fields of a
-/// struct, or the parts of an unrolled loop, are one range to the runtime.
+/// Adds \p New, merged with the streams whose runs adjoin its own. So the
+/// fields of a struct, or the copies in an unrolled loop, are one range to the
+/// runtime.
 static void join(SmallVectorImpl<Stream> &Streams, Stream New,
                  ScalarEvolution &Evolution) {
   for (const Stream &Old : Streams) {
@@ -80,11 +82,12 @@ LoopSummary summarize(Loop &L, ScalarEvolution &Evolution,
   SCEVExpander Expander(Evolution, "accel", /*PreserveLCSSA=*/false);
   LoopSummary Summary;
   SmallVector<Stream> Streams;
-  // Where the reads that no stream covers go. Null stands for anywhere.
+  // The objects of the reads that no stream covers. Null stands for any object.
   SmallVector<const Value *> OtherReads;
   for (BasicBlock *Block : L.blocks())
     for (Instruction &I : *Block) {
-      // A function of this file reports its own.
+      // The callee announces its own reads, but only after the writes have
+      // been.
       if (auto *Call = dyn_cast<CallBase>(&I);
           Call && Call->mayReadFromMemory() && !isSelfContained(*Call))
         OtherReads.push_back(nullptr);
@@ -117,7 +120,8 @@ LoopSummary summarize(Loop &L, ScalarEvolution &Evolution,
     });
   };
   for (const auto &[Action, Start, Count, Stride, Bytes] : Streams)
-    // Another read may want an element's old value before the loop writes it.
+    // A plain write would not fetch the old values, which another read may
+    // need.
     Summary.Sweeps.push_back(
         {Action == ACCEL_HOST_WRITE && MayBeRead(Start) ? ACCEL_HOST_MODIFY
                                                         : Action,
@@ -129,7 +133,7 @@ LoopSummary summarize(Loop &L, ScalarEvolution &Evolution,
 void version(Loop &L, LoopInfo &Loops, DominatorTree &Dominators,
              ArrayRef<Instruction *> Omitted,
              function_ref<Value *(IRBuilder<> &)> Test) {
-  // The old preheader branches to a new one, or to the copy of that.
+  // The old preheader becomes the branch between the two versions.
   BasicBlock *Fork = L.getLoopPreheader();
   BasicBlock *Preheader =
       SplitBlock(Fork, Fork->getTerminator(), &Dominators, &Loops);

@@ -1,4 +1,9 @@
-// Takes the runtime's calls out of loops that cannot run a region.
+// Hoists the runtime's calls out of loops that cannot run a region.
+//
+// An affine access becomes one call in the preheader that covers all its
+// iterations. Whatever calls remain are avoided by versioning the loop. Both
+// are legal because only a region can make the host's copy stale, so nothing
+// changes between the preheader and the access.
 
 #ifndef ACCEL_CLANG_PLUGIN_COHERENCE_LOOPS_H
 #define ACCEL_CLANG_PLUGIN_COHERENCE_LOOPS_H
@@ -18,8 +23,8 @@ struct Sweep {
   llvm::Value *Start, *Bytes, *Count, *Stride;
 };
 
-/// The loads and stores that each iteration of an innermost loop makes at
-/// evenly spaced addresses, as values of its preheader.
+/// The loads and stores that an innermost loop makes in every iteration at
+/// affine addresses. The values are computed in its preheader.
 struct LoopSummary {
   /// The reads come first.
   llvm::SmallVector<Sweep> Sweeps;
@@ -30,8 +35,9 @@ struct LoopSummary {
 LoopSummary summarize(llvm::Loop &L, llvm::ScalarEvolution &Evolution,
                       const llvm::DominatorTree &Dominators, Mappable &Objects);
 
-/// Runs a copy of \p L without the instructions in \p Omitted, unless the
-/// condition that \p Test emits is true. \p L must be in LCSSA form.
+/// Versions \p L: unless the condition that \p Test emits is true, a copy
+/// without the instructions in \p Omitted runs instead. \p L must be in LCSSA
+/// form.
 void version(llvm::Loop &L, llvm::LoopInfo &Loops,
              llvm::DominatorTree &Dominators,
              llvm::ArrayRef<llvm::Instruction *> Omitted,

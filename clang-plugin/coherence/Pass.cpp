@@ -24,7 +24,8 @@ using namespace coherence;
 
 namespace {
 
-/// Adds the runtime's calls to one function, and then the tests that skip them.
+/// Inserts the runtime's calls into one function, and then guards them with
+/// tests of accel_watch.
 class Instrumenter {
 public:
   Instrumenter(Function &F, FunctionAnalysisManager &Analyses)
@@ -60,7 +61,7 @@ private:
   });
   /// The outermost loops in which no region can run.
   SmallVector<Loop *> Closed;
-  /// The calls that no test skips yet, and which of them are releases.
+  /// The calls that no test guards yet, and which of them are releases.
   SetVector<Instruction *> Unguarded;
   SmallPtrSet<Instruction *, 8> Releases;
 };
@@ -99,7 +100,7 @@ CallInst *Instrumenter::callRuntime(IRBuilder<> &B, StringRef Name,
   return Call;
 }
 
-/// Where control is once \p I has returned.
+/// The first instruction to run after \p I has returned normally.
 Instruction *Instrumenter::after(Instruction &I) {
   auto *Invoke = dyn_cast<InvokeInst>(&I);
   if (!Invoke)
@@ -147,8 +148,8 @@ void Instrumenter::report(const Effect &Made, Instruction &I) {
   report({Made.Action, Pointer, Bytes, Count, Bytes}, Before);
 }
 
-/// No mapping of a local array outlives it, and none of an earlier one is in
-/// force when it starts.
+/// Releases a local array's memory at both ends of its lifetime, so that no
+/// mapping outlives it and none of an earlier array applies to it.
 void Instrumenter::reportLifetime(AllocaInst &Slot) {
   TypeSize Element =
       F.getDataLayout().getTypeAllocSize(Slot.getAllocatedType());
@@ -201,7 +202,7 @@ static bool awaitsUpdate(const CallBase &Call) {
   return false;
 }
 
-/// Tells the runtime what a function of another file was handed.
+/// Tells the runtime which pointers a function of another file was passed.
 void Instrumenter::reportUnseen(CallBase &Call) {
   SmallVector<Value *> Handed(make_filter_range(
       Call.args(), [&](Value *V) { return Objects.contains(V); }));
@@ -227,7 +228,7 @@ void Instrumenter::skipCallsInLoop(Loop &L) {
       Unguarded, [&](Instruction *Call) { return L.contains(Call); }));
   if (Inside.empty())
     return;
-  // Without a region in the loop, no mapping can begin there either.
+  // One test suffices, since no mapping can begin inside the loop either.
   bool Releasing = any_of(
       Inside, [&](Instruction *Call) { return Releases.contains(Call); });
   version(L, Loops, Dominators, Inside,
@@ -242,7 +243,8 @@ bool Instrumenter::run() {
   for (Loop *L : Loops)
     findClosedLoops(*L);
 
-  // The runtime's calls would count as captures, so decide all this first.
+  // Fill the cache of Objects first: the inserted calls would count as
+  // captures.
   SmallVector<Instruction *> Code(make_pointer_range(instructions(F)));
   for (Instruction *I : Code)
     for (Value *Operand : I->operands())
@@ -288,9 +290,9 @@ bool Instrumenter::run() {
   return true;
 }
 
-/// Gives the file its own copy of each inline function and template that it
-/// calls. The linker might keep another file's, which tells the runtime
-/// nothing.
+/// Gives the file an internal copy of each inline function and template that it
+/// calls. Otherwise the linker might keep another file's copy, which is not
+/// instrumented.
 static void privatizeSharedFunctions(Module &M) {
   for (Function *Shared : to_vector(make_pointer_range(M))) {
     if (!Shared->hasLinkOnceODRLinkage() && !Shared->hasWeakODRLinkage())
@@ -336,7 +338,7 @@ PreservedAnalyses CoherencePass::run(Module &M,
       Changed.push_back(&F);
     Functions.invalidate(F, PreservedAnalyses::none());
   }
-  // Only now, since mayRunRegion goes by these attributes.
+  // Weaken these last, since mayRunRegion relies on the original attributes.
   for (Function *F : Changed) {
     F->setMemoryEffects(MemoryEffects::unknown());
     for (Argument &Parameter : F->args())

@@ -1,4 +1,4 @@
-// Gives each region the highest rung that it can take.
+// Takes each region down the rungs, and replaces its marker call.
 
 #include "emit/Ladder.h"
 #include "Options.h"
@@ -32,7 +32,7 @@ struct Attempt {
   SmallVector<Function *> Functions;
   std::string Name;
   CompiledRegion Compiled;
-  /// Whether its refusal is only that it is meant to run in order.
+  /// Whether it was refused only because it has no parallelism to find.
   bool IsSequential = false;
 };
 
@@ -72,7 +72,7 @@ private:
   std::string UniqueSuffix;
   StringSet<> Names;
   json::Array Reports;
-  /// What only marker calls may have been using.
+  /// The operands of erased marker calls, which may now be unused.
   SmallVector<WeakVH> Operands;
 };
 } // namespace
@@ -106,14 +106,15 @@ std::string Ladder::nameRegion(const Function &Parent, const Location &Where) {
   return Name;
 }
 
-/// Gives up the programs that \p Own has.
+/// Drops the programs of \p Own, and records why.
 static void refuse(Attempt &Own, std::string Reason, bool IsSequential) {
   Own.Compiled.Programs.clear();
   Own.Compiled.Refusal = std::move(Reason);
   Own.IsSequential = IsSequential;
 }
 
-/// Leaves \p Own refused, with nothing in its model that could fail again.
+/// Refuses \p Own after an internal error, and empties its model so that the
+/// entry code cannot fail in the same way.
 static void blame(Attempt &Own, const std::exception &Bug) {
   Own.Model = {.Where = Own.Model.Where,
                .Refusal = InternalErrorRefusal,
@@ -172,7 +173,8 @@ void Ladder::drop(const MarkedRegion &Marked) {
   replaceMarker(Marked, nullptr);
 }
 
-/// Publishes the region as it has been compiled, and replaces its marker.
+/// Emits the entry code in place of the marker, with the region's diagnostics
+/// and reports.
 void Ladder::enter(Attempt &Own) {
   Function &Last = M.getFunctionList().back();
   auto Emit = [&] {
@@ -190,7 +192,7 @@ void Ladder::enter(Attempt &Own) {
   replaceMarker(Own.Marked, Entry);
 }
 
-/// Has the reader enter the region's loop, or says why not.
+/// Has the reader compile the region's loop. If it cannot, sets \p Refusal.
 std::optional<reader::ReadLoop> Ladder::read(Attempt &Own,
                                              std::string &Refusal) {
   Function &Last = M.getFunctionList().back();
@@ -220,8 +222,8 @@ std::optional<reader::ReadLoop> Ladder::read(Attempt &Own,
   return std::nullopt;
 }
 
-/// Whether a run of valid code may fail the tests of \p Model: its own, or that
-/// of arrays that overlap.
+/// Whether a valid program may fail the entry tests of \p Model: its
+/// assumptions, or the test that arrays do not overlap.
 static bool mayFailOnEntry(const Region &Model) {
   auto IsReached = [&](const Array &Used) {
     return !Used.isLocal() && !Used.Readable;
@@ -233,7 +235,8 @@ static bool mayFailOnEntry(const Region &Model) {
 bool Ladder::tryModel(Attempt &Own) {
   if (!Own.Compiled.Refusal.empty())
     return false;
-  // It is not worth a call each time that the loop around it comes by.
+  // A small inner region is not worth a call in each iteration of the host
+  // loop.
   constexpr int64_t LeastInnerWork = 2000;
   if (Own.IsInner && Own.Compiled.Mapped.OnEntry.Work.constant().value_or(
                          LeastInnerWork) < LeastInnerWork) {
@@ -280,7 +283,7 @@ bool Ladder::tryHostControl(Attempt &Own) {
       append_range(Own.Compiled.Bugs, Failed.Compiled.Bugs);
     return false;
   }
-  // One thread could have run all of it.
+  // If the whole region had a serial plan, refusals inside it are no warnings.
   const bool HadModel = Own.Compiled.Flags & ACCEL_REGION_IS_IN_DOUBT;
   for (Attempt &Failed : Refused) {
     Failed.Compiled.IsExpected = HadModel || Failed.IsSequential;
@@ -298,7 +301,8 @@ bool Ladder::tryHostControl(Attempt &Own) {
   return true;
 }
 
-/// Whether the dependences of \p Model may be more than the loop really has.
+/// Whether \p Model may have false dependences: from a may-access range, a
+/// scalar or a statement with a loop inside.
 static bool mayHideParallelism(const Region &Model) {
   return any_of(Model.Statements, [&](const Statement &Stmt) {
     return Stmt.HasLoop || any_of(Stmt.References, [&](const Reference &Ref) {
@@ -310,11 +314,12 @@ static bool mayHideParallelism(const Region &Model) {
   });
 }
 
-/// Returns false, with the markers still in place, if no rung takes any of it.
+/// Tries the rungs in turn. Returns false, with the markers still in place, if
+/// none takes any of the region.
 bool Ladder::descend(Attempt &Own) {
   if (!Own.Compiled.Refusal.empty() || !Own.Compiled.Mapped.IsSerial)
     return tryModel(Own) || tryReader(Own) || tryHostControl(Own);
-  // One thread could run it, but a lower rung may find work for many.
+  // The model's plan is serial, but a lower rung may find parallelism.
   Attempt Lower = {Own.Marked, Own.IsInner, Own.Model, Own.Functions, Own.Name};
   Lower.Compiled.Flags = ACCEL_REGION_IS_IN_DOUBT;
   Lower.Compiled.Refusal = "its model has no parallel loop";

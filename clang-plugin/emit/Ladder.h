@@ -1,11 +1,13 @@
-// Gives each region the highest rung that it can take.
+// Compiles each region by the first strategy that works. The strategies are the
+// rungs of a ladder:
 //
-//   1. The front end's model, with every transformation.
-//   2. The loop as the reader finds it in the IR, and the runtime tests it.
-//   3. The same on the user's word, if it is `independent`.
-//   4. Host code, around loops that are regions of their own.
+// 1. The front end's polyhedral model, with every transformation.
+// 2. The loop as the reader finds it in the IR, which the runtime inspects.
+// 3. The same without a proof, if the loop is `independent`.
+// 4. Host code, around inner loops that are regions of their own.
 //
-// The second also stands by where a test of the first may fail on entry.
+// If an entry test of the first rung may fail, the second is compiled too, as
+// its fallback. The original code stays behind them all.
 
 #ifndef ACCEL_CLANG_PLUGIN_EMIT_LADDER_H
 #define ACCEL_CLANG_PLUGIN_EMIT_LADDER_H

@@ -24,7 +24,8 @@ static bool calls(const Instruction &I, StringRef Name) {
   return Call && Call->getCalledOperand()->getName() == Name;
 }
 
-/// All that can run between \p Marker and the cleanup of its state.
+/// The instructions that can run between \p Marker and the cleanup of its
+/// state.
 static SetVector<Instruction *> codeOf(CallInst &Marker) {
   SetVector<Instruction *> Code;
   Code.insert(Marker.getNextNode());
@@ -40,8 +41,9 @@ static SetVector<Instruction *> codeOf(CallInst &Marker) {
   return Code;
 }
 
-/// Whether the coherence pass would see each access of \p Code and of what it
-/// calls, and no other thread could know to look meanwhile.
+/// Whether the coherence pass would see each access of \p Code and its callees,
+/// and the code never synchronises with another thread, which might then read
+/// stale data.
 static bool isVisible(SetVector<Instruction *> Code) {
   for (size_t Next = 0; Next < Code.size(); ++Next) {
     Instruction &I = *Code[Next];
@@ -60,7 +62,8 @@ static bool isVisible(SetVector<Instruction *> Code) {
   return true;
 }
 
-/// Takes the first of \p Calls, and those of the rest that are inside it.
+/// Removes the first of \p Calls and those nested in it, and returns them as a
+/// tree.
 static MarkedRegion takeRegion(std::list<CallInst *> &Calls) {
   MarkedRegion Found = {Calls.front()};
   Calls.pop_front();

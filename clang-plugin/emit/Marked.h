@@ -14,16 +14,18 @@ namespace accel {
 
 struct MarkedRegion {
   llvm::CallInst *Marker;
-  /// The note of the loop that is the whole region, or null.
+  /// The call of marker::LoopFunction in the loop that is the whole region, or
+  /// null.
   llvm::CallInst *Note = nullptr;
   std::vector<MarkedRegion> Inner;
-  /// Whether the compiler sees all that its original code does to memory.
+  /// Whether the coherence pass can instrument every access of its original
+  /// code.
   bool IsVisible = false;
 
   llvm::StringRef text(marker::Argument Which) const;
 };
 
-/// The outermost, in the order of the code.
+/// The outermost regions, in the order of the code.
 std::vector<MarkedRegion> findRegions(llvm::Module &M);
 
 } // namespace accel

@@ -1,4 +1,4 @@
-// The functions that `#pragma accel routine` marks.
+// Checks and exports routines.
 
 #include "emit/Routines.h"
 #include "RoutineMarker.h"
@@ -62,7 +62,8 @@ static void requireSelfContained(const Module &Body) {
                         "'; make that const, or pass it as an argument");
 }
 
-/// Whether \p I takes a pointer from data, or leaves one there.
+/// Whether \p I loads, computes, stores or returns a pointer that is not simply
+/// derived from an argument or a local.
 static bool isIndirect(const Instruction &I) {
   if (isa<StoreInst, ReturnInst>(I))
     return I.getNumOperands() && holdsPointer(I.getOperand(0)->getType());
@@ -82,8 +83,8 @@ static int64_t flagsOf(const Module &Body) {
   return Flags;
 }
 
-/// Throws Unsupported if the GPU's copy of a table could be told from the
-/// host's.
+/// Throws Unsupported if the address of a constant escapes, since the GPU's
+/// copy has another address than the host's.
 static void requireHiddenTables(const Module &Body) {
   for (const GlobalVariable &Table : Body.globals())
     if (GlobalStatus Status; GlobalStatus::analyzeGlobal(&Table, Status))
@@ -93,7 +94,7 @@ static void requireHiddenTables(const Module &Body) {
 /// Adds the accel_routine of \p Symbol, which is \p F or an alias of it.
 static void exportRoutine(GlobalValue &Symbol, Function &F) {
   KernelContext Context;
-  // Messages take a function that is named so for the user's.
+  // Diagnostics treat a function with this prefix as the user's own.
   const std::string Root = "local." + Symbol.getName().str();
   std::unique_ptr<Module> Body = isolateFunction(F, Root, Context);
   const bool Leaves = cutExits(*Body);
@@ -154,7 +155,8 @@ static SmallSetVector<GlobalValue *, 8> takeAnnotated(Module &M) {
   return Found;
 }
 
-/// Whether kernels for any processor pass \p F's arguments as its file expects.
+/// Whether \p F's arguments are passed in the same way whatever processor
+/// features the caller is compiled with.
 static bool hasPortableType(const Function &F) {
   constexpr unsigned MostVectorBits = 128;
   return F.getCallingConv() == CallingConv::C && !F.isVarArg() &&
@@ -175,7 +177,7 @@ bool lowerRoutines(Module &M) {
     auto *F = dyn_cast_if_present<Function>(Symbol.getAliaseeObject());
     if (!Annotated.contains(F) || !hasPortableType(*F))
       continue;
-    // Each caller of a static or inline function has its body.
+    // A static or inline function needs no record: each caller has its body.
     if (F->isDeclaration())
       F->addFnAttr(marker::Routine);
     else if (Symbol.hasExternalLinkage() && !F->isInterposable())

@@ -1,4 +1,10 @@
-// The entry point of extraction.
+// The entry point of extraction, which turns a region's AST into a polyhedral
+// model and a function for each statement.
+//
+// walk/ finds the loops, statements and byte offsets, with the integer
+// arithmetic of symbolic/. arrays/ delinearizes the offsets into subscripts,
+// and outline/ makes the Region and the functions. ast/ has the analyses and
+// the builder of Clang's nodes that they share.
 
 #ifndef ACCEL_CLANG_PLUGIN_EXTRACT_EXTRACT_H
 #define ACCEL_CLANG_PLUGIN_EXTRACT_EXTRACT_H

@@ -1,4 +1,5 @@
-// What the walk over a region finds, before it is assembled into a Region.
+// What the walk over a region finds: its loops, statements and accesses, with
+// each address as a polynomial offset in bytes from a base.
 
 #ifndef ACCEL_CLANG_PLUGIN_EXTRACT_MODEL_H
 #define ACCEL_CLANG_PLUGIN_EXTRACT_MODEL_H
@@ -26,7 +27,8 @@ namespace accel::extract {
 /// A member that a path without subscripts selects, as in `g->dt`.
 struct Member {
   int64_t Offset = 0;
-  /// An array at the end of a struct may be longer than its type says.
+  /// Very large for a flexible array member, which may be longer than its type
+  /// says.
   int64_t Bytes = 0;
   clang::QualType Type;
   std::string Spelling;
@@ -46,7 +48,7 @@ struct Extent {
   bool operator==(const Extent &) const = default;
 };
 
-/// The subscript of an array whose elements are arrays.
+/// One subscript of a multidimensional array type, with its stride in bytes.
 struct Row {
   Polynomial Stride;
   Polynomial Index;
@@ -61,20 +63,20 @@ struct Block {
     Polynomial Start;
     Polynomial Length;
   };
-  /// Where the element with no subscript but 0 is, as in a Value.
+  /// The address of the item's element [0]...[0], as in a Value.
   Polynomial Origin;
   std::vector<Row> Rows;
   /// Outermost first. There is at least one.
   std::vector<Range> Ranges;
 
-  /// \p Made is inside if none of these is negative.
+  /// Values that are all nonnegative if \p Made is inside the block.
   std::vector<Polynomial> margins(const Access &Made) const;
-  /// Where it is not inside, if that is affine.
+  /// The instances in which \p Made is outside the block, if that is affine.
   std::optional<isl::set> outside(const Access &Made,
                                   SymbolTable &Symbols) const;
 };
 
-/// What a clause says about a base, or about one member of it.
+/// What one clause says about a base, or about one member of it.
 struct Annotation {
   std::optional<Member> Within;
   std::optional<Extent> Section;
@@ -84,8 +86,9 @@ struct Annotation {
   clang::SourceLocation At;
 };
 
-/// A piece of memory: a variable, once for each time that its function is
-/// inlined, or whatever a pointer from outside points at.
+/// An object in memory: a variable, or whatever a pointer from outside the
+/// region points at. A helper's variable is a new base each time that the
+/// helper is inlined.
 struct Base {
   enum class Kind : uint8_t {
     Host,  ///< It exists outside the region.
@@ -98,7 +101,8 @@ struct Base {
   /// Its position in RegionModel::Bases.
   unsigned Number = 0;
   std::string Spelling;
-  /// If that names a container, what a clause must add, as in `v.data()[0:n]`.
+  /// If Spelling names a container, what a clause must append to name its
+  /// elements: `.data()` in `v.data()[0:n]`.
   std::string Accessor;
   /// The variable's type, or the pointee's. A reference that is declared in the
   /// region counts as a pointer.
@@ -106,55 +110,60 @@ struct Base {
   /// Whether its address may be null or invalid.
   bool IsPointee = false;
   bool IsReference = false;
-  /// Whether it is a temporary that stands for one of two objects.
+  /// Whether it is a temporary copy of one of two objects, made for a reference
+  /// such as the result of `std::min`.
   bool IsSnapshot = false;
   const clang::VarDecl *Declaration = nullptr;
-  /// How the function around the region names a host variable, and how
-  /// statement functions name an inner variable or a table.
+  /// An lvalue for it: in the enclosing function for a host variable, and in
+  /// statement functions for an inner variable or a table.
   clang::Expr *Name = nullptr;
-  /// The copy that stands for a small variable that no pointer can reach.
+  /// A copy that the region uses instead of a small variable that no pointer
+  /// can reach, so that the variable's own address is not taken.
   clang::VarDecl *Copy = nullptr;
   std::optional<Symbol> Address;
   unsigned FreshDepth = 0;
 
-  /// Whether it is an integer or a pointer that only its name changes, so that
-  /// its value is followed. A pointer's storage holds an offset in bytes.
+  /// Whether its value is followed symbolically. That needs an integer or a
+  /// pointer that is only changed by name. A tracked pointer's storage holds an
+  /// offset in bytes.
   bool IsTracked = false;
-  /// While an affine loop is stepping it, its storage is stale, and this is
-  /// its value after the step.
+  /// Set while it is an induction variable of an affine loop: its value after
+  /// this iteration's step. Its storage is stale meanwhile.
   std::optional<Polynomial> Stepped;
   /// Whether a pointer from outside the region could reach it.
   bool Escapes = false;
   bool LiveOut = false;
-  /// Whether a local stands for it under a `private` clause.
+  /// Whether a `private` clause has replaced it with a local.
   bool IsPrivatized = false;
 
   std::optional<Extent> Declared;
-  /// From a parameter that is declared as an array, which C does not enforce,
-  /// or from a weak variable, which may not exist. Kernels test it.
+  /// An extent that is only a guess, which kernels test: that of a parameter
+  /// declared as an array, which C does not enforce, or of a weak variable,
+  /// which may not exist.
   std::optional<Extent> Promised;
-  /// For private sections, what the region must stay within. Empty for all.
+  /// The sections of a `private` clause that accesses must stay within. Empty
+  /// if the whole base is private.
   std::vector<Block> Confined;
   std::vector<Annotation> Annotations;
 
   bool holdsOffset() const { return IsTracked && !isInteger(Type); }
 };
 
-/// An integer, or an address.
+/// The symbolic value of an integer or an address.
 struct Value {
-  /// For an address, the offset in bytes from `Object`. No product has more
-  /// than one symbol that varies.
+  /// For an address, the offset in bytes from `Object`. Each term has at most
+  /// one symbol that varies.
   Polynomial Poly;
   /// Whether the value only equals `Poly` modulo the size of its type.
   bool Wraps = false;
   NoWrapConditions Pending;
 
-  /// Null for a pointer that may point into one of several.
+  /// Null for an integer, and for a pointer that may point into several bases.
   Base *Object = nullptr;
   std::optional<Member> Within;
-  /// The parts of `Poly` that array types account for, outermost first.
+  /// The parts of `Poly` that are subscripts of array types, outermost first.
   std::vector<Row> Rows;
-  /// What the array types on the way say about subscripts that are data.
+  /// The bounds that those array types put on subscripts that are data.
   std::optional<isl::set> InBounds;
   /// Inside a packed struct, all the alignment that can be relied on.
   int64_t Alignment = std::numeric_limits<int64_t>::max();
@@ -169,8 +178,8 @@ struct Condition {
   NoWrapConditions Pending;
 };
 
-/// The variables through which an update is made atomic: if `Flag` is set, it
-/// is applied to `Partial`, which is then combined into `*Target`.
+/// The variables that make an update atomic. If `Flag` is set, the update is
+/// applied to `Partial`, which is then combined atomically into `*Target`.
 struct Redirection {
   clang::VarDecl *Flag = nullptr;
   clang::VarDecl *Partial = nullptr;
@@ -181,20 +190,22 @@ struct Access {
   Value Address;
   clang::QualType Type;
   int64_t Bytes = 0;
-  /// The instances, and the data, for which it happens.
+  /// The path condition: the instances and data values for which it happens.
   isl::set Where;
   bool Reads = false;
   bool Writes = false;
-  /// What it writes to a tracked variable, if symbols determine that.
+  /// The value that it writes to a tracked variable, if that is known
+  /// symbolically.
   std::optional<Polynomial> Stored;
-  /// The `char *` through which the statement makes it: the address itself or,
-  /// if the statement computes the offset, that of the base.
+  /// The `char *` variable through which the statement makes it. That holds the
+  /// address itself or, if ComputesOffset, the base's.
   clang::VarDecl *Pointer = nullptr;
   bool ComputesOffset = false;
-  /// If it does: `Pointer + offset`.
+  /// If ComputesOffset, the expression `Pointer + offset`.
   clang::BinaryOperator *Sum = nullptr;
   std::optional<Update> Reduction;
-  /// The `Pointer` of the access that records the reduction's position.
+  /// For an argmin or argmax, the `Pointer` of the access that records the
+  /// position.
   clang::VarDecl *Position = nullptr;
   clang::VarDecl *AtomicFlag = nullptr;
   const clang::Expr *Source = nullptr;
@@ -207,7 +218,7 @@ struct Access {
 struct Code {
   clang::Stmt *Body = nullptr;
   std::vector<Access> Accesses;
-  /// The `int64_t` variables through which it uses symbols.
+  /// The `int64_t` variables that pass it the values of symbols.
   std::map<Symbol, clang::VarDecl *> Operands;
   /// Its other variables, which are all declared at its start.
   std::vector<clang::VarDecl *> Variables;
@@ -222,7 +233,7 @@ struct ModelLoop {
   Symbol Dimension = 0;
   /// Loops and statements are numbered together, in source order.
   unsigned Order = 0;
-  /// If the dimension runs from 0 to just below something invariant, that.
+  /// The trip count, if it is invariant and the dimension starts at 0.
   std::optional<Polynomial> Trips;
 };
 
@@ -234,7 +245,7 @@ struct ModelStatement {
   clang::SourceLocation At;
 };
 
-/// A load that became a parameter.
+/// A load that was hoisted out of the region, and became a parameter.
 struct Hoist {
   const clang::Expr *Load = nullptr;
   Base *Object = nullptr;
@@ -242,8 +253,9 @@ struct Hoist {
   int64_t Bytes = 0;
 };
 
-/// Loads, with their bases' spellings, of memory that the region writes. One
-/// walk finds them out too late, and the next one starts from them.
+/// Loads that must not be hoisted, because the region writes their memory, each
+/// with its base's spelling. A walk discovers them only at its end, and is then
+/// repeated with them.
 using VariantLoads = std::set<std::pair<const clang::Expr *, std::string>>;
 
 struct RegionModel {
@@ -256,7 +268,7 @@ struct RegionModel {
   std::vector<Hoist> Hoists;
   /// The copies of constants that statement functions refer to.
   std::vector<clang::VarDecl *> Tables;
-  /// Why the first loop that is not in the model is not.
+  /// Why the first loop that could not be modelled was not affine.
   std::optional<Refusal> FirstOpaqueLoop;
   std::vector<Refusal> Warnings;
   /// The parameter that holds the `if` clause.

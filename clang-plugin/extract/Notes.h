@@ -1,4 +1,5 @@
-// Tells the reader of IR what only the AST knows, as Marker.h describes.
+// Leaves notes in a region's original code for reader/, with what only the AST
+// knows; see Marker.h.
 
 #ifndef ACCEL_CLANG_PLUGIN_EXTRACT_NOTES_H
 #define ACCEL_CLANG_PLUGIN_EXTRACT_NOTES_H

@@ -13,18 +13,18 @@ namespace accel::extract {
 struct Refusal {
   /// Invalid for the region as a whole.
   clang::SourceLocation Where;
-  /// What is in the way and, after a semicolon, what would help.
+  /// The reason and, after a semicolon, what would help.
   std::string Reason;
 };
 
 namespace limit {
 inline constexpr unsigned Statements = 400;
-/// The loops of a refused region that become regions of their own.
+/// How many loops of a refused region may become regions of their own.
 inline constexpr unsigned InnerRegions = 64;
 inline constexpr unsigned LoopDepth = 12;
 inline constexpr unsigned Arrays = 500;
 inline constexpr unsigned Parameters = 1000;
-/// Of statements and expressions inside each other.
+/// The depth of nested statements and expressions.
 inline constexpr unsigned Nesting = 400;
 /// Expressions visited, with each helper counted once for each call.
 inline constexpr unsigned Steps = 100'000;

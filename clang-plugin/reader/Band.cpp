@@ -1,4 +1,4 @@
-// The inner loops whose iterations kernels also run in any order.
+// Finds and collapses inner parallel loops.
 
 #include "reader/Band.h"
 #include "reader/Calls.h"
@@ -12,15 +12,15 @@ using namespace llvm;
 
 namespace accel::reader {
 
-/// Whether \p Start may differ between iterations of \p L, which write nothing
-/// that it is loaded from.
+/// Whether \p Start may differ between iterations of \p L. It assumes that the
+/// loop does not write the memory that \p Start is loaded from.
 static bool variesWith(const Value *Start, const llvm::Loop &L) {
   SetVector<const Value *> Sources;
   Sources.insert(Start);
   for (size_t Next = 0; Next < Sources.size(); ++Next)
     if (const auto *I = dyn_cast<Instruction>(Sources[Next]);
         I && L.contains(I)) {
-      // An inner loop's counter is as good as its start and its step.
+      // The phi of a loop inside L varies with L only if its operands do.
       if (isa<PHINode>(I) && none_of(drop_begin(L.getLoopsInPreorder()),
                                      [&](const llvm::Loop *Inner) {
                                        return Inner->getHeader() ==
@@ -55,7 +55,8 @@ bool Touch::isUniformIn(const llvm::Loop *L) const {
 static bool hasOwnElements(const Touch &Write, const llvm::Loop &L) {
   if (!L.contains(Write.By) || Write.By->getParent() == L.getHeader())
     return false;
-  // A trace finds where each row is, but not how the loops inside walk it.
+  // A trace finds where each row starts, but not how inner loops walk it. So an
+  // indirect write must be consecutive in the first inner loop.
   return Write.Rest ? Forms::countersOf(Write.Regular) == 2 &&
                           L.isOutermost() && Write.isConsecutiveIn(&L)
                     : !Write.isUniformIn(&L);
@@ -71,8 +72,8 @@ static bool isUsedAfter(const llvm::Loop &L) {
   });
 }
 
-/// Describes \p L if it hands nothing from one iteration to the next or to the
-/// code after it, and only its header's test or a rare path ends it.
+/// Describes \p L if it carries no value between iterations or out of the loop,
+/// and only its header's test or a rare path ends it.
 static std::optional<BandLoop> describe(const llvm::Loop &L,
                                         ScalarEvolution &SE, Forms &Linear) {
   BasicBlock *Header = L.getHeader(), *Latch = L.getLoopLatch();
@@ -110,7 +111,9 @@ static std::optional<BandLoop> describe(const llvm::Loop &L,
 SmallVector<BandLoop, 2> findBand(Iteration &Loop, FunctionAnalyses &Known,
                                   Forms &Linear, ArrayRef<Touch> Touches) {
   auto Writes = make_filter_range(Touches, std::mem_fn(&Touch::Writes));
-  // Rows that are swept in order would fail the test, and lose the outer loop.
+  // An array with two different subscripts suggests a recurrence along the row.
+  // That would fail the run-time test, and lose the outer loop's parallelism
+  // too.
   auto HasNeighbours = [&](const Touch &Write) {
     return any_of(Touches, [&](const Touch &Other) {
       return Other.Array == Write.Array &&
@@ -129,7 +132,8 @@ SmallVector<BandLoop, 2> findBand(Iteration &Loop, FunctionAnalyses &Known,
        Level.size() == 1 && Band.size() + 1 < ACCEL_MOST_PARALLEL_LOOPS;
        Level = Level.front()->getSubLoops()) {
     const llvm::Loop &L = *Level.front();
-    // Under a condition, its length could be anything where that fails.
+    // If the loop is conditional, its trip count is meaningless where the
+    // condition fails.
     if (!Known.Dominators.dominates(L.getHeader(), End) ||
         !all_of(Writes,
                 [&](const Touch &Write) { return hasOwnElements(Write, L); }))

@@ -1,5 +1,4 @@
-// The calls of an iteration: those that it inlines, those that kernels make,
-// and those that only the original code makes.
+// Classifies, inlines and cuts off the calls of an iteration.
 
 #include "reader/Calls.h"
 #include "emit/statements/Imports.h"
@@ -81,7 +80,8 @@ static SmallPtrSet<BasicBlock *, 8> findRareBlocks(Function &Body) {
   for (BasicBlock &Block : Body)
     if (any_of(Block, isRare))
       Rare.insert(&Block);
-  // What is left can reach the end of the iteration without passing those.
+  // So is each block that cannot reach the iteration's end without passing one
+  // of those.
   df_iterator_default_set<BasicBlock *> Usual;
   Usual.insert(Rare.begin(), Rare.end());
   for (CallInst *End : placeholders(Body, Placeholder::Finish))
@@ -105,8 +105,8 @@ static bool mayInline(const CallBase &Call) {
              Caller.getFnAttribute("target-features");
 }
 
-/// Says of libm's functions what the kernels' own versions guarantee, and of
-/// allocations that their failure is not worth a path.
+/// Marks calls of libm as pure, which the kernels' own versions are, and
+/// allocations as not throwing.
 static void purifyCalls(Function &Body) {
   for (Instruction &I : make_early_inc_range(instructions(Body))) {
     auto *Call = dyn_cast<CallBase>(&I);
@@ -134,7 +134,8 @@ void inlineCalls(Iteration &Loop) {
     Function &Body = Loop.body();
     stripDebugInfo(Body);
     dropInstrumentation(Body);
-    // It would come to speak of the whole loop, not of one call in it.
+    // Drop scoped alias metadata: it holds within one call, not across
+    // iterations.
     for (Instruction &I : instructions(Body)) {
       I.setMetadata(LLVMContext::MD_noalias, nullptr);
       I.setMetadata(LLVMContext::MD_alias_scope, nullptr);
@@ -160,7 +161,7 @@ void inlineCalls(Iteration &Loop) {
   }
 }
 
-/// Whether the program may go on after the loop, by a path from \p Start.
+/// Whether a path from \p Start may leave the loop and go on with the program.
 static bool mayEndLoop(BasicBlock &Start) {
   return any_of(depth_first(&Start), [](BasicBlock *Block) {
     return any_of(*Block, [](const Instruction &I) {
@@ -248,7 +249,7 @@ void foldRarePaths(Function &Body) {
   for (CallInst *Leave : placeholders(Body, Placeholder::Leave))
     changeToUnreachable(Leave);
   runOn(Body, "simplifycfg");
-  // All that they know is what the rare paths have tested.
+  // Drop the assumptions that simplifycfg has made of the removed branches.
   for (Instruction &I : make_early_inc_range(instructions(Body)))
     if (isa<AssumeInst>(I))
       I.eraseFromParent();

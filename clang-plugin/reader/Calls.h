@@ -1,5 +1,10 @@
-// The calls of an iteration: those that it inlines, those that kernels make,
-// and those that only the original code makes.
+// Inlines the calls of an iteration, and cuts off its rare paths.
+//
+//   if (bad) { puts("..."); exit(1); }   =>   if (bad) accel.leave();
+//
+// A rare path prints, throws or ends the program. Kernels never run one: they
+// stop before the first iteration that takes it, or the run is undone, and the
+// original code takes over.
 
 #ifndef ACCEL_CLANG_PLUGIN_READER_CALLS_H
 #define ACCEL_CLANG_PLUGIN_READER_CALLS_H
@@ -8,7 +13,7 @@
 
 namespace accel::reader {
 
-/// Inlines and simplifies until only leaves and recursion are left.
+/// Inlines and simplifies until only calls that cannot be inlined are left.
 void inlineCalls(Iteration &Loop);
 
 /// Whether \p V calls `malloc`, `new` or their like.
@@ -18,13 +23,13 @@ bool isDeallocation(const llvm::Value *V);
 /// Whether \p I has effects that the reader cannot list.
 bool isOpaque(const llvm::Instruction &I);
 
-/// Has each path that prints, throws or ends the program leave at its start.
+/// Replaces each path that prints, throws or ends the program by accel.leave.
 void cutRarePaths(Iteration &Loop);
 
 /// Throws Unsupported if anything opaque is left.
 void requireTransparency(Iteration &Loop);
 
-/// Has branches that may leave always stay. They are known not to be taken.
+/// Removes the branches to rare paths, which are known not to be taken.
 void foldRarePaths(llvm::Function &Body);
 
 } // namespace accel::reader

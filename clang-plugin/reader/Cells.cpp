@@ -1,4 +1,4 @@
-// Keeps in registers the memory whose address no iteration changes.
+// Promotes memory at invariant addresses to registers.
 
 #include "reader/Cells.h"
 #include "accel/abi.h"
@@ -17,7 +17,7 @@ using namespace llvm;
 
 namespace accel::reader {
 
-/// Of accesses that overlap. More than this stays in memory.
+/// A group of overlapping accesses that spans more than this stays in memory.
 static constexpr int64_t MostBytes = 256;
 static constexpr size_t MostCells = 2000;
 
@@ -38,8 +38,8 @@ std::optional<int64_t> sizeOf(const Value *Variable, const DataLayout &Layout) {
   return std::nullopt;
 }
 
-/// Finds the items whose address has become invariant. Under `independent`,
-/// each iteration gets its own copy of a variable that is `private`.
+/// Resolves the clause items whose address has become invariant. Under
+/// `independent`, privatizes the variables that are `private`.
 bool Cells::placeItems() {
   Function &Body = Loop.body();
   bool Changed = false;
@@ -78,8 +78,8 @@ Value *Cells::load(Value *Address, Type *Held, bool MayFault, bool IsWritten) {
       B.call("accel_prepare_load", B.getPtrTy(),
              {Address, B.getInt64(Bytes), B.getInt32(MayFault), Room});
   Value *IsThere = B.CreateIsNotNull(Source);
-  // Only the host's own memory is written back. What is behind a null pointer
-  // is optional, and then no iteration reads it.
+  // A written cell must be in the host's own memory. A cell behind a null
+  // pointer is taken to be optional: no iteration will read it.
   constexpr int64_t NullPage = 4096;
   AreLoaded = B.CreateAnd(
       AreLoaded,
@@ -142,7 +142,8 @@ static void addFields(Fields &Into, Type *Whole, int64_t Offset,
   } else if (Layout.getTypeStoreSize(Whole) <= 16 &&
              (!Whole->isIntegerTy() ||
               (Layout.isLegalInteger(Whole->getIntegerBitWidth())))) {
-    // The narrowest wins, and a copy through an integer says least.
+    // Prefer the narrowest type, and a non-integer: a copy may move anything as
+    // an integer.
     Type *&Old = Into[Offset];
     auto Rank = [&](Type *Candidate) {
       return std::pair(Layout.getTypeStoreSize(Candidate).getFixedValue(),
@@ -153,7 +154,8 @@ static void addFields(Fields &Into, Type *Whole, int64_t Offset,
   }
 }
 
-/// Divides [Begin, End) among the fields that fit, and integers between them.
+/// Partitions [Begin, End) into the known fields that fit, with integers in the
+/// gaps.
 static Fields divide(const Fields &Known, int64_t Begin, int64_t End,
                      const DataLayout &Layout, LLVMContext &Context) {
   Fields Parts;
@@ -172,7 +174,7 @@ static Fields divide(const Fields &Known, int64_t Begin, int64_t End,
   return Parts;
 }
 
-/// Points the accesses at a copy, which SROA then puts in registers.
+/// Redirects the accesses to an alloca, which SROA then puts in registers.
 bool Cells::promote(Argument &Base, ArrayRef<Access> Overlapping, Scope Which,
                     bool IsCertain) {
   Function &Body = Loop.body();
@@ -225,8 +227,8 @@ bool Cells::promote(Argument &Base, ArrayRef<Access> Overlapping, Scope Which,
   return true;
 }
 
-/// If \p Waits, a variable that is also used otherwise is left for when those
-/// uses may have become constant too.
+/// If \p Waits, skips a variable that also has other uses, since those may yet
+/// become accesses at constant offsets.
 bool Cells::promoteOnce(Scope Which, bool Waits) {
   Function &Body = Loop.body();
   MapVector<Argument *, SmallVector<Access>> Accesses;
@@ -285,7 +287,7 @@ bool Cells::promoteOnce(Scope Which, bool Waits) {
   return Changed;
 }
 
-/// Takes for invariant the cells that iterations leave as they find them.
+/// Marks as invariant the cells whose new value is just the old one.
 bool Cells::settleUnchanged() {
   bool Changed = false;
   for (Cell &Kept : All) {
@@ -302,7 +304,8 @@ bool Cells::settleUnchanged() {
 
 void Cells::promote(Scope Which) {
   for (bool Changed = true; Changed; Loop.simplify()) {
-    // What is hoisted must be seen to be equal before it is loaded.
+    // One step per round: equal addresses must be merged before they are
+    // loaded.
     Changed = placeItems() || Loop.hoistInvariants(Which != Scope::All) ||
               promoteOnce(Which, /*Waits=*/true) || settleUnchanged() ||
               promoteOnce(Which, /*Waits=*/false);

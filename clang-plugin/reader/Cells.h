@@ -1,9 +1,13 @@
-// Keeps in registers the memory whose address no iteration changes.
+// Scalar promotion: keeps in registers the memory whose address is invariant.
 //
-// A cell may be a local variable, a global, or a field such as `grid->rows`.
-// The entry function loads it. If the loop writes it, each iteration gets the
-// old value as an input and gives the new one to accel.finish. The runtime
-// tests that no other access reaches the same bytes.
+//   for (i) s->sum += a[i] * s->k;   =>   sum = s->sum; k = s->k;
+//                                         for (i) sum += a[i] * k;
+//                                         s->sum = sum;
+//
+// Such a location is a cell: a local variable, a global, or a field. The entry
+// function loads it. If the loop writes it, each iteration gets the old value
+// as an input and passes the new one to accel.finish. This is legal if no other
+// access reaches the same bytes, which the runtime tests.
 
 #ifndef ACCEL_CLANG_PLUGIN_READER_CELLS_H
 #define ACCEL_CLANG_PLUGIN_READER_CELLS_H
@@ -13,17 +17,18 @@
 namespace accel::reader {
 
 struct Cell {
-  /// In the entry function.
+  /// Its address and its value before the loop, in the entry function.
   llvm::Value *Address, *Initial;
-  /// The input that the address is counted from.
+  /// The input that its address is an offset from.
   unsigned Base;
   int64_t Offset, Bytes;
-  /// The input that holds its value and, if it is written, its result.
+  /// The input that holds its value and, if it is written, the operand of
+  /// accel.finish that holds the new one.
   unsigned In = 0;
   std::optional<unsigned> Out = std::nullopt;
-  /// Whether every iteration accesses it, and so the user's word covers it.
+  /// Whether every iteration accesses it, so that `independent` covers it.
   bool IsCertain = false;
-  /// Whether the loop stores to it, even if no result is left of that.
+  /// Whether the loop stores to it, even if the stored value is dead.
   bool IsWritten = false;
   const ClauseItem *Clause = nullptr;
 };
@@ -36,27 +41,28 @@ public:
   enum class Scope : uint8_t {
     /// Only what nothing else can reach.
     Unaliased,
-    /// Also what `independent` says that no call changes.
+    /// Also what no opaque call can change, given `independent`.
     Vouched,
-    /// All but the parts of a variable that may be scratch as a whole.
+    /// Everything but the parts of a variable that may be privatized as a
+    /// whole.
     Scalars,
     All
   };
   /// Makes cells and hoists invariants until there are no more.
   void promote(Scope Which);
 
-  /// Under `independent`, gives each iteration a copy of each small variable of
-  /// `reduction` that is still in memory, and combines that in the end.
+  /// Under `independent`, privatizes each small `reduction` variable that is
+  /// still in memory, and combines the copy into it at the iteration's end.
   void copyReductions();
 
-  /// Makes inputs of the addresses of globals, which kernels do not have.
+  /// Replaces the addresses of globals, which kernels cannot name, with inputs.
   void passGlobals();
 
   /// Throws Unsupported if the item of a clause is still in memory, where
   /// `independent` would have iterations race on it.
   void finishItems();
 
-  /// Has the entry function give \p Which a new value.
+  /// Stores \p New to \p Which, in the entry function.
   void store(const Cell &Which, llvm::Value *New);
 
   /// The addresses of the private items of which each iteration has a copy.

@@ -1,4 +1,4 @@
-// How an iteration gets a cell's new value from its old one.
+// Classifies the recurrence of a cell.
 
 #include "reader/Chains.h"
 #include "reader/Forms.h"
@@ -103,8 +103,8 @@ static std::optional<Fold> foldOf(const Instruction &Step, unsigned Taken) {
   }
 }
 
-/// `Test ? Replacement : Kept`, where the test is `Replacement op Kept` and
-/// perhaps others that are not about the chain.
+/// `Test ? Replacement : Kept`, where Test is `Replacement Op Kept`. Condition
+/// may join it with tests that do not involve the chain.
 struct Chain::Choice {
   CmpInst *Test;
   CmpInst::Predicate Op;
@@ -163,8 +163,9 @@ static std::optional<Fold> foldOf(CmpInst::Predicate Op) {
              : std::optional(Fold{IfLess ? Operator::Min : Operator::Max});
 }
 
-/// Whether all else that \p Condition chooses only flows on to accel.finish.
-/// Kernels test against partial results, and so choose otherwise.
+/// Whether the other values that \p Condition selects only flow to
+/// accel.finish. Kernels compare against partial results, so the condition
+/// differs from the original's, and must affect nothing else.
 bool Chain::onlyRecordsBeside(Value &Condition) const {
   SetVector<Value *> Chosen;
   for (User *Consumer : Condition.users())

@@ -1,4 +1,8 @@
-// How an iteration gets a cell's new value from its old one.
+// Classifies the recurrence of a cell: how an iteration computes its new value
+// from the old one.
+//
+//   x += e;  if (e < x) x = e;     a reduction
+//   if (c) x = e;                  a conditional last value
 
 #ifndef ACCEL_CLANG_PLUGIN_READER_CHAINS_H
 #define ACCEL_CLANG_PLUGIN_READER_CHAINS_H
@@ -10,10 +14,10 @@
 
 namespace accel::reader {
 
-/// What a chain does to the old value, wherever it does anything.
+/// The reduction operator of a chain.
 struct Fold {
   Operator Op;
-  /// Of a minimum or a maximum of integers.
+  /// Matters only for a minimum or a maximum of integers.
   bool IsSigned = true;
 
   bool operator==(const Fold &) const = default;
@@ -26,26 +30,29 @@ public:
   /// \p New is an operand of accel.finish.
   Chain(llvm::Argument &Old, llvm::Use &New);
 
-  /// Whether the new value is either the old one or owes nothing to it.
+  /// Whether the new value is either the old one or independent of it.
   bool onlyReplaces() const {
     return IsClosed && Steps.empty() && Tests.empty();
   }
   /// The values that may replace it.
   llvm::SmallVector<llvm::Value *, 2> replacements() const;
-  /// Computes, for such a chain, whether the iteration has replaced it.
+  /// For such a chain, emits whether the iteration has replaced the value.
   llvm::Value *buildWasReplaced() const;
 
-  /// For `x = x op e` and `if (e < x) x = e`, under any other conditions.
+  /// The operator, if the chain is `x = x op e` or `if (e < x) x = e`, perhaps
+  /// under other conditions.
   std::optional<Fold> fold() const;
   /// Whether every step allows reassociation.
   bool isLoose() const;
   /// Whether it is `if (e < x) x = e` or the like with `>`, so that the first
   /// of equal values wins and no NaN does.
   bool keepsFirst() const;
-  /// Whether \p Other is replaced exactly where such a chain is.
+  /// Whether \p Other is replaced exactly where this chain is, as the position
+  /// of an argmin is.
   bool leads(const Chain &Other) const;
 
-  /// Removes what the steps assume of their order.
+  /// Drops the no-wrap and similar flags, which hold only in the original
+  /// order.
   void allowAnyOrder() const;
 
 private:
@@ -65,8 +72,8 @@ private:
   bool IsClosed = true;
 };
 
-/// Turns each `min` or `max` of integers back into a select, if the comparison
-/// has other uses.
+/// Turns an integer `min` or `max` back into a select if the same comparison is
+/// made elsewhere, so that an argmin's two chains look alike.
 void restoreSelects(llvm::Function &Body);
 
 } // namespace accel::reader

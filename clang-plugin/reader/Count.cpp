@@ -1,4 +1,4 @@
-// How many iterations a loop makes, and the variables that step along.
+// Finds induction variables and the trip count.
 
 #include "reader/Count.h"
 #include "reader/Calls.h"
@@ -24,7 +24,7 @@ bool neverWraps(const Value *Counter, const Value *Next) {
          is_contained(Increment->operands(), Counter);
 }
 
-/// \p Narrow in 64 bits, or null if no counter has a part in it.
+/// \p Narrow recomputed in 64 bits, or null if it involves no counter.
 static Value *widen(IRBuilderBase &B, Value *Narrow, unsigned Depth = 0) {
   constexpr unsigned MostDepth = 8;
   if (auto *Counter = dyn_cast<TruncInst>(Narrow))
@@ -85,8 +85,8 @@ std::vector<Induction> replaceInductions(Iteration &Loop, Cells &Memory) {
     Result = PoisonValue::get(Start->getType());
     SmallVector<Use *> Uses(make_pointer_range(Start->uses()));
     IRBuilder<> B(&Loop.body().getEntryBlock().front());
-    // From a start that it sees extended, LLVM would narrow the sum, and forget
-    // that it does not wrap.
+    // Extend the start in the entry function. If LLVM saw the extension, it
+    // would narrow the sum and forget that it does not wrap.
     Value *Wide = Start;
     if (NeverWraps && Of.Bytes < 8)
       Wide =
@@ -112,7 +112,8 @@ static accel_comparison codeOf(CmpInst::Predicate Predicate) {
 }
 
 namespace {
-/// A test that each iteration makes of its number, in the entry function.
+/// An exit test that is linear in the iteration's number, as values of the
+/// entry function.
 struct Bound {
   CmpInst::Predicate Predicate;
   unsigned Bits;
@@ -128,7 +129,8 @@ struct Bound {
                      B.getInt64(IsSigned), Terms[0], Terms[1], Terms[2],
                      Terms[3]});
     };
-    // An equality is as good with either kind of wrap, so the later one counts.
+    // An equality is valid for signed and unsigned operands alike, so take the
+    // longer count.
     return ICmpInst::isEquality(Predicate)
                ? B.CreateBinaryIntrinsic(Intrinsic::smax, Count(true),
                                          Count(false))

@@ -33,7 +33,7 @@ Value *Forms::expand(const SCEV *Value, Instruction *Where) {
 }
 
 Value *Forms::onHost(const SCEV *Invariant) {
-  // There the expander finds no instruction to use again.
+  // Expand at the very start, where the expander has no instruction to reuse.
   return Loop.onHost(expand(Invariant, &Loop.body().getEntryBlock().front()));
 }
 
@@ -103,8 +103,8 @@ std::optional<Form> Forms::linear(const SCEV *Value, const BasicBlock &Block,
       return std::nullopt;
   Form Result = Parts.front();
   if (isa<SCEVSignExtendExpr, SCEVZeroExtendExpr>(Value)) {
-    // `k & 1` and `k % 4` are written so too, and unlike a narrow counter they
-    // are meant to wrap.
+    // SCEV also writes `k & 1` and `k % 4` as extensions. Unlike a narrow
+    // counter, those are meant to wrap.
     const unsigned Bits = SE.getTypeSizeInBits(Value->operands()[0]->getType());
     if (Bits < 32 && !SCEVExprContains(
                          Value,

@@ -27,8 +27,8 @@ struct FunctionAnalyses {
   llvm::ScalarEvolution Evolution;
 };
 
-/// The constant, and then a factor for each counter: invariants of 64 bits. It
-/// stands for a narrower value modulo that value's range.
+/// A linear form: the constant, and then a factor for each counter. All are
+/// 64-bit invariants. It stands for a narrower value modulo that value's range.
 using Form = std::array<const llvm::SCEV *, 1 + ACCEL_MOST_COUNTERS>;
 
 struct Limit {
@@ -50,16 +50,17 @@ public:
   Forms(Iteration &Loop, FunctionAnalyses &Known) : Loop(Loop), Known(Known) {}
 
   bool isInvariant(const llvm::SCEV *Value) const;
-  /// Has the entry function compute an invariant.
+  /// Computes an invariant in the entry function.
   llvm::Value *onHost(const llvm::SCEV *Invariant);
   /// Computes \p Value before \p Where.
   llvm::Value *expand(const llvm::SCEV *Value, llvm::Instruction *Where);
 
-  /// The form of \p Value as \p Block sees it. What it takes for the two to be
-  /// equal is added to \p Needs.
+  /// The linear form of \p Value in \p Block. Appends to \p Needs the limits
+  /// within which the form equals the value.
   std::optional<Form> linear(const llvm::SCEV *Value,
                              const llvm::BasicBlock &Block, Limits &Needs);
-  /// What \p Test being \p Outcome says, as `<`, `<=`, `==` or `!=`.
+  /// The comparison that holds if \p Test is \p Outcome, as `<`, `<=`, `==` or
+  /// `!=`.
   std::optional<Comparison> compare(llvm::Value *Test, bool Outcome,
                                     const llvm::BasicBlock &Block);
 
@@ -68,7 +69,7 @@ public:
   Form sum(const Form &Left, const Form &Right, int64_t Sign = 1) const;
   /// A bit for each counter that \p Value uses.
   static unsigned countersOf(const Form &Value);
-  /// What keeps a form equal to a value of this type.
+  /// The limit that keeps \p Value within an integer type.
   static Limit rangeOf(const Form &Value, unsigned Bits, bool IsSigned);
 
 private:

@@ -14,7 +14,8 @@ public:
   /// accel_inspection.
   explicit Frame(size_t Arrays) : Bytes(8 * int64_t(Arrays)) {}
 
-  /// Loads from the frame at \p Start what is \p OnHost in the entry function.
+  /// Loads from the frame at \p Start the entry function's value \p OnHost,
+  /// giving it a slot if it has none.
   llvm::Value *load(llvm::IRBuilderBase &B, llvm::Value *Start,
                     llvm::Value *OnHost) {
     auto [Slot, IsNew] = Offsets.try_emplace(OnHost, Bytes);
@@ -27,7 +28,7 @@ public:
                                llvm::Align(8));
   }
 
-  /// Has the entry function store all that is ever loaded.
+  /// Stores every slot's value, in the entry function.
   void fill(llvm::IRBuilderBase &B, llvm::Value *Start) const {
     for (auto [OnHost, Offset] : Offsets)
       B.CreateAlignedStore(OnHost, B.CreatePtrAdd(Start, B.getInt64(Offset)),

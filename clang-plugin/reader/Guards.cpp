@@ -8,7 +8,7 @@ using namespace llvm;
 
 namespace accel::reader {
 
-/// Whether only its header's test ends \p L, short of rare paths.
+/// Whether only its header's test ends \p L, rare paths aside.
 static bool runsToItsEnd(const llvm::Loop &L) {
   SmallVector<llvm::Loop::Edge> Exits;
   L.getExitEdges(Exits);
@@ -17,8 +17,8 @@ static bool runsToItsEnd(const llvm::Loop &L) {
   });
 }
 
-/// Adds what \p Test says, and returns whether that is all of it. \p Ends is
-/// the loop that would otherwise end there, or null.
+/// Adds guards for \p Test, and returns whether they are exact. \p Ends is the
+/// loop that ends if the test fails, or null.
 bool Guards::narrow(Context &Where, const Comparison &Test,
                     const llvm::Loop *Ends) {
   Form Gap = Linear.sum(Test.Right, Test.Left, -1);
@@ -65,7 +65,8 @@ Guards::Context Guards::compute(const BasicBlock &Block) {
   if (!Above)
     return {};
   const BasicBlock *Head = Above->getBlock();
-  // What holds inside a loop is about its counter, which the next loop reuses.
+  // After a loop, drop the guards from inside it: they are about its counter,
+  // which the next loop at that depth reuses.
   const llvm::Loop *Left = nullptr;
   for (const llvm::Loop *L = Known.Loops.getLoopFor(Head);
        L && !L->contains(&Block); L = L->getParentLoop())

@@ -26,7 +26,7 @@ public:
     int64_t Innermost = -1;
     /// A bit for each counter whose range the guards bound.
     unsigned Bounded = 1;
-    /// Whether the block runs wherever they hold, short of rare paths.
+    /// Whether the block runs wherever the guards hold, rare paths aside.
     bool IsCertain = true;
   };
   Context of(const llvm::BasicBlock &Block);

@@ -32,7 +32,7 @@ CallInst *createPlaceholder(IRBuilderBase &B, Placeholder Kind,
   Declared->setOnlyAccessesInaccessibleMemory();
   Declared->setDoesNotThrow();
   Declared->setWillReturn();
-  // There is one end, wherever LLVM threads the jumps to it.
+  // Keep jump threading from duplicating the one end.
   if (Kind == Placeholder::Finish)
     Declared->addFnAttr(Attribute::NoDuplicate);
   return B.CreateCall(Callee, Operands);
@@ -85,14 +85,15 @@ void runOn(Function &F, StringRef Pipeline) {
   Context.setDiagnosticHandler(std::move(Handler));
 }
 
-/// Whether each iteration has \p Slot anew.
+/// Whether \p Slot is local to one iteration.
 static bool isPrivate(const AllocaInst &Slot, const OriginalLoop &Original) {
   if (!Slot.isStaticAlloca())
     return false;
   if (auto Known = Original.Declared.find(&Slot);
       Known != Original.Declared.end())
     return Original.Blocks.contains(Known->second.In);
-  // It is a temporary, unless a jump has passed its declaration.
+  // With no noted declaration it is a temporary, or a variable whose
+  // declaration a jump has skipped. Go by its uses.
   return none_of(Slot.users(), [&](const User *Consumer) {
     const auto *I = cast<Instruction>(Consumer);
     if (Original.Blocks.contains(I))
@@ -205,7 +206,8 @@ void Iteration::copyBlocks(Function &Entry) {
                                           &Block);
   };
   for (auto [Source, Block] : zip_equal(L.blocks(), Blocks)) {
-    // Whatever may throw out of the loop is either a rare path or vouched for.
+    // Drop the edges by which an exception leaves the loop. Such a call is
+    // either on a rare path or covered by `independent`.
     if (auto *Call = dyn_cast<InvokeInst>(Block->getTerminator());
         Call && !L.contains(Call->getUnwindDest())) {
       B.SetInsertPoint(Call);
@@ -228,7 +230,8 @@ void Iteration::copyBlocks(Function &Entry) {
         Copies[&I] = Known;
   stripDebugInfo(*Body);
   remapInstructionsInBlocks(Blocks, Copies);
-  // Only a jump to the header ends the iteration; a phi there still names it.
+  // The header was mapped to the finish block, which is right for jumps. A
+  // phi's incoming block must be the header's copy instead.
   for (BasicBlock *Block : Blocks)
     for (PHINode &Merge : Block->phis())
       Merge.replaceIncomingBlockWith(cast<BasicBlock>(Copies[L.getHeader()]),
@@ -355,11 +358,13 @@ Value *Iteration::onHost(Value *V) {
 
 static bool isHoistable(const Instruction &I) {
   auto IsWord = [](const Value *V) { return V->getType()->isIntOrPtrTy(); };
-  // A constant offset stays, to tell which accesses are to one object.
+  // A constant offset is not hoisted, so that accesses to one object keep the
+  // same base.
   if (const auto *Address = dyn_cast<GetElementPtrInst>(&I);
       Address && Address->hasAllConstantIndices())
     return false;
-  // Floating-point arithmetic stays, where it fuses and raises as it did.
+  // Floating-point arithmetic is not hoisted, since that could change what is
+  // fused and which exceptions are raised.
   return IsWord(&I) && all_of(I.operands(), IsWord) && !isa<PHINode>(I) &&
          !I.mayReadOrWriteMemory() &&
          (I.isIntDivRem() || isSafeToSpeculativelyExecute(&I));
@@ -431,7 +436,8 @@ void Iteration::simplify() {
                "jump-threading,simplifycfg,loop(loop-unroll-full),"
                "sroa<modify-cfg>,early-cse<memssa>,"
                "instcombine<no-verify-fixpoint>,adce,simplifycfg");
-  // ScalarEvolution sees through only this extension of a falling counter.
+  // ScalarEvolution sees through a sign extension of a falling counter, but not
+  // a zero extension.
   for (Instruction &I : make_early_inc_range(instructions(*Body)))
     if (isa<ZExtInst>(I) && I.hasNonNeg() && isa<PHINode>(I.getOperand(0)))
       ReplaceInstWithInst(&I, new SExtInst(I.getOperand(0), I.getType()));

@@ -1,16 +1,16 @@
 // One iteration of a loop, as a function that the reader's stages rewrite.
 //
-// The function starts as a copy of the loop's blocks. Its first argument
-// numbers the iteration, and the others are inputs. Whatever is the same in all
-// iterations becomes another input, which the loop's entry function computes.
-// Placeholders, which are calls, stand for the rest:
+// The function starts as a copy of the loop's blocks. Its first argument is the
+// iteration's number, and the others are inputs. Whatever is invariant becomes
+// another input, which the loop's entry function computes. Calls of
+// placeholders stand for the rest:
 //
-//   accel.finish(values...)   the iteration ends, and leaves these in its cells
+//   accel.finish(values...)   the iteration ends, with these in its cells
 //   accel.leave(fails, ends)  it takes a path that only the original code has;
-//                             the loop's condition `fails`, or it `ends`
-//                             somehow
-//   accel.item(at, bytes, i)  where a clause's item is
-//   accel.record(values...)   what a slice is to compute
+//                             `fails` if the loop's condition is false, and
+//                             `ends` if the program may go on after the loop
+//   accel.item(at, bytes, i)  the address and size of a clause's item
+//   accel.record(values...)   values that a slice is to compute
 
 #ifndef ACCEL_CLANG_PLUGIN_READER_ITERATION_H
 #define ACCEL_CLANG_PLUGIN_READER_ITERATION_H
@@ -39,7 +39,7 @@ llvm::CallInst *createPlaceholder(llvm::IRBuilderBase &B, Placeholder Kind,
 bool isPlaceholder(const llvm::Value *V, Placeholder Kind);
 llvm::SmallVector<llvm::CallInst *> placeholders(llvm::Function &F,
                                                  Placeholder Kind);
-/// Whether \p Block does nothing but leave.
+/// Whether \p Block starts with accel.leave.
 bool leaves(const llvm::BasicBlock &Block);
 
 /// The loop in the user's function.
@@ -52,15 +52,15 @@ struct OriginalLoop {
 };
 
 struct Input {
-  /// In the entry function. For a cell, it is what the first iteration finds.
+  /// Its value in the entry function. For a cell, the value before the loop.
   llvm::Value *OnHost;
-  /// Of the user's variable that it comes from.
+  /// The name of the user's variable that it comes from.
   std::string Name;
   /// Whether each iteration gets it from the one before.
   bool IsCarried = false;
   /// The local or global variable whose address it is, or null.
   llvm::Value *Variable = nullptr;
-  /// Whether other inputs are computed from it.
+  /// Whether other inputs have been computed from it, and so may alias it.
   bool HasOffshoots = false;
 };
 
@@ -72,7 +72,7 @@ public:
   Iteration &operator=(const Iteration &) = delete;
   ~Iteration();
 
-  /// What the loop uses of the function around it.
+  /// The values of the enclosing function that the loop uses.
   static llvm::SetVector<llvm::Value *> liveIns(const OriginalLoop &Original);
 
   llvm::Function &body() const { return *Body; }
@@ -87,16 +87,16 @@ public:
   llvm::Argument *addInput(Input New);
   /// The input that holds the address of \p Global.
   llvm::Argument *inputFor(llvm::GlobalValue &Global);
-  /// Replaces the address of a variable with that of a copy for each iteration.
-  /// \p Bytes is invariant.
+  /// Privatizes a variable: replaces its address with that of a copy for each
+  /// iteration. \p Bytes is invariant.
   llvm::Instruction *makePrivate(llvm::Argument &Base, llvm::Value *Bytes);
   /// Whether \p V is a constant, or an input that is not carried.
   bool isInvariant(const llvm::Value *V);
-  /// Has the entry function compute \p V, which only invariants determine.
+  /// Computes \p V, which depends only on invariants, in the entry function.
   llvm::Value *onHost(llvm::Value *V);
-  /// Turns the integers and addresses that only invariants determine into
-  /// inputs, and says whether there were any. The addresses in a variable that
-  /// is written stay if that \p MayBeScratch.
+  /// Hoists invariant integers and addresses as inputs, and returns whether
+  /// there were any. If \p MayBeScratch, it skips addresses within a variable
+  /// that is written, which may yet be privatized.
   bool hoistInvariants(bool MayBeScratch);
   /// Whether the function may still reach memory through this input.
   bool usesMemoryAt(const llvm::Argument &Base) {
@@ -104,10 +104,10 @@ public:
   }
   /// The input for \p Origin, if that is an invariant address, or null.
   llvm::Argument *baseOf(llvm::Value *Origin);
-  /// The inputs that stores are counted from.
+  /// The inputs that are the base of some store.
   llvm::SmallPtrSet<const llvm::Argument *, 8> writtenBases();
 
-  /// Null if no iteration can end.
+  /// The call of accel.finish. Null if no iteration reaches its end.
   llvm::CallInst *finish() const;
   /// Adds an operand to that call, and returns its position.
   unsigned addResult(llvm::Value *Result);
@@ -116,9 +116,10 @@ public:
   void simplify();
 
   const OriginalLoop &Original;
-  /// At the end of the entry function.
+  /// Inserts at the end of the entry function.
   BodyBuilder Host;
-  /// Whether the original code may go on to paths that the function lacks.
+  /// Whether the original loop may resume after the kernels, on a path that
+  /// they lack.
   bool MayResume = false;
 
 private:

@@ -1,4 +1,4 @@
-// Makes a region of one statement of an iteration, for the mapper.
+// Turns an iteration into a Region of one statement.
 
 #include "reader/Kernel.h"
 #include "Marker.h"
@@ -17,8 +17,8 @@ namespace accel::reader {
 
 /// Roughly how often an iteration runs \p Block.
 static int64_t weightOf(const BasicBlock &Block, FunctionAnalyses &Known) {
-  // Guessing high only has a short loop timed, and guessing low leaves it
-  // serial.
+  // Err on the high side: then a short loop is merely timed, while a low guess
+  // would leave a long one serial.
   constexpr int64_t UnknownTrips = 64, MostWeight = 1 << 24;
   int64_t Weight = 1;
   for (const llvm::Loop *L = Known.Loops.getLoopFor(&Block); L;
@@ -59,7 +59,7 @@ void Kernel::estimate(Function &Source, const Survey &Listed) {
     if (Site.IsScattered)
       Scattered += weightOf(
           *cast<Instruction>(Site.Pointer->getUser())->getParent(), Known);
-  // Lanes would take turns.
+  // SIMD code would run these lane by lane.
   if (any_of(instructions(Source), [](const Instruction &I) {
         return isOpaque(I) || isAllocation(&I) || callsRoutine(I) ||
                isa<MemIntrinsic>(I);
@@ -67,14 +67,15 @@ void Kernel::estimate(Function &Source, const Survey &Listed) {
     Scattered = Cost;
 }
 
-/// Has each access go to where the runtime has put its array.
+/// Adds to each access the shift from its array's host address to where the
+/// runtime has put the array.
 static void shiftAccesses(const Survey &Listed, BodyBuilder &Start,
                           Value *Frame) {
   SmallVector<Value *> Shifts;
   for (size_t Index = 0; Index < Listed.Arrays.size(); ++Index)
     Shifts.push_back(
         Start.CreateLoad(Start.getInt64Ty(), Start.word(Frame, Index)));
-  // A device keeps no more of an address.
+  // A device buffer preserves no more alignment than this.
   constexpr Align Kept = Align::Constant<16>();
   for (const Survey::Site &Site : Listed.Sites) {
     auto *I = cast<Instruction>(Site.Pointer->getUser());
@@ -88,8 +89,8 @@ static void shiftAccesses(const Survey &Listed, BodyBuilder &Start,
 }
 
 namespace {
-/// The arguments of the statement's function. Those of the band that it does
-/// not have are 0.
+/// The positions of the statement's arguments. The counters of band loops that
+/// it lacks are 0.
 enum Position : uint8_t {
   Number,
   End = ACCEL_MOST_PARALLEL_LOOPS,
@@ -98,7 +99,7 @@ enum Position : uint8_t {
 };
 } // namespace
 
-/// Updates \p Each, at \p Slot, with what the iteration has \p Given.
+/// Updates the accumulator at \p Slot with the iteration's result, \p Given.
 static void accumulate(Instruction &Before, const Accumulator &Acc,
                        Value *Given, Argument *Slot) {
   Function &F = *Before.getFunction();

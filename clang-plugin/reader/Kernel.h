@@ -1,4 +1,9 @@
-// Makes a region of one statement of an iteration, for the mapper.
+// Turns an iteration into the one statement of a Region, which the mapper and
+// the back ends compile like any other.
+//
+// Its loops are marked independent, and its only references are to the frame
+// and the accumulators. The survey's tests at run time stand in for dependence
+// analysis.
 
 #ifndef ACCEL_CLANG_PLUGIN_READER_KERNEL_H
 #define ACCEL_CLANG_PLUGIN_READER_KERNEL_H
@@ -12,15 +17,18 @@ namespace accel::reader {
 
 /// What a kernel does on a rare path.
 enum class RarePaths : uint8_t {
-  /// The runtime has found the first, and kernels stop short of it.
+  /// The runtime finds the first iteration that takes one, and kernels stop
+  /// before it.
   AreNotReached,
-  /// It notes the first iteration that takes one. The loop writes nothing.
+  /// The loop is a search that writes nothing. Kernels reduce the first
+  /// iteration that takes one.
   AreSought,
-  /// It has the run undone.
+  /// The kernel abandons the run, which the runtime undoes.
   AbandonTheRun
 };
 
-/// In the unit of Statement::Cost, of the instructions that are \p Counted.
+/// The cost of the instructions that are \p Counted, in the unit of
+/// Statement::Cost.
 int64_t costOf(llvm::Function &Body,
                llvm::function_ref<bool(const llvm::Value *)> Counted);
 
@@ -38,7 +46,7 @@ struct Kernel {
                   int64_t FrameBytes) const;
 
   llvm::Function *Body;
-  /// In the entry function.
+  /// The accumulators' addresses, in the entry function.
   std::vector<llvm::Value *> Slots;
 
 private:
@@ -48,7 +56,7 @@ private:
   /// As in Statement.
   int64_t Cost = 1, Scattered = 0;
   bool HasLoop = false;
-  /// Of its parallel loops.
+  /// The number of its parallel loops.
   unsigned Depth = 1;
   bool Speculates;
 };

@@ -12,7 +12,7 @@ using namespace llvm;
 
 namespace accel::reader {
 
-/// Erases \p Call with whatever only it has used.
+/// Erases \p Call, and the operands that nothing else uses.
 static void eraseWithOperands(CallInst &Call) {
   SmallVector<WeakVH> Operands(Call.operands());
   Call.eraseFromParent();

@@ -19,7 +19,7 @@ struct Declaration {
 /// By the variable's address.
 using Declarations = llvm::DenseMap<const llvm::Value *, Declaration>;
 
-/// Removes the annotations that they are read from.
+/// Reads the declarations from their annotations, and removes those.
 Declarations takeDeclarations(llvm::Module &M);
 
 /// An item of a `reduction` or a `private` clause.
@@ -30,7 +30,7 @@ struct ClauseItem {
   /// Absent for `private`.
   std::optional<Operator> Op;
   ScalarType Type;
-  /// Whether a private item is all that the loop reaches from its address.
+  /// Whether a private item is a whole variable rather than a field.
   bool IsWhole;
 };
 

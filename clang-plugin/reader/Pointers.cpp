@@ -65,7 +65,7 @@ std::string nameOf(Origin From, Iteration &Loop) {
   return From.Root ? Loop.input(From.Root).Name : "a pointer";
 }
 
-/// The select that \p Pointer is counted from, or null.
+/// The select between two objects that \p Pointer is based on, or null.
 static SelectInst *choiceUnder(Value *Pointer) {
   while (auto *Address = dyn_cast<GetElementPtrInst>(Pointer))
     Pointer = Address->getPointerOperand();

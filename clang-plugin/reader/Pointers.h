@@ -1,4 +1,5 @@
-// What an iteration accesses, and where its pointers lead.
+// Pointer analysis of an iteration: what it accesses, and whether that memory
+// is private to it or shared with other iterations.
 
 #ifndef ACCEL_CLANG_PLUGIN_READER_POINTERS_H
 #define ACCEL_CLANG_PLUGIN_READER_POINTERS_H
@@ -13,8 +14,8 @@ bool isWrite(const llvm::Use &Pointer);
 /// How many bytes \p I accesses through each.
 llvm::Value *bytesOf(llvm::Instruction &I);
 
-/// The objects of the iteration's own that a pointer may lead into, and whether
-/// it may lead elsewhere too.
+/// The private objects that a pointer may point into, and whether it may point
+/// into shared memory too.
 struct Targets {
   explicit Targets(const llvm::Value *Pointer);
 
@@ -22,7 +23,7 @@ struct Targets {
   bool MayBeShared = false;
 };
 
-/// The input that an address comes from, after so many loads.
+/// The input that an address derives from, through this many loads.
 struct Origin {
   const llvm::Argument *Root = nullptr;
   unsigned Loads = 0;
@@ -32,19 +33,19 @@ struct Origin {
 Origin originOf(const llvm::Value *Pointer);
 std::string nameOf(Origin From, Iteration &Loop);
 
-/// Turns each access through a choice of pointers into a choice of accesses, so
-/// that each is to one array.
+/// Turns each access through a select of pointers into a branch between two
+/// accesses, so that each is to one array.
 void splitChoices(llvm::Function &Body);
 
-/// Erases the pointers that a private object keeps to itself and never reads,
-/// so that it can live in registers.
+/// Erases dead stores of a private object's address into itself, as in a small
+/// vector, so that SROA can promote the object.
 void forgetSelfPointers(llvm::Function &Body);
 
-/// Throws if \p I lets a pointer to the iteration's own memory be taken for one
-/// to shared memory.
+/// Throws if \p I lets a pointer to private memory be confused with one to
+/// shared memory.
 void requireNoEscape(llvm::Instruction &I);
 
-/// Throws if every iteration writes some of the same bytes.
+/// Throws if some shared write has the same address in every iteration.
 void requireDistinctWrites(Iteration &Loop);
 
 } // namespace accel::reader

@@ -1,4 +1,4 @@
-// Reads a loop from the IR of the original code.
+// Runs the reader's stages, and emits a surveyed loop's entry function.
 
 #include "reader/Reader.h"
 #include "Marker.h"
@@ -66,7 +66,8 @@ private:
 };
 } // namespace
 
-/// Throws unless another thread, in another frame, can run \p Body for its own.
+/// Throws unless \p Body can run on another thread, outside its function's
+/// frame.
 static void requireMovable(Function &Body) {
   if (!placeholders(Body, Placeholder::Leave).empty())
     throw Unsupported("it may end early, and the compiler cannot tell when");
@@ -81,11 +82,12 @@ static void requireMovable(Function &Body) {
   }
 }
 
-/// Leaves a function of the iteration's number and of invariants, apart from
-/// the cells that are carried.
+/// Rewrites the iteration as a function of its number, of invariants and of the
+/// carried cells.
 void Reader::normalize() {
   inlineCalls(Loop);
-  // Only now do the paths out of scopes, and more callees, show.
+  // Promotion resolves the branches of scope cleanups, and reveals more
+  // callees.
   Memory.promote(Cells::Scope::Unaliased);
   inlineCalls(Loop);
   if (!isOpaque()) {
@@ -116,7 +118,8 @@ RarePaths Reader::chooseRarePaths(const Slice &Leaving) {
                     costOf(Loop.body(),
                            [&](const Value *V) { return Leaving.contains(V); }),
                 Whole = costOf(Loop.body(), [](const Value *) { return true; });
-  // Without loads, the runtime can often tell that no iteration takes one.
+  // If the decision needs no load, the runtime can often prove that no
+  // iteration takes a rare path.
   const bool IsCheap = 3 * Deciding <= Whole ||
                        none_of(Listed.Sites, [&](const Survey::Site &Site) {
                          return Leaving.contains(Site.Pointer->getUser());
@@ -129,7 +132,8 @@ RarePaths Reader::chooseRarePaths(const Slice &Leaving) {
   });
   if (!Writes && Carried->Accumulators.empty())
     return RarePaths::AreSought;
-  // Past the loop's end, a store could go to someone else's memory.
+  // If the path may end the loop, kernels run iterations that the loop never
+  // would, whose stores could hit someone else's memory.
   return Writes && any_of(placeholders(Loop.body(), Placeholder::Leave),
                           [](const CallInst *Leave) {
                             return cast<Constant>(Leave->getOperand(1))
@@ -143,7 +147,8 @@ void Reader::survey() {
   Listed.addProvisos(Counted);
   if (!isOpaque()) {
     splitChoices(Loop.body());
-    // The user's word is about the outer loop, and results go by its number.
+    // `independent` is only about the outer loop, and accumulators go by its
+    // iteration number. Either rules out inner parallel loops.
     Listed.addAccesses(/*MayCollapse=*/!Original.Note.IsIndependent &&
                        Carried->Accumulators.empty());
     if (!Original.Note.IsIndependent && Listed.Band.empty())
@@ -169,7 +174,8 @@ void Reader::survey() {
   if (!placeholders(Loop.body(), Placeholder::Leave).empty()) {
     Slice Leaving = SliceOf(Placeholder::Leave);
     Rare = chooseRarePaths(Leaving);
-    // An empty inner loop would keep kernels from seeing the paths around it.
+    // With no iteration of an inner parallel loop, kernels would never run the
+    // rare paths around it.
     if (Rare != RarePaths::AreNotReached)
       Listed.Band.clear();
     if (Rare == RarePaths::AreSought)
@@ -209,8 +215,9 @@ void Reader::compile(ReadLoop &Result, Function &Body) {
   }
 }
 
-/// Kernels that may overrun a rare path take ever longer stretches of the loop,
-/// so that they waste little if it comes early.
+/// Emits the calls of the runtime. Kernels that may run past a rare path take
+/// geometrically growing stretches of the loop, so that they waste little if it
+/// comes early.
 void Reader::emitRuns(const ReadLoop &Result, const Kernel &Built) {
   constexpr int64_t FirstStretch = 64, Growth = 8;
   const bool Overruns = Rare != RarePaths::AreNotReached;
@@ -291,8 +298,8 @@ void Reader::emitRuns(const ReadLoop &Result, const Kernel &Built) {
   B.CreateRetVoid();
 }
 
-/// A variable that the optimiser would keep in a register is lent as a copy, so
-/// that it still can.
+/// Inserts the call of the entry function. An unaliased scalar is passed as a
+/// copy, so that the original's address does not escape.
 void Reader::callBeforeLoop() {
   IRBuilder<> At(Original.Blocks.getLoopPreheader()->getTerminator());
   IRBuilder<> Start(&At.GetInsertBlock()->getParent()->getEntryBlock().front());
@@ -326,7 +333,7 @@ static void verify(const Function &F) {
 }
 
 ReadLoop Reader::read(isl::ctx Isl) {
-  // The rung above has left the original code to run.
+  // Return at once if the rung above has already chosen the original code.
   B.returnIf(B.CreateIsNotNull(B.CreateLoad(B.getPtrTy(), Entry.getArg(0))));
   if (Given.IsPaced)
     Pace = emitPace(B);

@@ -1,5 +1,4 @@
-// Gets the final values of the cells that a loop writes from iterations that
-// run in any order.
+// Finds reductions and last values.
 
 #include "reader/Results.h"
 #include "emit/support/Reductions.h"
@@ -63,7 +62,8 @@ static StringRef spellingOf(Operator Op) {
                                                             : "max";
 }
 
-/// \p Leads says that other cells record values beside this one.
+/// Makes \p Which a reduction if it can be one. \p Leads says that other cells
+/// record values along with it, as for an argmin.
 bool Results::reduce(const Cell &Which, const Chain &Steps, bool Leads) {
   Type *Held = Which.Initial->getType();
   std::optional<Fold> Found = Steps.fold();
@@ -84,12 +84,13 @@ bool Results::reduce(const Cell &Which, const Chain &Steps, bool Leads) {
   const plan::Reducer How = {Found->Op, scalarOf(Held, Found->IsSigned)};
   const bool IsFree =
       Held->isIntegerTy() || allows(Which.Clause, How.Op) || Steps.isLoose();
-  // With ties broken by position, no order of comparisons can show.
+  // If ties are broken by position, any order of comparisons gives the same
+  // result.
   const bool NeedsPosition = Leads || !IsFree;
   if (How.Type == ScalarType::Opaque || (Leads && !Steps.keepsFirst()))
     return false;
   if (NeedsPosition && !Steps.keepsFirst()) {
-    // Otherwise the name is only that of what leads to it.
+    // If the cell is only part of a variable, the name is that of the whole.
     const bool IsNamed = sizeOf(Loop.input(Loop.argument(Which.Base)).Variable,
                                 Loop.body().getDataLayout()) == Which.Bytes;
     throw Unsupported("the order of its updates through '" + nameOf(Which) +
@@ -125,7 +126,8 @@ void Results::takeLast(const Cell &Which) {
 
 void Results::replay(const Cell &Which, const Chain &Steps,
                      const Accumulator &Winner) {
-  // A lone replacement needs none of the tests that choose it.
+  // If there is just one replacement, replay it without the tests that choose
+  // it.
   Value *Wanted = Loop.finish()->getOperand(*Which.Out);
   BasicBlock::iterator Where = Loop.finish()->getIterator();
   if (auto Values = Steps.replacements(); Values.size() == 1) {
@@ -219,7 +221,8 @@ Results::Results(Iteration &Loop, Cells &Memory) : Loop(Loop), Memory(Memory) {
     }
 }
 
-/// Has each load of shared memory find the current value, wherever that is.
+/// Makes each load of shared memory fetch the current value, which may be on a
+/// device.
 static void prepareLoads(Function &Replay) {
   for (Instruction &I : instructions(Replay)) {
     if (!isa<LoadInst>(I) || !Targets(I.getOperand(0)).MayBeShared)

@@ -1,10 +1,13 @@
-// Gets the final values of the cells that a loop writes from iterations that
-// run in any order.
+// Computes the final values of the cells that a loop writes, though its
+// iterations run in any order.
+//
+//   if (c[i]) x = f(i);   =>   k = max(i : c[i]);  x = f(k);
 //
 // Kernels only ever reduce. A cell that is not itself a reduction takes its
 // value from one iteration: the last that replaces it, or the one that holds a
 // minimum. Kernels reduce that iteration's number, and the host then replays
-// the little of it that computes the value.
+// the slice of it that computes the value. The runtime tests that the loop does
+// not write what that slice reads.
 
 #ifndef ACCEL_CLANG_PLUGIN_READER_RESULTS_H
 #define ACCEL_CLANG_PLUGIN_READER_RESULTS_H
@@ -20,14 +23,15 @@ namespace accel::reader {
 struct Accumulator {
   std::string Name;
   plan::Reducer How;
-  /// In the entry function. The position is the number of the iteration that
-  /// has changed the value last, or -1; it may be null.
+  /// Addresses in the entry function. Position, which may be null, holds the
+  /// number of the last iteration to have changed the value, or -1.
   llvm::Value *Slot, *Position = nullptr;
-  /// The iteration's result, and the input through which that already holds the
-  /// value so far. Without one, the two are to be combined.
+  /// The operand of accel.finish with the iteration's result. If In is set,
+  /// that input gets the running value, and the result includes it; otherwise
+  /// the two are combined.
   unsigned Out;
   std::optional<unsigned> In = std::nullopt;
-  /// Whether only a run's last iteration has a say.
+  /// Whether only the last iteration of a run contributes.
   bool TakesLast = false;
 };
 
@@ -36,11 +40,11 @@ public:
   /// Throws Unsupported if a cell keeps the iterations in order.
   Results(Iteration &Loop, Cells &Memory);
 
-  /// Adds one that no cell stands for.
+  /// Adds an accumulator, which need not belong to a cell.
   Accumulator &add(llvm::StringRef Name, plan::Reducer How,
                    llvm::Value *Initial, unsigned Out);
 
-  /// Has the entry function store the final values, if \p Any iteration has
+  /// Stores the final values in the entry function, if \p Any iteration has
   /// run.
   void writeBack(llvm::Value *Any);
 

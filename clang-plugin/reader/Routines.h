@@ -1,8 +1,9 @@
 // An iteration's calls of routines in other files.
 //
-// A routine touches only what it is handed, which the runtime confirms from its
-// definition. So a call that is handed only the iteration's own memory is
-// *confined*, and adds no access to the survey. Any other needs `independent`.
+// A routine touches only what its arguments lead to, which the runtime confirms
+// from its definition. So a call that is passed only the iteration's private
+// memory is *confined*, and adds no access to the survey. Any other call needs
+// `independent`.
 
 #ifndef ACCEL_CLANG_PLUGIN_READER_ROUTINES_H
 #define ACCEL_CLANG_PLUGIN_READER_ROUTINES_H

@@ -1,4 +1,4 @@
-// The functions through which the runtime learns what data makes a loop do.
+// Builds the scan, the trace and the search for rare paths.
 
 #include "reader/Scans.h"
 #include "reader/Calls.h"
@@ -28,7 +28,7 @@ static const SCEV *extremeIn(const llvm::Loop &L, Value *Value, bool IsLeast,
                  : SE.getSMaxExpr(Steps->getStart(), Last);
 }
 
-/// Records what steps through \p L once, before it.
+/// Hoists \p Record out of \p L, if its values are affine there.
 static bool hoistRecord(CallInst &Record, const llvm::Loop &L,
                         FunctionAnalyses &Known) {
   ScalarEvolution &SE = Known.Evolution;
@@ -71,8 +71,8 @@ static bool repeatsItself(const llvm::Loop &L) {
          });
 }
 
-/// Has a scan spend its time on the tables that it reads, and not on the loops
-/// over the rows that they lead to.
+/// Removes a scan's inner loops where it can, so that it visits each row of a
+/// table once rather than each element of the row.
 static void condense(Function &Scan) {
   foldRarePaths(Scan);
   for (bool Changed = true; std::exchange(Changed, false);) {
@@ -104,7 +104,7 @@ public:
             Loop, Inputs,
             *createFunctionLike(Loop.body(), Name, Result, Parameters)) {}
 
-  /// Emits \p Part, and erases it.
+  /// Inlines \p Part for the iteration \p Number, and erases it.
   void iterate(Function &Part, Value *Number) {
     IRBuilder<> Start(&F.getEntryBlock(), F.getEntryBlock().begin());
     inlineAndErase(*this, Part, [&](Argument &Parameter) {
@@ -154,7 +154,7 @@ Function *buildScan(Iteration &Loop, Frame &Inputs, const Slice &Recording,
     const uint64_t Index =
         cast<ConstantInt>(Record->getOperand(0))->getZExtValue();
     for (bool IsGreatest : {false, true}) {
-      // Narrow lanes are faster.
+      // Reduce in the original narrow type, which gives more SIMD lanes.
       Value *Seen = Record->getOperand(1 + IsGreatest);
       const bool IsSigned = !isa<ZExtInst>(Seen);
       if (isa<SExtInst, ZExtInst>(Seen))

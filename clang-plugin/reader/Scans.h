@@ -1,5 +1,9 @@
-// The functions through which the runtime learns what data makes a loop do; see
+// Builds the inspector's functions, each from a slice of the iteration; see
 // accel_survey.
+//
+// For `a[index[i]] = ...`, the scan finds the least and greatest `index[i]` of
+// a range of iterations, and the trace reports it for one. The search finds the
+// first iteration that takes a rare path.
 
 #ifndef ACCEL_CLANG_PLUGIN_READER_SCANS_H
 #define ACCEL_CLANG_PLUGIN_READER_SCANS_H

@@ -17,12 +17,12 @@ namespace accel::reader {
 static constexpr int64_t MostBytes = 32 << 10;
 
 namespace {
-/// Invariant offsets between which every byte has been written after Done,
-/// which is a store or the test that ends a loop.
+/// The invariant offsets [Begin, End), all written once Done has run. Done is a
+/// store, or the exit test of a loop of stores.
 struct Fill {
   const SCEV *Begin, *End;
   const Instruction *Done;
-  /// Where that test leads out.
+  /// The exit block of that loop.
   const BasicBlock *After = nullptr;
 
   bool precedes(const Instruction &I, const DominatorTree &Dominators) const {
@@ -40,7 +40,8 @@ public:
         Conditions(Conditions), Bytes(Bytes) {}
 
   void addFill(Use &Pointer);
-  /// What keeps the access within what has been filled at \p When.
+  /// The limits that keep the access within what has been filled before
+  /// \p When.
   std::optional<Limits> cover(Use &Pointer, const Instruction &When);
 
 private:
@@ -63,7 +64,8 @@ private:
 };
 } // namespace
 
-/// Follows a write out of each loop that repeats it on the next bytes.
+/// Records a write as a fill, widened over each enclosing loop that steps it to
+/// the adjacent bytes.
 void Candidate::addFill(Use &Pointer) {
   const SCEV *Begin = offsetOf(Pointer), *Size = bytesAt(Pointer);
   Fill Made = {.Done = cast<Instruction>(Pointer.getUser())};
@@ -95,7 +97,7 @@ std::optional<Limits> Candidate::cover(Use &Pointer, const Instruction &When) {
   }));
   if (Ready.empty())
     return std::nullopt;
-  // One run, from the first fill and those that certainly touch it.
+  // Merge the first fill with those that certainly adjoin it.
   Fill Run = Ready.front();
   for (size_t Round = 0; Round < Ready.size(); ++Round)
     for (const Fill &Filled : Ready)
@@ -128,8 +130,8 @@ std::optional<Limits> Candidate::cover(Use &Pointer, const Instruction &When) {
   return Needs;
 }
 
-/// The accesses through \p Base, and the calls that `independent` vouches for,
-/// if it has no other use.
+/// The accesses through \p Base, and the opaque calls that it is passed to.
+/// Absent if it has any other use.
 static std::optional<SmallVector<Use *>> accessesThrough(Argument &Base) {
   SmallVector<Use *> Found;
   SetVector<Value *> Addresses;
@@ -146,8 +148,8 @@ static std::optional<SmallVector<Use *>> accessesThrough(Argument &Base) {
   return Found;
 }
 
-/// Whether the loop may start again with the same variable. That run may fail
-/// its test, and read what this one has left.
+/// Whether an outer loop may run this one again with the same variable. That
+/// run may fall back to the original code, and read what this one has left.
 static bool outlivesRun(const Value *Variable, const OriginalLoop &Original) {
   const llvm::Loop *Around = Original.Blocks.getParentLoop();
   auto Declared = Original.Declared.find(Variable);

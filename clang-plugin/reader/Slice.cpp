@@ -1,4 +1,4 @@
-// The part of an iteration that decides what some of its instructions do.
+// Slices an iteration, and extracts the slice as a function.
 
 #include "reader/Slice.h"
 #include "reader/Calls.h"
@@ -107,7 +107,7 @@ Function *Slice::extract() const {
     Dead.push_back(cast<Instruction>(Copies[&I]));
     if (!I.isTerminator())
       continue;
-    // Nothing of the slice lies between a branch and where its ways meet.
+    // The slice does not depend on this branch, so jump to its post-dominator.
     const DomTreeNode *Meeting = PostDominators[I.getParent()]->getIDom();
     Shortcuts.emplace_back(
         Dead.back()->getParent(),

@@ -1,4 +1,5 @@
-// The part of an iteration that decides what some of its instructions do.
+// Backward program slicing: the part of an iteration that some of its
+// instructions depend on, through data or control.
 
 #ifndef ACCEL_CLANG_PLUGIN_READER_SLICE_H
 #define ACCEL_CLANG_PLUGIN_READER_SLICE_H
@@ -10,11 +11,11 @@
 
 namespace accel::reader {
 
-/// It holds no store to shared memory, so its loads see what the loop finds
-/// there on entry.
+/// A slice holds no store to shared memory, so its loads see the values from
+/// before the loop.
 class Slice {
 public:
-  /// It holds \p Roots, and decides whether \p Reached is reached.
+  /// The slice for \p Roots, and for whether \p Reached is reached.
   Slice(llvm::Function &Body, llvm::ArrayRef<llvm::Value *> Roots,
         const llvm::BasicBlock *Reached = nullptr);
 
@@ -27,10 +28,11 @@ public:
         llvm::CastTo<llvm::Instruction>);
   }
 
-  /// Has kernels compute it as the host does, and returns false if they cannot.
+  /// Drops fast-math flags, so that kernels and the host compute the same
+  /// values. Returns false if a math function prevents that.
   bool makeRepeatable();
 
-  /// A copy of the function without anything else.
+  /// A copy of the function with only the slice in it.
   llvm::Function *extract() const;
 
 private:
@@ -43,7 +45,8 @@ private:
   llvm::SmallPtrSet<const llvm::Value *, 16> Visited;
 };
 
-/// Emits the body of \p Callee, with \p Actual for each argument that it uses.
+/// Inlines \p Callee at \p B, with \p Actual for each argument that it uses,
+/// and erases it.
 void inlineAndErase(BodyBuilder &B, llvm::Function &Callee,
                     llvm::function_ref<llvm::Value *(llvm::Argument &)> Actual);
 

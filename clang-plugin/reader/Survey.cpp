@@ -48,7 +48,7 @@ public:
   void addAccesses(bool MayCollapse);
 
 private:
-  /// An address: a form, plus terms that are none.
+  /// An address: a linear form, plus terms that are not linear.
   struct Address {
     Form Regular;
     Limits Needs;
@@ -59,7 +59,7 @@ private:
   int64_t arrayFor(const SCEV *Base, Origin From, const Instruction &I);
   void requireNoRecurrence();
   void addBand();
-  /// Of a guard among those of this analysis.
+  /// The index in the survey of one of this analysis's guards.
   int64_t indexOf(int64_t Guard) const {
     return Guard < 0 ? -1 : FirstGuard + Guard;
   }
@@ -84,8 +84,8 @@ private:
   DenseMap<const SCEV *, accel_operand> Operands;
   DenseMap<std::pair<const SCEV *, const BasicBlock *>, int64_t> Scanned;
   std::set<Origin> Written;
-  /// The arrays that are written and have an irregular access. A trace follows
-  /// only what is scanned, so all of theirs are.
+  /// The written arrays that have an irregular access. All their accesses are
+  /// scanned, since a trace follows only those.
   std::set<Origin> Traced;
   /// One for each site.
   std::vector<Touch> Touches;
@@ -142,8 +142,9 @@ bool Survey::Lister::addIfLinear(Address &Sum, const SCEV *Term,
   return true;
 }
 
-/// A form's range is that of the whole loop. So beside a scanned value, which a
-/// trace finds for each iteration, it must not use the iteration's number.
+/// Splits \p Term into linear and irregular parts. A trace evaluates the
+/// scanned value per iteration, but the form over the whole loop, so the form
+/// must not use the iteration's number.
 void Survey::Lister::addTerms(Address &Sum, const SCEV *Term,
                               const BasicBlock &Block) {
   const unsigned Inner = Conditions.of(Block).Bounded & ~1U;
@@ -280,7 +281,8 @@ void Survey::Lister::addBand() {
   Into.Band = findBand(Loop, Known, Linear, Touches);
   if (Into.Band.size() != 1)
     return;
-  // Under other guards, the same bytes could be those of other iterations.
+  // Mark the accesses that walk a row just as the write does. They must have
+  // its guards, or equal bytes could belong to different inner iterations.
   const auto Write = find_if(Touches, std::mem_fn(&Touch::Writes));
   for (auto [Site, Made] : zip(Into.Sites, Touches))
     if (Made.Bytes == Write->Bytes &&
@@ -430,7 +432,8 @@ void Survey::addCells(const Cells &Memory) {
       continue;
     addMoved(Loop.input(Loop.argument(Kept.Base)).Name, Kept.Address,
              Kept.Bytes, Kept.IsWritten);
-    // What all iterations read, none of them writes, unless to its own copy.
+    // In an `independent` loop, no iteration writes what all of them read, so
+    // the access needs no special test.
     if (Loop.Original.Note.IsIndependent && Kept.IsCertain && !Kept.IsWritten)
       Accesses.back().flags = 0;
   }
@@ -475,7 +478,8 @@ void Survey::noteSteering(const Slice &Early, bool IsRelied) {
     for (const Site &Write : Sites) {
       if (!isWrite(*Write.Pointer))
         continue;
-      // Before the runtime could tell, the host would have followed stale data.
+      // The host would follow a stale value before the runtime could detect the
+      // overlap.
       const accel_access &Other = Accesses[Write.Access];
       if (Made.flags & ACCEL_ACCESS_INDIRECT
               ? mayHaveOneType(*Load, *Write.Pointer->getUser()) &&

@@ -1,5 +1,11 @@
-// Lists an iteration's accesses to shared memory, for the runtime to test; see
-// accel/inspection.h.
+// Builds the survey: the list of an iteration's accesses to shared memory, from
+// which the runtime proves the loop parallel. See accel/inspection.h.
+//
+//   y[i] = x[col[i]];   =>   writes y + 8*k;  reads col + 4*k;
+//                            reads x + 8*s, where s is scanned
+//
+// Each address is a linear form of the counters, plus at most one value that a
+// scan finds from the data.
 
 #ifndef ACCEL_CLANG_PLUGIN_READER_SURVEY_H
 #define ACCEL_CLANG_PLUGIN_READER_SURVEY_H
@@ -19,23 +25,24 @@ class Survey {
 public:
   explicit Survey(Iteration &Loop) : Loop(Loop) {}
 
-  /// Gives each iteration a copy of its scratch arrays, and lists what that
-  /// takes. Returns whether the original code must make the last iteration.
+  /// Privatizes the scratch arrays, and lists the tests that this needs.
+  /// Returns whether the original code must run the last iteration.
   bool addScratch(const Cells &Memory);
   /// Lists loads, stores and rare paths. Puts a placeholder
   /// `accel.record(index, least, greatest)` at each value that must be scanned.
   /// Throws Unsupported if an address may be both private and shared.
   void addAccesses(bool MayCollapse);
-  /// Finds the arrays that scanned subscripts only add integers to.
+  /// Finds the histograms: arrays whose only accesses add integers at scanned
+  /// subscripts. Those commute, and are made atomic.
   void findHistograms();
   /// Lists what the entry function loads and stores in the loop's place.
   void addCells(const Cells &Memory);
   void addProvisos(const Count &Counted);
 
-  /// Says that the host runs \p Early before the kernels. \p IsRelied says that
-  /// even `independent` does not spare the loop its results.
+  /// Records that the host runs \p Early before the kernels. \p IsRelied says
+  /// that its result is needed even if the loop is `independent`.
   void noteSteering(const Slice &Early, bool IsRelied);
-  /// Says that the host makes \p Load after them.
+  /// Records that the host repeats \p Load after the kernels.
   void noteReplayed(const llvm::Value *Load);
 
   /// The constant accel_survey. The functions may be null.
@@ -47,9 +54,10 @@ public:
   /// What a device moves as one piece.
   struct Array {
     std::string Name;
-    /// In the entry function. It is null for all that one table leads to.
+    /// In the entry function. Null for the memory that a table of pointers
+    /// leads to.
     llvm::Value *Base;
-    /// Of every access, or else opaque.
+    /// The type of all its accesses, or Opaque if they differ.
     ScalarType Type;
   };
   std::vector<Array> Arrays;
@@ -66,14 +74,14 @@ public:
     return Accesses[Made.Access].array;
   }
 
-  /// The stores of those, which kernels must make atomically.
+  /// The stores to histograms, which kernels must make atomically.
   llvm::SmallVector<llvm::StoreInst *> Tallies;
   llvm::SmallVector<BandLoop, 2> Band;
 
-  /// In the entry function: what the operands refer to.
+  /// The entry function's values that each accel_operand refers to.
   std::vector<llvm::Value *> Values;
   int64_t ScannedCount = 0;
-  /// Whether an iteration that the loop never reaches would do no harm, given
+  /// Whether an iteration that the loop never reaches is safe to run, given
   /// that its linear accesses are readable.
   bool IsTame = true;
 

@@ -1,4 +1,4 @@
-// What the user's function does with a local variable, outside the loop too.
+// Escape and liveness analysis of a local variable.
 
 #include "reader/Variables.h"
 
@@ -24,7 +24,8 @@ void Uses::add(const Value &Pointer) {
     const bool IsMemory = isa<MemIntrinsic>(I);
     if (isa<GetElementPtrInst>(I))
       add(*I);
-    // A region's kernels do only what its original code is seen to do.
+    // A region's frame is no escape: its kernels do only what its original code
+    // is seen to do.
     else if (isa<PtrToIntInst>(I))
       Escapes |= !all_of(I->users(), fillsFrame);
     else if (isa<LoadInst>(I) || (IsMemory && U.getOperandNo() == 1))
@@ -52,7 +53,8 @@ static bool isReadLater(const AllocaInst &Variable, const Iteration &Loop) {
   Reached.insert(Blocks.getHeader());
   for (size_t Next = 0; Next < Reached.size(); ++Next) {
     const BasicBlock &Block = *Reached[Next];
-    // The caller knows what the iteration itself does with the old value.
+    // Skip the loop's own blocks, unless it may resume: the caller deals with
+    // the iteration's use of the old value.
     auto First = Loop.MayResume || !Blocks.contains(&Block)
                      ? find_if(Block,
                                [&](const Instruction &I) {

@@ -1,4 +1,5 @@
-// What the user's function does with a local variable, outside the loop too.
+// Escape and liveness analysis of a local variable, in the whole of the user's
+// function.
 
 #ifndef ACCEL_CLANG_PLUGIN_READER_VARIABLES_H
 #define ACCEL_CLANG_PLUGIN_READER_VARIABLES_H
@@ -10,8 +11,8 @@ namespace accel::reader {
 /// Whether \p Variable, which may be null, is a local that no pointer leads to.
 bool isUnaliased(const llvm::Value *Variable);
 
-/// Whether any code may read what an iteration has left in \p Variable, given
-/// that the iteration hands its address to nothing.
+/// Whether any code may read what an iteration has left in \p Variable. It
+/// assumes that the iteration itself does not let the address escape.
 bool mayBeSeenLater(const llvm::Value *Variable, const Iteration &Loop);
 
 } // namespace accel::reader

@@ -1,4 +1,4 @@
-// Notices when code that the compiler cannot see writes to stale host memory.
+// Hashes stale host memory, page by page, to detect writes to it.
 
 #include "coherence/Fingerprints.h"
 

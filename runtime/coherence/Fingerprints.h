@@ -1,9 +1,10 @@
-// Notices when code that the compiler cannot see writes to stale host memory.
+// Detects writes to stale host memory by code that was not instrumented.
 //
-// Such code may write where the device's copy is newer, as MPI_Recv does into a
-// halo, and owes an `update to` afterwards. If visible code reads those bytes
-// first, fetching them would destroy what was written. So the stale bytes of
-// each page are hashed, and only those of unchanged pages are fetched unasked.
+// Such code may write bytes whose device copy is newer, as MPI_Recv does into a
+// halo, and is then followed by an `update to`. If instrumented code reads
+// those bytes before that update, an automatic fetch would destroy what was
+// written. So the stale bytes of each page are hashed, and only pages whose
+// hash is unchanged are fetched automatically.
 
 #ifndef ACCEL_RUNTIME_COHERENCE_FINGERPRINTS_H
 #define ACCEL_RUNTIME_COHERENCE_FINGERPRINTS_H
@@ -14,13 +15,14 @@ namespace accel::runtime {
 
 class Fingerprints {
 public:
-  /// Every byte that is given to it lies in Span.
+  /// Span must contain every byte that is later added.
   explicit Fingerprints(Range Span) : Span(Span) {}
 
   /// The bytes that were unchanged when they were last checked.
   const RangeSet &bytes() const { return Bytes; }
-  /// Drops the bytes of each changed page that Part meets, and returns whether
-  /// there was one. add and remove would take such a change as read.
+  /// Rehashes the pages that Part overlaps, and drops the bytes of those that
+  /// have changed. Returns whether any had. Call this before add or remove,
+  /// which would accept such a change as the page's new contents.
   bool check(const RangeSet &Part);
   /// The whole pages that Part meets.
   RangeSet pagesAround(const RangeSet &Part) const;

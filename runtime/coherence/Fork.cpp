@@ -14,13 +14,14 @@
 
 namespace accel::runtime {
 
-/// What a thread has to undo after its fork.
+/// What the forking thread has to undo after the fork.
 static constinit thread_local struct {
   bool WereSignalsDeferred = false;
   bool TookDevices = false;
 } Forking;
 
-/// What only a GPU has, while a fork is under way. A child cannot use CUDA.
+/// The data that only a GPU has, downloaded for the child of a fork in
+/// progress. The child cannot use CUDA.
 static auto &inheritance() {
   static auto *Instance = new std::map<std::shared_ptr<Mapping>, StagedBytes>;
   return *Instance;
@@ -50,7 +51,8 @@ static void inParent() {
   afterFork();
 }
 
-/// The data goes to `emu`, which keeps it apart from the host's as a GPU does.
+/// The inherited data goes to `emu`, which keeps it apart from the host's copy
+/// as the GPU did.
 static void inChild() {
   ScopedLock::release(ScopedLock::Tables);
   forgetWorkers();
@@ -64,7 +66,7 @@ static void inChild() {
       else
         Mapped->moveTo(emuDevice(), Staged, NoSite);
     } catch (const DeviceError &) { // NOLINT(bugprone-empty-catch)
-      // It is in host memory instead.
+      // moveTo has stored it in host memory instead.
     }
   afterFork();
 }

@@ -24,8 +24,10 @@ void forgetCopies() {
     Mapped->forgetCopies();
 }
 
-/// A base may lie outside the mapping that its subscripts reach, so it rules
-/// none out. But another thread's own data is not ours to touch.
+/// Whether a run with no boxes might touch a mapping. A base pointer may lie
+/// outside the mapping that its subscripts reach, so it rules none out. The
+/// exception is a mapping that only another thread uses, which must be left
+/// alone unless a base points into it.
 static bool mayReach(const accel_request &Request, const Mapping &Which) {
   std::span Arrays(Request.arrays, Request.region->array_count);
   if (Request.region->flags & ACCEL_REGION_TOUCHES_ANYTHING)
@@ -47,7 +49,8 @@ bool canGoByBoxes(const accel_request &Request) {
     if (Hull.Begin > Hull.End)
       return false;
   }
-  // The boxes take bounds and bases to keep the values that they have now.
+  // The boxes are only valid if the region does not overwrite the loop bounds
+  // and base pointers from which they were computed.
   return !findOverlap(Request, ACCEL_ARRAY_HOST_ONLY);
 }
 

@@ -1,4 +1,9 @@
-// Keeps mapped data coherent with code that runs in host memory.
+// Keeps mapped data coherent around a run in host memory: CPU kernels, or a
+// region's original code.
+//
+// If the run's footprint is known, its inputs are fetched first and the
+// device's copy of its outputs is invalidated. Otherwise the run borrows every
+// mapping that it might reach; see Mapping::lend.
 
 #ifndef ACCEL_RUNTIME_COHERENCE_HOSTACCESS_H
 #define ACCEL_RUNTIME_COHERENCE_HOSTACCESS_H
@@ -14,33 +19,36 @@ namespace accel::runtime {
 /// host's copy, so the regions that it calls leave nothing on a device.
 bool isInsideOriginalCode();
 
-/// Makes current on the host what a run reads or may leave unwritten. Needs
-/// lockDevices().
+/// Makes current on the host the bytes that a run reads, and those of its
+/// outputs that it might not overwrite. Needs lockDevices().
 void fetchInputs(const Footprint &Array, const accel_site &Site);
 
-/// Ends host code whose writes were not recorded, if another thread has put a
-/// mapping on a device meanwhile: it may have sent those bytes with its own.
+/// Invalidates all device data that the host also has. This follows host code
+/// whose writes were not recorded, if another thread put a mapping on a device
+/// meanwhile: that thread may have uploaded bytes that were then overwritten.
 void forgetCopies();
 
-/// Whether the boxes hold all that the original code touches. Kernels keep
-/// within a guess, but that code may not.
+/// Whether the request's boxes cover all that the original code touches. That
+/// is not so if they rest on a guess: kernels stop at a guessed bound, but the
+/// original code does not.
 bool canGoByBoxes(const accel_request &Request);
 
-/// Spans a run on the CPU, or of the original code.
+/// Lives for the length of a run of CPU kernels or of the original code.
 class HostAccess {
 public:
   enum class By : bool { OriginalCode, Kernels };
 
-  /// Without boxes, it borrows every mapping that the code might reach.
+  /// If the boxes are unknown, borrows every mapping that the code might reach.
   HostAccess(const accel_request &Request, By Code);
-  /// Also for a run that was cut short. A second call does nothing.
+  /// Must be called even if the run was cut short. A second call does nothing.
   void finish();
 
 private:
   const accel_site &Site;
   std::vector<Box> Written;
   Mappings Borrowed;
-  /// Placements at the start, unless Written has all that the code writes.
+  /// The value of Placements when the run began. Unset if Written covers all
+  /// that the code writes.
   std::optional<uint64_t> PlacementsSeen = Placements.load();
   bool IsFinished = false;
 };

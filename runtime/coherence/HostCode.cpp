@@ -1,8 +1,9 @@
-// Follows the accesses that the compiler has found in host code.
+// The entry points that instrumented host code calls; clang-plugin/coherence
+// inserts the calls.
 //
-// A loop may announce each of its loads and stores, and nearly all need nothing
-// done. So each thread remembers a few windows of memory where that is so,
-// until a device next gains data.
+// A loop may announce each of its loads and stores, and nearly all of them need
+// no transfer. So each thread caches a few windows of memory that are known to
+// need none. The cache is dropped when a device next gains data.
 
 #include "coherence/HostAccess.h"
 #include "coherence/MappingTable.h"
@@ -18,8 +19,8 @@ using namespace accel::runtime;
 
 namespace {
 
-/// Memory where an action, and each that comes before it in its enumeration,
-/// needs nothing done.
+/// A range of memory in which the action Allows needs no work. Neither do the
+/// weaker actions, which precede it in accel_host_action.
 struct Window {
   Range Bytes;
   accel_host_action Allows = ACCEL_HOST_READ;
@@ -49,7 +50,8 @@ struct KnownWindows {
 
 static constinit thread_local KnownWindows Known;
 
-/// The largest window around Hull for Action, which has just been carried out.
+/// The largest window around Hull in which Action, just carried out, needs no
+/// further work.
 static Window windowAround(Range Hull, accel_host_action Action) {
   Mappings Met = mappingsIn(Hull);
   Window Found = {shortOfOtherMappings(Hull), Met.empty() ? ACCEL_HOST_RELEASE
@@ -94,14 +96,15 @@ void accel_host_access(const void *Pointer, int64_t Bytes, int64_t Count,
   Address Start = addressOf(Pointer), Last = Start + (Count - 1) * Stride;
   Range Hull = {std::min(Start, Last),
                 std::max(Start, Last) + std::max<int64_t>(Bytes, 1)};
-  // Only memory that is not mapped at all is known to need nothing further on.
+  // An access of unknown length is only known to need no work in memory that is
+  // not mapped at all.
   if (Known.allow(Hull, Bytes < 0 ? ACCEL_HOST_RELEASE : Action))
     return;
-  // The runtime itself has called the program's own allocator.
+  // The runtime has called the program's own allocator, which is instrumented.
   if (ScopedLock::isAnyHeld())
     return;
   OpenRun::sweep();
-  // The runtime has made ready whatever a region's original code touches.
+  // HostAccess has already fetched whatever a region's original code touches.
   if (Action != ACCEL_HOST_RELEASE && isInsideOriginalCode())
     return;
   orFatal(NoSite, [&] { carryOut(Start, Bytes, {Count, Stride}, Action); });

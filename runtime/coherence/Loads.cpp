@@ -1,4 +1,6 @@
-// The loads that are hoisted out of a region, such as those of its loop bounds.
+// Prepares the loads that are hoisted out of a region, such as those of its
+// loop bounds. The value may be newer on a device, in CUDA's memory, or not
+// readable at all, if the original code would never have loaded it.
 
 #include "coherence/MappingTable.h"
 #include "coherence/Mirrors.h"

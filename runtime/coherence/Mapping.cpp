@@ -1,4 +1,4 @@
-// Host memory that data directives have mapped, and where it is current.
+// Tracks where each byte of a mapping is current, and moves it on demand.
 
 #include "coherence/Mapping.h"
 
@@ -14,7 +14,8 @@
 
 namespace accel::runtime {
 
-/// A section that names a whole array has that as its one element.
+/// A section that names a whole array has the array as its one element. Larger
+/// elements than this are therefore compared byte by byte.
 static constexpr size_t LargestElement = 16;
 
 void StagedBytes::store() const {
@@ -39,7 +40,8 @@ bool Mapping::covers(const Box &Shape) const {
           Extent.contains(RangeSet(Shape)));
 }
 
-/// The oldest one, so that an exit finds the one that its enter found.
+/// The oldest section that contains Bytes, so that an exit finds the same
+/// section as its enter did.
 std::vector<Mapping::Section>::iterator
 Mapping::sectionAround(const RangeSet &Bytes) {
   return std::ranges::find_if(Sections, [&](const Section &Live) {
@@ -96,7 +98,7 @@ void Mapping::forget(Range Memory) {
   trimToSections(RangeSet(Extent));
 }
 
-/// Gives up what is in Ended and in no section that is left.
+/// Forgets the bytes of Ended that no remaining section holds.
 void Mapping::trimToSections(const RangeSet &Ended) {
   Extent = {};
   for (const Section &Live : Sections)
@@ -119,7 +121,7 @@ void Mapping::copyOnDevice(std::span<const std::shared_ptr<Mapping>> Others) {
         Home->copy(Run.Begin + shift(), Run.Begin + Other->shift(), Run.size());
   } catch (const DeviceError &Error) {
     Buffer = {};
-    // The detour needs less room.
+    // Going through host memory needs less room on the device.
     if (Error.Affects != DeviceError::Scope::Run)
       throw;
     return;
@@ -263,8 +265,9 @@ void Mapping::follow(const Box &Shape, accel_host_action Action) {
   RangeSet Bytes = RangeSet(Shape) & Span;
   bool Reads = Action == ACCEL_HOST_READ || Action == ACCEL_HOST_MODIFY;
   if (Reads && !(Unchanged.bytes() & Bytes).empty()) {
-    // A copy's latency is worth some 100 KB. So after a few probes, each miss
-    // reads twice as far ahead and behind as the last.
+    // The latency of a copy is that of moving some 100 KB. So after the first
+    // few misses, each one prefetches twice as far ahead and behind as the
+    // last.
     constexpr size_t Probes = 4, FirstReach = 32 << 10, MostDoublings = 30;
     RangeSet Wanted = Bytes;
     if (++ReadMisses > Probes) {
@@ -277,15 +280,16 @@ void Mapping::follow(const Box &Shape, accel_host_action Action) {
   if (Action == ACCEL_HOST_READ || (Valid & Bytes).empty())
     return;
 
-  // Once scattered stores have cost as much as moving everything both ways
-  // would, the host takes all of it.
+  // Once scattered stores have cost as much as a round trip of the whole
+  // mapping, fetch all of it and invalidate the device's copy.
   constexpr size_t SmallStore = 256, FreeMisses = 4096, BytesPerMiss = 8192;
   if (Shape.size() < SmallStore &&
       ++WriteMisses > FreeMisses + Span.size() / BytesPerMiss) {
     fetchUnchanged(Span);
     forgetCopies();
   }
-  // Of the pages that it covers, only the first and the last can keep a hash.
+  // The store is about to change these pages, so check them first. Of a
+  // contiguous store, only the first and last page can have stale bytes left.
   if (Action != ACCEL_HOST_WROTE) {
     Unchanged.check(Shape.runs() > 1 ? Bytes
                                      : Range{Hull.Begin, Hull.Begin + 1});
@@ -303,7 +307,8 @@ void Mapping::awaitUpdate(Address Pointer) {
 void Mapping::takeHostCopy(const RangeSet &Part) {
   invalidate(Part);
   Awaited = {};
-  // This accounts for the change that these pages have seen.
+  // The update explains why these pages changed, so their other stale bytes may
+  // be fetched automatically again.
   RangeSet Restored =
       (Newer & Unchanged.pagesAround(Part & Span)) - Unchanged.bytes();
   if (!Restored.empty())
@@ -364,8 +369,9 @@ void Mapping::lend(const accel_site &Site) {
       Snapshot.Fetched = gather(Snapshot.Shape);
 }
 
-/// Makes the device's copy of a loan the current one again. What has been
-/// settled may be in use by another thread, and is not touched.
+/// Makes the device's copy of a lent box the current one again: uploads what
+/// the borrower changed, and puts the displaced host bytes back elsewhere.
+/// Settled bytes may be in use by another thread, and are not touched.
 void Mapping::restoreDeviceCopy(const HostSnapshot &Snapshot,
                                 const accel_site &Site) {
   RangeSet Owed = RangeSet(Snapshot.Shape) & Lent, Changed;
@@ -407,7 +413,7 @@ void Mapping::restoreDeviceCopy(const HostSnapshot &Snapshot,
 }
 
 void Mapping::reclaim(const accel_site &Site) {
-  // A buffer that was abandoned meanwhile has none.
+  // Abandoning the buffer has already ended the loan.
   if (!Borrowers)
     return;
   if (--Borrowers)
@@ -416,7 +422,7 @@ void Mapping::reclaim(const accel_site &Site) {
     for (const HostSnapshot &Snapshot : Snapshots)
       restoreDeviceCopy(Snapshot, Site);
   } catch (const DeviceError &Error) {
-    // What was not repaid stays current on the host.
+    // What was not restored stays current on the host.
     home()->Retired = true;
     tolerateFault(Site, settings().Device, Error);
   }

@@ -1,4 +1,5 @@
-// Host memory that data directives have mapped, and where it is current.
+// A mapping: host memory that a data directive has named, and the record of
+// where each of its bytes is current.
 
 #ifndef ACCEL_RUNTIME_COHERENCE_MAPPING_H
 #define ACCEL_RUNTIME_COHERENCE_MAPPING_H
@@ -16,13 +17,13 @@
 
 namespace accel::runtime {
 
-/// Bytes that have been downloaded, but not to their places in host memory.
-/// Those may hold writes that wait for an `update to`, or be read-only.
+/// Bytes that have been downloaded to a temporary buffer. Their places in host
+/// memory may be read-only, or hold writes that await an `update to`.
 struct StagedBytes {
   RangeSet Bytes;
   std::vector<std::pair<Box, Packed>> Pieces;
 
-  /// Puts them in their places, except for runs that are the same there.
+  /// Stores them at their host addresses, skipping runs that are already equal.
   void store() const;
 };
 
@@ -45,69 +46,75 @@ public:
   // ---- Reference counts ----
 
   void enter(const RangeSet &Section);
-  /// Drops a reference. If it was the last, CopiesBack fetches the section.
+  /// Drops a reference. If it was the last and CopiesBack is set, fetches the
+  /// section.
   void exit(const RangeSet &Section, bool CopiesBack, const accel_site &Site);
   /// The oldest section that holds this byte, if any does.
   const RangeSet *sectionAt(Address Byte);
   /// Takes Memory out of every section, with nothing copied back.
   void forget(Range Memory);
-  /// Takes over the contents of mappings within its span that are all on one
-  /// device, without a detour through the host. It may do nothing.
+  /// Takes over the data of mappings within this one's span by copying it on
+  /// their device. Does nothing unless they are all on one device that has
+  /// room.
   void copyOnDevice(std::span<const std::shared_ptr<Mapping>> Others);
-  /// Takes over the sections of a mapping that lies within this one's span,
-  /// and unloads it.
+  /// Takes over the sections of a mapping that lies within this one's span, and
+  /// downloads its data to Into.
   void absorb(Mapping &Other, StagedBytes &Into, const accel_site &Site);
 
   // ---- The device's side ----
 
   Device *home() const { return Buffer.home(); }
   const DeviceBuffer &buffer() const { return Buffer; }
-  /// From a host address to the device's.
+  /// What to add to a host address to get the device's.
   Address shift() const { return Buffer.address() - (Span.Begin & -16); }
   /// Whether a region may use the buffer on this device in place.
   bool mayUseOn(const Device &Target) const {
     return !Borrowers && (!Pins || home() == &Target);
   }
-  /// Gives it a buffer there. Throws DeviceError.
+  /// Gives the mapping a buffer on Target. Throws DeviceError.
   void place(Device &Target, const accel_site &Site);
-  /// Adds what is newer on the device within Part, or ends the program.
+  /// Downloads to Into the bytes of Part that are newer on the device. A fault
+  /// ends the program.
   void unload(const RangeSet &Part, StagedBytes &Into,
               const accel_site &Site) const;
-  /// Trades its buffer for a new one that holds Load. If it throws DeviceError,
-  /// Load is in host memory instead.
+  /// Replaces the buffer with a new one on Target, and uploads Staged to it. If
+  /// that throws DeviceError, Staged has been stored in host memory instead.
   void moveTo(Device &Target, const StagedBytes &Staged,
               const accel_site &Site);
   /// Makes the mapped part of Window current on the device. Throws DeviceError.
   void send(Range Window, const accel_site &Site);
-  /// If the box is too fine to list, all its hull must have been sent.
+  /// Records a kernel's writes. If the box has too many runs for a RangeSet,
+  /// its hull is recorded, so all of the hull must have been sent.
   void deviceWrote(const Box &Written);
 
   // ---- The host's side ----
 
   /// The bytes of a set that are current on the device alone.
   RangeSet newerOnDevice(const RangeSet &Part) const { return Newer & Part; }
-  /// And those that are current on both sides.
+  /// The bytes of a set that are current on both sides.
   RangeSet sharedWithDevice(const RangeSet &Part) const {
     return (Valid & Part) - Newer;
   }
   size_t bytesToSend(Range Window) const { return unsent(Window).size(); }
-  /// Makes these bytes current on the host, or ends the program.
+  /// Makes these bytes current on the host. A fault ends the program.
   void fetch(const RangeSet &Part, const accel_site &Site);
-  /// Says that the device's copy of these bytes no longer counts.
+  /// Marks the device's copy of these bytes as stale.
   void invalidate(const RangeSet &Part);
-  /// Says so of all that is not newer there.
+  /// Marks as stale on the device all that is current on both sides.
   void forgetCopies() { Valid = Newer; }
-  /// Under a pin, sends what the host has written. Throws DeviceError.
+  /// If the mapping is pinned, sends what the host has written. Throws
+  /// DeviceError.
   void flushIfPinned(const accel_site &Site);
 
   // ---- Host code that announces its accesses ----
 
-  /// Makes ready for a read or a write, or ends the program. Many small ones
-  /// are taken as a sign of more to come, and move more than they need.
+  /// Prepares for a host read or write. After many small accesses it expects
+  /// more, and moves more than was asked for. A fault ends the program.
   void follow(const Box &Shape, accel_host_action Action);
-  /// Unseen code was handed Pointer, and an `update to` follows. If the host's
-  /// byte there is stale, the code is taken to have written from there on,
-  /// though it may have stored the values that were there.
+  /// Records that uninstrumented code was passed Pointer, and that an
+  /// `update to` follows. If the host's byte there is stale, the code is
+  /// assumed to have written from Pointer on: a hash would miss a store of the
+  /// same values.
   void awaitUpdate(Address Pointer);
   /// Carries out an `update to`.
   void takeHostCopy(const RangeSet &Part);
@@ -116,28 +123,30 @@ public:
 
   // ---- Code that may touch any of it ----
 
-  /// Makes everything current on the host, until reclaim.
+  /// Lends the whole mapping to host code: makes all of it current on the host,
+  /// until reclaim.
   ///
-  /// The host's bytes that this replaces may be the user's own writes, which
-  /// wait for an `update to`. So reclaim puts them back wherever the borrower
-  /// has left an element as it was lent.
+  /// The fetch overwrites stale host bytes, which may be writes of the user's
+  /// that await an `update to`. So they are saved, and reclaim restores them in
+  /// each element that the borrower has not changed.
   void lend(const accel_site &Site);
   void reclaim(const accel_site &Site);
-  /// An update or a region has named these bytes: reclaim is to leave them be.
+  /// Excludes these bytes from reclaim, because an update or a region has named
+  /// them since they were lent.
   void settle(const RangeSet &Part) { Lent -= Part; }
-  /// Whether no thread but a single other one has used it.
+  /// Whether just one thread has used the mapping, and it is not this one.
   bool belongsToAnotherThread() const;
   void noteUser();
 
   // ---- Device pointers ----
 
-  /// While the user holds the device's address, that copy is always current.
-  /// Throws DeviceError.
+  /// Records that the user holds the device's address. Until unpin, the
+  /// device's copy is always current. Throws DeviceError.
   void pin(Device &Target, const accel_site &Site);
   void unpin();
   bool isPinned() const { return Pins; }
 
-  /// Frees the buffer, with whatever is only there.
+  /// Frees the buffer. Data that only the device had is lost.
   void abandonDevice();
 
 private:
@@ -146,7 +155,8 @@ private:
     size_t References = 1;
   };
 
-  /// A piece of what was newer on the device when it was lent.
+  /// A box that was newer on the device when it was lent. Displaced has the
+  /// host's bytes from before the fetch, and Fetched those from after.
   struct HostSnapshot {
     Box Shape;
     Packed Displaced;
@@ -167,31 +177,37 @@ private:
   size_t ElementBytes;
   std::vector<Section> Sections;
   RangeSet Extent;
-  /// What the directive that is being left copies back. Its sections may alias,
-  /// and the last reference need not be that of the one that asks.
+  /// The bytes to copy back for the directive that is being left. They
+  /// accumulate over its items, which may alias: the item that drops the last
+  /// reference need not be the one with `from`.
   RangeSet Wanted;
   std::string WantedInFile;
   int64_t WantedAtLine = 0;
 
   DeviceBuffer Buffer;
-  /// Current on the device, and of those, not on the host.
+  /// Valid is current on the device. Newer is the part of it that is stale on
+  /// the host.
   RangeSet Valid, Newer;
-  /// A box that is all in Newer, as time loops write the same one every step.
+  /// The last box written, while all of it is in Newer. This is a shortcut for
+  /// time loops, which write the same box in every step.
   Box LastWritten;
   /// The part of Newer that nothing has written on the host.
   Fingerprints Unchanged;
-  /// What is not fetched unasked until the next `update to` or region.
+  /// Bytes that are not fetched automatically until the next `update to` or
+  /// region; see awaitUpdate.
   Range Awaited;
-  /// The small accesses that follow has had to act on since the last region.
+  /// The number of small host accesses that have needed work since the last
+  /// region.
   size_t ReadMisses = 0, WriteMisses = 0;
 
   unsigned Borrowers = 0;
   std::vector<HostSnapshot> Snapshots;
   RangeSet Lent;
-  /// Stands for no thread once there have been two.
+  /// The only thread that has used the mapping; the null id once a second has.
   std::thread::id OnlyUser = std::this_thread::get_id();
   unsigned Pins = 0;
-  /// If so, Newer holds bytes that nobody may have written.
+  /// Whether the mapping has ever been pinned. If so, Newer may include bytes
+  /// that nobody has written.
   bool WasPinned = false;
 };
 

@@ -62,7 +62,8 @@ Range shortOfOtherMappings(Range Window) {
           Next == All.end() ? UINTPTR_MAX : Next->second->span().Begin};
 }
 
-/// Tells the host code of files with data directives.
+/// Updates accel_watch, which instrumented host code tests before it calls the
+/// runtime.
 static void publish() {
   std::atomic_ref(accel_watch.mappings) = !table().ByEnd.empty();
   std::atomic_ref(accel_watch.devices) = AnyOnDevice ? Generation.load() : 0;
@@ -156,7 +157,8 @@ void invalidateOnDevice(const Box &Shape, const accel_site &Site) {
     if (!Mapped->home())
       continue;
     RangeSet Bytes = RangeSet::around(Shape);
-    // A region on the device may have written between the runs meanwhile.
+    // A kernel may have written the gaps between the runs, which must stay
+    // valid.
     if (!RangeSet::canList(Shape) && !Mapped->newerOnDevice(Bytes).empty())
       Bytes = RangeSet(Shape);
     Mapped->invalidate(Bytes);

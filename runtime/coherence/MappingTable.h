@@ -1,4 +1,5 @@
-// All live mappings, by host address. Callers hold lockDevices().
+// The table of all live mappings, ordered by host address. Callers hold
+// lockDevices().
 
 #ifndef ACCEL_RUNTIME_COHERENCE_MAPPINGTABLE_H
 #define ACCEL_RUNTIME_COHERENCE_MAPPINGTABLE_H
@@ -13,11 +14,11 @@ namespace accel::runtime {
 
 using Mappings = std::vector<std::shared_ptr<Mapping>>;
 
-/// Those whose spans meet Window, in order.
+/// The mappings whose spans overlap Window, in order.
 Mappings mappingsIn(Range Window);
-/// The one that holds every byte of a box, or null.
+/// The mapping that holds every byte of a box, or null.
 Mapping *mappingOf(const Box &Shape);
-/// Those that have a device buffer.
+/// The mappings that have a device buffer.
 Mappings mappingsOnDevices();
 
 void mapSection(const Box &Section, const char *Name, size_t ElementBytes,
@@ -25,9 +26,10 @@ void mapSection(const Box &Section, const char *Name, size_t ElementBytes,
 void unmapSection(const RangeSet &Bytes, bool CopiesBack,
                   const accel_site &Site);
 
-/// Ends the sections in memory that is freed, or whose life starts.
+/// Ends the sections in memory that is being freed or newly allocated.
 void forgetMemory(Range Memory);
-/// Window, grown until it would meet another mapping.
+/// Window, widened on both sides up to the nearest mappings that it does not
+/// overlap.
 Range shortOfOtherMappings(Range Window);
 
 /// Changes whenever something is mapped or may have become current on a device.
@@ -38,8 +40,8 @@ void noteDeviceUse();
 /// Mapping calls this when it gains or loses its buffer.
 void noteOnDevice(Mapping &Which, bool HasBuffer);
 
-/// Whether mappingsOnDevices has any. While it has none, the host is current
-/// everywhere. This may be read without the lock.
+/// Whether any mapping has a device buffer. If none has, all data is current on
+/// the host. This may be read without the lock.
 inline std::atomic<bool> AnyOnDevice = false;
 
 /// How often a mapping has gained a buffer. This too may be read without it.
@@ -47,8 +49,8 @@ inline std::atomic<uint64_t> Placements = 0;
 
 /// Makes a box current on the host.
 void fetchToHost(const Box &Shape, const accel_site &Site);
-/// Says that the host writes a box. If that is too fine to list, it must have
-/// been fetched. Throws DeviceError.
+/// Records that the host writes a box. If the box has too many runs for a
+/// RangeSet, it must have been fetched first. Throws DeviceError.
 void invalidateOnDevice(const Box &Shape, const accel_site &Site);
 
 } // namespace accel::runtime

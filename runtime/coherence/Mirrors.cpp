@@ -66,7 +66,7 @@ public:
       Shift = addressOf(Elsewhere.emplace(Pages.size()).data()) - Pages.Begin;
   }
 
-  /// Brings the device's changes here.
+  /// Copies the device's changes to the mirror.
   void refresh(Range Part) {
     forEachChunk(Part, [&](Range Chunk, std::byte *Agreed, std::byte *Fresh) {
       download(Home, Chunk, 0, {Site, Name.c_str()}, Fresh);
@@ -75,7 +75,7 @@ public:
     });
   }
 
-  /// Takes the host's changes there.
+  /// Copies the mirror's changes to the device.
   void flush(Range Part) {
     forEachChunk(Part, [&](Range Chunk, std::byte *Agreed, std::byte *Fresh) {
       std::memcpy(Fresh, pointerTo(Chunk.Begin + Shift), Chunk.size());
@@ -105,7 +105,8 @@ public:
   unsigned Users = 0;
 
 private:
-  /// Visit fills its last argument, which then becomes the snapshot.
+  /// Calls Visit(Chunk, Agreed, Fresh) for each chunk of Part. Visit fills
+  /// Fresh, which then replaces Agreed in the snapshot.
   template <typename Visitor> void forEachChunk(Range Part, Visitor Visit) {
     Packed Fresh = roomFor(Part & Range{Part.Begin, Part.Begin + ChunkBytes});
     for (Address At = Part.Begin; At < Part.End; At += ChunkBytes) {

@@ -19,16 +19,18 @@ class Mirror;
 /// The mirrors that one run uses. A fault of the device ends the program.
 class MirroredArrays {
 public:
-  /// Waits for the user's work on the GPU. Managed memory needs no more.
+  /// Waits for the user's work on the GPU, and opens the mirrors. Managed
+  /// memory needs no mirror.
   explicit MirroredArrays(const accel_request &Request);
   /// Writes the changes back, and lets go of the mirrors.
   void finish();
 
-  /// From an array's address to its mirror's. It is 0 unless the driver has
-  /// given out addresses that the host lacks, as a simulator may.
+  /// What to add to an array's address to get its mirror's. It is 0 unless the
+  /// driver gives out addresses that the host cannot map, as a simulator may.
   Address shiftOf(int64_t Array) const;
-  /// For code that cannot be given shifted addresses, which runs because of
-  /// Why. Ends the program if it would crash, and warns if it might.
+  /// Checks that no mirror is shifted, for code that uses the arrays' own
+  /// addresses. Ends the program if that code would crash, and warns if it
+  /// might. Why says why the region runs on the host.
   void requireInPlace(const accel_request &Request, const char *Why) const;
 
 private:
@@ -45,9 +47,9 @@ private:
   std::vector<Use> Uses;
 };
 
-/// The original code may call regions that run on the GPU. These go before and
-/// after a use of the device's own bytes. They need lockDevices(), and throw
-/// DeviceError.
+/// The original code may call regions that run on the GPU while mirrors are
+/// open. Flush before using the device's own bytes, and refresh after changing
+/// them. Both need lockDevices(), and throw DeviceError.
 void flushMirrors(Range Part);
 void refreshMirrors(Range Part);
 

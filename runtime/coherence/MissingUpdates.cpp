@@ -1,8 +1,8 @@
-// ACCEL_VERIFY: finds the `update` directives that unseen code lacks.
+// ACCEL_VERIFY: finds missing `update` directives.
 //
-// An `update to` is missing if the device's copy counts as current, and differs
+// An `update to` is missing if the device's copy counts as current, but differs
 // from the host's. An `update from` is missing if a function of another file is
-// handed a pointer to bytes that only the device would have, and runs no
+// passed a pointer to bytes that only the device would have, and runs no
 // region. That function may have only written them, so the report waits to see
 // whether an `update to` follows.
 
@@ -25,7 +25,8 @@ namespace accel::runtime {
 
 namespace {
 
-/// A place in the source, which may outlive its library.
+/// A source location that owns its file name, since the library may be
+/// unloaded.
 struct Line {
   std::string File;
   int64_t Number = 0;
@@ -34,7 +35,7 @@ struct Line {
   auto operator<=>(const Line &) const = default;
 };
 
-/// A call of unseen code, with a pointer into a mapping.
+/// A call of uninstrumented code that was passed a pointer into a mapping.
 struct Handover {
   Line Where;
   std::string Callee;
@@ -46,7 +47,8 @@ struct Ledger {
   /// What only the device would have, and the last region to write there.
   RangeSet Unfetched;
   Line Writer;
-  /// Since the last region: the last call, and those that got unfetched bytes.
+  /// Since the last region: the latest call, and all calls that were passed
+  /// unfetched bytes.
   std::optional<Handover> Latest;
   std::map<Line, Handover> Suspects;
 };
@@ -83,7 +85,8 @@ static std::map<const Mapping *, Ledger> &ledgers() {
   return *Instance;
 }
 
-/// Whether the device's copy of Part differs from the host's where it counts.
+/// Whether any byte of Part that counts as current on both sides differs
+/// between them.
 static bool isOutOfDate(const Mapping &Mapped, const Box &Part,
                         const accel_site &Site) {
   return std::ranges::any_of(

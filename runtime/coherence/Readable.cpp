@@ -14,8 +14,9 @@ extern "C" [[gnu::weak]] void __asan_init();
 
 namespace accel::runtime {
 
-/// The kernel reads the new signal mask before it rejects the invalid request,
-/// so the error tells whether it could. /proc/self/maps is no substitute: it
+/// Whether a page is readable. This passes it to rt_sigprocmask with an invalid
+/// request. The kernel reads the mask before it rejects the request, so the
+/// error tells whether the read worked. /proc/self/maps is no substitute: it
 /// calls guard regions and the pages past a file's end readable.
 static bool probe(Address Page) {
   constexpr size_t MaskBytes = _NSIG / 8;

@@ -12,14 +12,15 @@ namespace accel::runtime {
 
 bool isReadable(const Box &Shape);
 
-/// The box without the pages that cannot be read. None of a box that wraps.
+/// The box without its unreadable pages. Empty if the box wraps around address
+/// 0.
 std::vector<Box> readableParts(const Box &Shape);
 bool hasReadableParts(const Box &Shape);
 
-/// Whether the program has AddressSanitizer, which takes a readable byte that
-/// belongs to no object for an error, even in this library's calls of memcpy.
+/// Whether the program has AddressSanitizer. It reports a read of bytes that
+/// belong to no object, even in this library's calls of memcpy.
 bool hasAddressSanitizer();
-/// The same as gather, for a readable box that may hold such bytes.
+/// Like gather, but hidden from AddressSanitizer. The box must be readable.
 Packed peek(const Box &From);
 
 } // namespace accel::runtime

@@ -15,10 +15,10 @@ namespace {
 class Residence;
 } // namespace
 
-/// The outermost on this thread, which serves those inside it too.
+/// The outermost residence on this thread. It serves nested regions too.
 static thread_local Residence *Current = nullptr;
 
-/// Those of all threads. Needs lockDevices().
+/// The residences of all threads. Needs lockDevices().
 static std::vector<const Residence *> &residences() {
   static auto &All = *new std::vector<const Residence *>;
   return All;
@@ -30,7 +30,7 @@ public:
   explicit Residence(const accel_site &Site) : Site(Site) { Current = this; }
 
   std::vector<Range> Sections;
-  /// Their union.
+  /// The union of Sections.
   RangeSet Kept;
 
 private:
@@ -49,7 +49,8 @@ private:
 };
 } // namespace
 
-/// A frame may end before the region does, with no word to the runtime.
+/// Stack arrays are never made resident: their frame may end before the region
+/// does, and the runtime would not be told.
 static bool isOnOwnStack(Range Bytes) {
   static thread_local const Range Stack = [] {
     pthread_attr_t Attributes;
@@ -65,7 +66,7 @@ static bool isOnOwnStack(Range Bytes) {
 }
 
 bool mayReside(const Footprint &Array) {
-  // Less than this goes with the launch for nothing.
+  // Copying less than this with each launch costs nothing measurable.
   constexpr size_t LeastBytes = 256;
   Range Hull = Array.Touched.hull();
   if (!Current || isInsideOriginalCode() || settings().Verify ||

@@ -16,14 +16,14 @@
 
 namespace accel::runtime {
 
-/// Less work than this is done before a worker could have joined in.
+/// A smaller launch is finished before a worker could have joined in.
 static constexpr int64_t LeastSharedWork = 8192;
 
-/// A calling thread's memory for a block, kept from one launch to the next.
+/// The launching thread's shared memory for a block, kept between launches.
 static thread_local void *OwnMemory = nullptr;
 static thread_local size_t OwnBytes = 0;
 
-/// That of every thread. Needs lockTables().
+/// The OwnMemory of every thread. Needs lockTables().
 static std::set<void *> &allMemory() {
   static auto *Instance = new std::set<void *>;
   return *Instance;
@@ -63,7 +63,8 @@ void runBlocks(const accel_program &Program, const Launch &What) {
   accel_block_function *Function = Program.kernels[What.Kernel].function;
   bool Poisons = Program.kind == ACCEL_PROGRAM_EMU && What.SharedBytes;
   int64_t Width = What.Grid[0], Height = What.Grid[1], Depth = What.Grid[2];
-  // A routine may announce its accesses, for which a worker would take a lock.
+  // A routine may announce its host accesses. On a worker, that would wait for
+  // the lock that the launching thread holds.
   bool IsLocked = Program.imports && ScopedLock::isAnyHeld();
   auto Run = [=, Arguments = What.Arguments, Bytes = What.SharedBytes](
                  uint64_t Begin, uint64_t End, std::byte *Shared) {
@@ -88,7 +89,7 @@ void runBlocks(const accel_program &Program, const Launch &What) {
   uint64_t Count = Width * Height * Depth;
   std::span Own = sharedMemory(What.SharedBytes);
   if (settings().Verify)
-    // Backwards, so that a dependence between blocks shows every time.
+    // Run the blocks backwards, so that a dependence between them always shows.
     for (uint64_t Block = Count; Block-- > 0;)
       Run(Block, Block + 1, Own.data());
   else if (What.Work < LeastSharedWork)

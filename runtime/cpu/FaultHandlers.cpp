@@ -1,4 +1,4 @@
-// Stands between a fault and the program's handler for it, while workers run.
+// Intercepts the program's fault handlers while workers run.
 
 #include "cpu/FaultHandlers.h"
 
@@ -35,7 +35,8 @@ void deliverToProgram(const CaughtSignal &Signal) {
   struct sigaction &Wanted = interceptionOf(Signal.Number).OfProgram;
   struct sigaction Action = Wanted;
   if (!hasHandler(Action)) {
-    // A fault happens again by itself; a signal from `kill` does not.
+    // With no handler, restore the default action. A fault recurs by itself on
+    // return; a signal from `kill` has to be raised again.
     sigaction(Signal.Number, &Action, nullptr);
     if (Signal.Info->si_code <= 0)
       raise(Signal.Number);

@@ -1,8 +1,9 @@
-// Stands between a fault and the program's handler for it, while workers run.
+// Intercepts the program's handlers of SIGSEGV, SIGBUS and SIGFPE while workers
+// run.
 //
-// That handler expects the thread that ran the loop: it may read thread-local
-// data, or jump to a frame of that thread. Only the holder of the workers may
-// start and stop intercepting.
+// Such a handler expects to be on the thread that ran the loop: it may read
+// thread-local data, or jump to a frame of that thread. Only the thread that
+// holds the worker pool may start and stop intercepting.
 
 #ifndef ACCEL_RUNTIME_CPU_FAULTHANDLERS_H
 #define ACCEL_RUNTIME_CPU_FAULTHANDLERS_H
@@ -28,7 +29,7 @@ void interceptFault(int Number, SignalFilter *Filter);
 /// Puts back the program's handlers, except where it has set others since.
 void stopInterceptingFaults();
 
-/// Does on this thread what the program has asked for an intercepted signal.
+/// Runs the program's own action for an intercepted signal, on this thread.
 void deliverToProgram(const CaughtSignal &Signal);
 
 } // namespace accel::runtime

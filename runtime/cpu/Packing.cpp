@@ -29,7 +29,8 @@ void scatter(const Box &To, const std::byte *From) {
 static void storeChanges(std::byte *To, const std::byte *Before,
                          const std::byte *After, size_t Bytes) {
   auto StoreEach = [&](size_t Begin, size_t End) {
-    // The store is volatile so that it cannot become a blend of old and new.
+    // The store is volatile so that it is not vectorized into a blend, which
+    // would also write the unchanged bytes.
     for (size_t I = Begin; I < End; ++I)
       if (Before[I] != After[I])
         *static_cast<volatile std::byte *>(To + I) = After[I];

@@ -41,7 +41,8 @@ static bool hasOtherThreads() {
     std::string Line;
     std::getline(std::ifstream(Task.path() / "stat"), Line);
     size_t Open = Line.find('('), Close = Line.rfind(") ");
-    // One that has just ended may have started another that is not listed.
+    // If this thread has just ended, it may have started one that is not
+    // listed.
     if (Close == std::string::npos ||
         (std::stoi(Line) != gettid() && Line[Close + 2] != 'Z' &&
          !isDriverThread(Line.substr(Open + 1, Close - Open - 1))))
@@ -50,8 +51,8 @@ static bool hasOtherThreads() {
   return bool(NoProc);
 }
 
-/// Nothing makes the driver's threads end, so this does what the end of the
-/// last thread would have done.
+/// The driver's threads never end. So this waits until only they remain, and
+/// then exits as the end of the last thread would have.
 static void *exitAfterLastThread(void * /*Unused*/) {
   {
     DeferSignals Deferred;
@@ -61,8 +62,8 @@ static void *exitAfterLastThread(void * /*Unused*/) {
   std::exit(EXIT_SUCCESS);
 }
 
-/// Threads that have run no region may remain. If one does later, it starts new
-/// workers.
+/// Dismisses the workers when the last counted thread ends. Threads that have
+/// run no region may remain; if one runs a region later, it starts new workers.
 static void uncountUserThread() {
   IsCounted = false;
   if (--UserThreads)
@@ -88,7 +89,8 @@ void forgetOtherUserThreads() {
   IsWatchingDriver = false;
 }
 
-/// So the workers stay while `main` runs, however other threads come and go.
+/// Counting the main thread keeps the workers alive while `main` runs, however
+/// other threads come and go.
 [[gnu::constructor]] static void countMainThread() {
   if (gettid() == getpid())
     countUserThread();

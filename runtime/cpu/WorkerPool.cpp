@@ -101,22 +101,24 @@ struct alignas(8) Tasks {
 struct Job {
   TaskFunction *Run = nullptr;
   const void *Context = nullptr;
-  /// A task stands for this many of the Count that the caller asked for.
+  /// How many of the caller's Count iterations make one task.
   uint64_t Grain = 1;
   uint64_t Count = 0;
   /// The caller's rounding, and whether it flushes subnormals.
   femode_t FloatMode = {};
 };
 
-/// One thread's share. The job is repeated in each, so that a worker starts
-/// after a single cache miss; it is valid for whoever has taken tasks.
+/// One thread's share of the tasks. Each share has a copy of the job, so that a
+/// worker starts after a single cache miss. The copy is valid for any thread
+/// that has taken tasks from the share.
 struct alignas(CacheLine) Share {
   std::atomic<Tasks> Left;
   Job Work;
 
   bool empty() const { return Left.load().size() == 0; }
 
-  /// Takes an eighth, so that the last pieces are small and even out.
+  /// Takes an eighth of what is left, so that the last pieces are small and the
+  /// threads finish together.
   Tasks take(bool FromFront) {
     Tasks Old = Left.load(std::memory_order_relaxed);
     while (Old.size()) {
@@ -141,10 +143,12 @@ struct Worker {
   /// Null unless it has been started.
   std::atomic<pthread_t> Thread = {};
   void *Scratch = nullptr;
-  /// Where its thread ends; valid while CanExit is set.
+  /// Where the thread jumps to when it is interrupted; valid while CanExit is
+  /// set.
   sigjmp_buf Exit;
   std::atomic<bool> CanExit = false;
-  /// Set while it waits in its signal handler, for the caller to see to Fault.
+  /// Set while the worker waits in its signal handler for the caller to handle
+  /// Fault.
   std::atomic<uint32_t> HasFaulted = 0;
   CaughtSignal Fault;
 };
@@ -222,7 +226,7 @@ private:
   /// Set in Unfinished while the caller sleeps, and when a worker has faulted.
   static constexpr uint32_t CallerAsleep = 1U << 31, Faulted = 1U << 30;
   static constexpr uint64_t MostTasks = 1U << 29;
-  /// One of the signals that workers cannot block.
+  /// The signal that stops a worker. It is a fault, so workers never block it.
   static constexpr int Interrupt = SIGBUS;
 
   static void *workerMain(void *Own);
@@ -253,9 +257,9 @@ private:
     pthread_attr_t Attributes;
     pthread_attr_init(&Attributes);
     pthread_attr_setstacksize(&Attributes, stackBytes(Workers.size()));
-    // They would inherit the mask of a caller that is bound to one core. And a
-    // new thread that Linux queues behind its creator waits for milliseconds,
-    // even beside an idle core, so they start on the other cores.
+    // Set the workers' affinity, or they would inherit that of a caller that is
+    // bound to one core. They start on the other cores: a new thread that Linux
+    // queues behind its creator waits for milliseconds, even if a core is idle.
     CoreSet Cores = allowedCores(), Others = Cores.without(sched_getcpu());
     if (Others.count())
       pthread_attr_setaffinity_np(&Attributes, sizeof Others.Words,
@@ -285,7 +289,8 @@ private:
       Shares[I].Work = Work;
       Shares[I].Left.store(Part, std::memory_order_release);
     }
-    // A worker that falls asleep just now sees its share, or is seen here.
+    // With this fence, a worker that is falling asleep either sees its share or
+    // is seen to be asleep.
     std::atomic_thread_fence(std::memory_order_seq_cst);
     if (WorkersAsleep.load(std::memory_order_relaxed)) {
       WorkersAsleep = 0;
@@ -315,8 +320,8 @@ private:
   void join() {
     if (spinUntil([&] { return Unfinished.load() == 0; }))
       return;
-    // The caller's own handler may have mended the cause of an earlier fault,
-    // so at first the workers only try again.
+    // The caller's own handler may have fixed the cause of an earlier fault, so
+    // the first time, the workers just retry.
     bool IsFresh = false;
     for (uint32_t Seen; (Seen = Unfinished |= CallerAsleep) != CallerAsleep;) {
       if (!(Seen & Faulted)) {
@@ -369,7 +374,7 @@ private:
     }
   }
 
-  /// The first of each is the caller's.
+  /// Element 0 of each belongs to the calling thread.
   std::span<Share> Shares;
   std::span<Worker> Workers;
   std::atomic<uint32_t> WorkersAsleep = 0;
@@ -410,7 +415,7 @@ bool WorkerPool::onSignal(const CaughtSignal &Signal) {
   if (Own == Pool.Workers.end())
     return false;
   if (!Pool.IsDismissed) {
-    // One that `kill` has sent belongs to no job.
+    // A signal from `kill` is not a fault of the job.
     if (Signal.Info->si_code <= 0)
       return false;
     Pool.awaitCaller(*Own, Signal);
@@ -420,8 +425,9 @@ bool WorkerPool::onSignal(const CaughtSignal &Signal) {
   return true;
 }
 
-/// A handler may also call `exit`, which frees what the workers are using. This
-/// thread's destructors are the first thing that it runs.
+/// A signal handler may call `exit`, which frees what the workers are using.
+/// The first thing that `exit` runs is this thread's destructors, so one of
+/// them cancels the job.
 static void cancelJobAtExit() {
   static thread_local bool IsSet = false;
   if (IsSet)

@@ -1,4 +1,4 @@
-// The threads that run CPU kernels.
+// The pool of threads that run CPU kernels, and large copies.
 
 #ifndef ACCEL_RUNTIME_CPU_WORKERPOOL_H
 #define ACCEL_RUNTIME_CPU_WORKERPOOL_H
@@ -21,7 +21,8 @@ using TaskFunction = void(const void *Context, uint64_t Begin, uint64_t End,
 class Team {
 public:
   Team() = default;
-  /// Cleanup would not survive a jump that interrupts it.
+  /// Releases here first, because Cleanup does not survive a longjmp that
+  /// interrupts it.
   ~Team() { release(); }
 
   /// Calls Run(Begin, End, Scratch) on ranges that together make up [0, Count),

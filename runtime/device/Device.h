@@ -1,4 +1,5 @@
-// A device with memory of its own: a CUDA GPU, or its emulation on the CPU.
+// The interface of a device with memory of its own: a CUDA GPU, or `emu`, which
+// emulates one on the CPU.
 
 #ifndef ACCEL_RUNTIME_DEVICE_DEVICE_H
 #define ACCEL_RUNTIME_DEVICE_DEVICE_H
@@ -16,7 +17,7 @@ namespace accel::runtime {
 
 /// A failed call of a device. It never passes through generated code.
 struct DeviceError : std::runtime_error {
-  /// What cannot go on using the device.
+  /// What can no longer use the device: this run, this region, or any.
   enum class Scope : uint8_t { Run, Region, Process };
 
   explicit DeviceError(const std::string &Cause, Scope Affects = Scope::Process)
@@ -42,11 +43,12 @@ public:
 };
 
 /// Work is done in the order of the calls. Callers hold lockDevices(). Every
-/// call but release may throw DeviceError, perhaps for an earlier one.
+/// call but release may throw DeviceError, perhaps for the failure of an
+/// earlier asynchronous call.
 class Device : public BufferPool {
 public:
   virtual Target kind() const = 0;
-  /// What a program's `workers` is.
+  /// The value that a program's host function gets as `workers`.
   virtual int64_t multiprocessors() const = 0;
   /// The highest accel_program::level that it can run.
   virtual int64_t level() const = 0;
@@ -55,10 +57,10 @@ public:
   virtual bool owns(Address Where) = 0;
   /// Whether its kernels can use any address of the process.
   virtual bool reachesHost() const { return false; }
-  /// The allocation that holds such an address.
+  /// The allocation that holds an address for which `owns` is true.
   virtual Range allocationAt(Address Where) { return bufferAt(Where); }
-  /// If so, all that it held is gone, every call throws, and deviceFor gives
-  /// out a new device.
+  /// Whether the program has reset the device. If so, its data is gone, every
+  /// call throws, and deviceFor returns a new device.
   virtual bool wasReset() { return false; }
 
   virtual std::unique_ptr<Module> load(const accel_program &Program) = 0;
@@ -72,13 +74,13 @@ public:
 
   // ---- Work that the user queues, on any stream ----
 
-  /// Waits for all of it, and for ours.
+  /// Waits for all such work, and for the runtime's own.
   virtual void awaitUser() {}
-  /// The user has the address of the buffer around Where, until conceal or the
-  /// buffer's release.
+  /// Records that the user holds the address of the buffer around Where, until
+  /// conceal or the buffer's release.
   void expose(Address Where) { ++Exposures[bufferAt(Where).Begin]; }
   void conceal(Address Where) { --Exposures[bufferAt(Where).Begin]; }
-  /// Calls awaitUser if that work may use the buffer around Where.
+  /// Calls awaitUser if the user's work may use the buffer around Where.
   void awaitUserOf(Address Where);
 
   /// After a fault no region is sent here, though data may still be fetched.
@@ -88,7 +90,8 @@ private:
   friend class DeviceBuffer;
   void releaseBuffer(Address Buffer);
 
-  /// By the start of a buffer. At 0, work from before may still be queued.
+  /// How many times each buffer, by its start, is exposed. An entry of 0 means
+  /// that work which the user queued earlier may still be running.
   std::map<Address, unsigned> Exposures;
 };
 
@@ -102,7 +105,8 @@ public:
   Device *home() const { return Memory ? Memory.get_deleter().Home : nullptr; }
   Address address() const { return addressOf(Memory.get()) + GuardBytes; }
 
-  /// Under ACCEL_VERIFY, poison lies on both sides. Has any been overwritten?
+  /// Whether anything has written to the guard bands that ACCEL_VERIFY puts on
+  /// both sides of the buffer.
   bool wasOverrun() const;
 
 private:
@@ -123,11 +127,11 @@ struct Purpose {
   const char *Array;
 };
 
-/// Copies a box of host bytes to the addresses that lie Shift further on. If
-/// Contents is given, they come from there, packed, instead.
+/// Copies a box of host bytes to the device, at their host addresses plus
+/// Shift. If Contents is given, the bytes come from that packed buffer instead.
 void upload(Device &To, const Box &Shape, Address Shift, Purpose Why,
             const std::byte *Contents = nullptr);
-/// The reverse.
+/// The reverse of upload.
 void download(Device &From, const Box &Shape, Address Shift, Purpose Why,
               std::byte *Contents = nullptr);
 

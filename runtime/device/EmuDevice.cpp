@@ -16,7 +16,8 @@ namespace {
 class EmuDevice final : public Device {
 public:
   Target kind() const override { return Target::Emu; }
-  /// As many as an H100, so that grids are the ones it would get.
+  /// As many as an H100 has, so that grids have the sizes that they would
+  /// there.
   int64_t multiprocessors() const override { return 132; }
   int64_t level() const override { return INT64_MAX; }
   void *stream() const override { return nullptr; }

@@ -1,4 +1,4 @@
-// What a device's fault means for the program.
+// Reports the faults of devices.
 
 #include "device/Faults.h"
 

@@ -1,4 +1,5 @@
-// What a device's fault means for the program.
+// Decides whether a device's fault ends the program, or only moves the work to
+// the CPU.
 
 #ifndef ACCEL_RUNTIME_DEVICE_FAULTS_H
 #define ACCEL_RUNTIME_DEVICE_FAULTS_H
@@ -12,7 +13,7 @@ namespace accel::runtime {
 void tolerateFault(const accel_site &Site, Selection Choice,
                    const DeviceError &Error);
 
-/// Ends the program over a fault that has.
+/// Ends the program after a fault that has lost the only current copy of Array.
 [[noreturn]] void reportLoss(const accel_site &Site, const char *Array,
                              const DeviceError &Error);
 

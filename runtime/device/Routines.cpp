@@ -12,8 +12,8 @@ static const char *orNull(const std::string &Reason) {
   return Reason.empty() ? nullptr : Reason.c_str();
 }
 
-/// Why the record that the linker has found says nothing of the function that
-/// the original code calls, or null.
+/// Why the linked record does not describe the function that the original code
+/// calls, or null if it does.
 static const char *mismatchOf(const accel_import &Import) {
   if (!Import.definition)
     return "was not compiled with '#pragma accel routine'";
@@ -58,7 +58,7 @@ void Routines::add(const accel_import &Import) {
 }
 
 const char *Routines::refusal(const accel_request &Request) const {
-  // Such kernels assume nothing about what they call.
+  // The kernels of an incomplete survey assume nothing about what they call.
   if (Request.inspection &&
       Request.inspection->survey->flags & ACCEL_SURVEY_INCOMPLETE)
     return nullptr;
@@ -75,7 +75,7 @@ const char *Routines::gpuRefusal(const accel_request &Request) const {
 }
 
 std::string Routines::link(std::string Ptx) const {
-  // So no function is declared after its definition.
+  // Callers go first, so that no function is declared after its definition.
   std::for_each(Definitions.rbegin(), Definitions.rend(),
                 [&](const accel_routine *Routine) { Ptx += Routine->ptx; });
   return Ptx;

@@ -1,4 +1,5 @@
-// Finds the definitions of the routines that a program calls.
+// Resolves the functions marked `#pragma accel routine` that a program's
+// kernels call in other files, and appends their PTX to the program's.
 
 #ifndef ACCEL_RUNTIME_DEVICE_ROUTINES_H
 #define ACCEL_RUNTIME_DEVICE_ROUTINES_H
@@ -10,7 +11,7 @@
 
 namespace accel::runtime {
 
-/// The routines of a list of imports, with all that they call in turn.
+/// The routines in a list of imports, with all that they call in turn.
 class Routines {
 public:
   /// \p Imports may be null.
@@ -18,29 +19,31 @@ public:
 
   /// Why no kernel may serve \p Request, or null.
   const char *refusal(const accel_request &Request) const;
-  /// The same for CUDA's kernels alone.
+  /// Why the CUDA kernels may not serve \p Request, or null.
   const char *gpuRefusal(const accel_request &Request) const;
 
   bool havePtx() const { return Unchecked.empty() && Unportable.empty(); }
-  /// Whether a GPU may compute other bits with them than a CPU.
+  /// Whether these routines may round differently on a GPU than on a CPU.
   bool areInexact() const { return IsInexact; }
 
-  /// The module \p Ptx, with the definitions after it.
+  /// The module \p Ptx, with the routines' definitions appended.
   std::string link(std::string Ptx) const;
 
 private:
   void add(const accel_import *Imports);
   void add(const accel_import &Import);
 
-  /// Each comes after those that it calls.
+  /// In post-order: each routine comes after those that it calls.
   std::vector<const accel_routine *> Definitions;
   std::vector<const accel_routine *> Callers;
-  /// Reasons, each about one routine.
+  /// Why some routine is unusable: it has no valid record, it may touch any
+  /// memory or not return, or it cannot run on a GPU. Empty if there is none
+  /// such.
   std::string Unchecked, Unconfined, Unportable;
   bool IsInexact = false;
 };
 
-/// Whose bits \p Program has, given the routines that it is linked with.
+/// The accel_results of \p Program, given the routines that it is linked with.
 inline int64_t resultsOf(const accel_program &Program) {
   return Program.kind == ACCEL_PROGRAM_CUDA &&
                  Routines(Program.imports).areInexact()

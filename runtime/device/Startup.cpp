@@ -26,11 +26,13 @@ struct Attempt {
 };
 
 struct Gpus {
-  /// Held while one starts. A child that has abandoned CUDA never takes it.
+  /// Held while a GPU starts. A child that has abandoned CUDA never takes it.
   std::mutex Mutex;
-  /// By the ordinal that was asked for. A negative one repeats its rank's.
+  /// By the ordinal that was asked for. A negative ordinal has a copy of the
+  /// entry for this rank's GPU.
   std::map<int, Attempt> Attempts;
-  /// Mappings and modules may still refer to those that have been reset.
+  /// Includes those that have been reset, to which mappings and modules may
+  /// still refer.
   std::vector<std::unique_ptr<Device>> All;
 };
 
@@ -110,8 +112,9 @@ CudaStatus cudaStatus() { return Status.load(std::memory_order_relaxed); }
 /// The driver must not be torn down under a thread that is still starting it.
 static void awaitStart() { Status.wait(CudaStatus::Starting); }
 
-/// The driver's exit handler is newer than any of ours, and so runs earlier.
-/// But the main thread's destructors come before them all.
+/// Waits for a background start when the process exits. The driver registers
+/// its exit handler after ours, so it runs earlier; but the main thread's
+/// thread-local destructors run before any exit handler.
 [[gnu::constructor]] static void watchExit() {
   static thread_local struct Watcher {
     ~Watcher() { awaitStart(); }

@@ -17,8 +17,8 @@ Device &deviceFor(Selection Choice);
 /// Starts CUDA, but none of its devices. Throws DeviceError.
 int countGpus();
 
-/// Of the GPU that `auto` would use. Once Finished, deviceFor does not wait; it
-/// is Unusable after that has thrown.
+/// The state of the GPU that `auto` would use. Once it is Finished, deviceFor
+/// does not wait. It becomes Unusable if deviceFor then throws.
 enum class CudaStatus : uint8_t { Untried, Starting, Finished, Unusable };
 
 CudaStatus cudaStatus();

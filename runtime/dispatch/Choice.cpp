@@ -1,11 +1,13 @@
-// Where ACCEL_DEVICE=auto runs a region.
+// The policy of ACCEL_DEVICE=auto.
 //
-// Between the original code and the CPU kernels, measured times decide. The GPU
-// has to beat the better of the two in a model, which its own times correct.
+// Measured times decide between the original code and the CPU kernels. A GPU is
+// chosen if a cost model says that it beats the better of the two; its measured
+// times then correct the model.
 //
-// That would make the output depend on the clock if the versions' bits
-// differed. Between such versions, the choice is a function of the request and
-// of what the program has mapped, so the same call always gives the same bits.
+// If two versions may round differently, timing them would make the output
+// depend on the clock. So between such versions the choice is a function of the
+// request and of what the program has mapped, and the same call always gives
+// the same bits.
 //
 // Times are in nanoseconds, and work is in scalar instructions.
 
@@ -23,20 +25,21 @@
 
 namespace accel::runtime {
 
-/// Below this, a kernel cannot earn back the tests and the launch.
+/// With less work, a kernel cannot make up for the entry tests and the launch.
 static constexpr int64_t LeastWork = 3000;
 static constexpr float OriginalRateGuess = 0.15F;
-/// Of one worker, with SIMD.
+/// Nanoseconds per unit of work on one worker, with SIMD.
 static constexpr float CpuRateGuess = 0.05F;
-/// The faster side runs this many times as long as a trial of the slower.
+/// Between trials of the slower version, the faster one runs for this many
+/// times as long as a trial takes.
 static constexpr float TrialInterval = 64;
 /// A first trial of the original code comes sooner, if runs are this short.
 static constexpr float ShortRun = 2e6F, FirstTrialInterval = 8;
-/// Original code this brief is timed only after a trial, as the clock would
-/// show.
+/// A shorter run of the original code is timed only right after a trial,
+/// because reading the clock would slow it noticeably.
 static constexpr float BriefRun = 2e4F;
 
-// A data-centre GPU, at a fraction of its peak.
+// The model of a GPU: a data-centre card, at a fraction of its peak.
 static constexpr float GpuRate = 1.0F / 5000;
 static constexpr float GpuStepTime = 2;
 static constexpr float GpuByteTime = 1.0F / 1500;
@@ -46,14 +49,15 @@ static constexpr float CudaStartTime = 4e8F;
 /// Data that a directive keeps on the device is taken to serve this many runs.
 static constexpr float RunsPerMapping = 16;
 
-/// A data directive says that the user expects a long computation on a GPU. So
-/// without the clock, one is taken to cover this many runs, to repay CUDA's
-/// start.
+/// A data directive suggests a long computation on a GPU. So where timing is
+/// not allowed, it is assumed to cover this many runs, over which CUDA's
+/// start-up is amortised.
 static constexpr float RunsPerStart = 4000;
 
 static constexpr auto Relaxed = std::memory_order_relaxed;
 
-/// Disturbances only ever add time, so a short sample is believed at once.
+/// Updates a running estimate. Noise only ever adds time, so a shorter sample
+/// replaces the estimate, and a longer one moves it only part of the way.
 static void blend(std::atomic<float> &Average, float Sample) {
   float Old = Average.load(Relaxed);
   if (Old != 0 && Sample > Old)
@@ -92,8 +96,9 @@ struct Traffic {
 
 } // namespace
 
-/// A short trial is several runs, as its first finds the workers asleep and the
-/// data in another core's cache.
+/// Whether this run is a trial of the slower version. A trial of short runs is
+/// several of them, since the first finds the workers asleep and the data in
+/// another core's cache.
 static bool isTimeForTrial(History &Past, float Slower) {
   int Runs = Slower < ShortRun ? 4 : 1, Left = Past.TrialsLeft.load(Relaxed);
   if (Past.SinceTrial.load(Relaxed) > TrialInterval * float(Runs) * Slower)
@@ -107,7 +112,7 @@ static float guessOnCpu(const accel_request &Request) {
   return float(Request.work) * CpuRateGuess / float(settings().Threads);
 }
 
-/// Without the bytes that it moves or reads.
+/// The estimated time on a GPU, leaving out transfers and memory traffic.
 static float guessOnGpu(const accel_request &Request) {
   return GpuEntryTime + LaunchTime * float(Request.launches) +
          std::max(GpuRate * float(Request.work),
@@ -179,8 +184,9 @@ static Traffic trafficOf(const accel_request &Request) {
   return Bytes;
 }
 
-/// Starts CUDA once the time that it would have saved matches half of what it
-/// takes, and waits for it only if this one run pays for that.
+/// Starts CUDA in the background once the savings missed so far reach half of
+/// its start-up time. A run waits for the start only if it alone saves all of
+/// that time.
 static bool isWorthWaitingForCuda(float Saving) {
   static std::atomic<float> Missed = 0;
   if (cudaStatus() == CudaStatus::Finished || Saving > CudaStartTime)
@@ -191,7 +197,8 @@ static bool isWorthWaitingForCuda(float Saving) {
   return false;
 }
 
-/// For a region whose bits on a GPU differ from those of OnHost.
+/// Chooses by the model alone, for a region whose results on a GPU may differ
+/// from those of OnHost.
 static Choice chooseWithoutClock(const accel_request &Request, Choice OnHost) {
   float Host = OnHost.Where == Target::Cpu
                    ? guessOnCpu(Request)
@@ -243,7 +250,8 @@ Choice choose(const accel_request &Request, RegionState &State) {
     OnHost.Reason = "a GPU would be faster, but CUDA has not started";
     return OnHost;
   }
-  // A region's first run on the GPU also compiles its PTX.
+  // A region's first run on the GPU is no fair sample: it also compiles the
+  // PTX.
   bool IsTypical = State.RanOnGpu.exchange(true) && Bytes.Waits &&
                    !Bytes.ForGpuOnce && !AnyOnDevice;
   return {Target::Cuda,

@@ -1,4 +1,5 @@
-// Where ACCEL_DEVICE=auto runs a region.
+// The policy of ACCEL_DEVICE=auto: whether a run uses the original code, the
+// CPU kernels or a GPU.
 
 #ifndef ACCEL_RUNTIME_DISPATCH_CHOICE_H
 #define ACCEL_RUNTIME_DISPATCH_CHOICE_H
@@ -13,7 +14,8 @@ struct Choice {
   const char *Reason = "";
   /// Where the run's time is to be recorded, if it is worth measuring.
   History *Record = nullptr;
-  /// The work, or for a GPU the model's nanoseconds.
+  /// What the measured time is divided by: the work, or on a GPU the estimated
+  /// nanoseconds.
   float Scale = 1;
   bool IsTrial = false;
 

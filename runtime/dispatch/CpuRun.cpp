@@ -72,7 +72,7 @@ public:
       Large.shrink_to_fit();
   }
 
-  /// Afterwards the destructor, which a jump skips, has nothing to free.
+  /// Frees everything now, since a longjmp would skip the destructor.
   void releaseAll() {
     while (!Large.empty())
       release(Large.back());
@@ -99,7 +99,8 @@ private:
   std::vector<Address> Large;
 };
 
-/// What a speculative run may overwrite, and the original code would need.
+/// Saves what a speculative run may overwrite, in case the original code has to
+/// run after it.
 class Backup {
 public:
   Backup(const accel_request &Request, void *const *Bases) {

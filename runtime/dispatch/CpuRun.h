@@ -7,10 +7,12 @@
 
 namespace accel::runtime {
 
-/// Its kernels touch only what the original code does, so boxes need not be
-/// readable. Returns false, with nothing written, if there is no memory for its
-/// buffers. Mirrored is null unless some arrays are in CUDA's memory. Throws
-/// WrongGuess.
+/// Returns false, with nothing written, if there is no memory for the program's
+/// buffers. Throws WrongGuess.
+///
+/// CPU kernels touch only the bytes that the original code does, so the boxes
+/// need not be readable. Mirrored is null unless some arrays are in CUDA's
+/// memory.
 bool runOnCpu(const accel_request &Request, const accel_program &Program,
               const MirroredArrays *Mirrored);
 

@@ -19,9 +19,11 @@
 
 namespace accel::runtime {
 
-/// Rows this close are uploaded with the gaps, which lie on the same pages.
+/// Gaps of at most this size between rows are uploaded too. They are readable,
+/// since they lie on the same pages as the rows.
 static constexpr size_t NarrowGap = 32;
-/// The unreadable pages of a box are skipped, but they still need room.
+/// The largest box that may have unreadable pages. Those are not copied, but
+/// still take room on the device.
 static constexpr size_t MostSkippedBytes = 64 << 20;
 
 namespace {
@@ -37,7 +39,8 @@ public:
     try {
       Loaded.launch(What);
     } catch (const DeviceError &Error) {
-      // A launch allocates its threads' local memory.
+      // A launch may run out of memory for its threads' locals. Empty the
+      // buffer pool and try once more.
       if (Error.Affects != DeviceError::Scope::Run || !Home.giveBackIdle())
         throw;
       Loaded.launch(What);
@@ -48,7 +51,8 @@ public:
     admitSignals();
   }
 
-  /// The kernels stand for the user's loop, so a signal may interrupt this.
+  /// Waits for the kernels. They stand for the user's loop, so signals may
+  /// interrupt the wait.
   void await() {
     pollWhile([&] { return Home.isBusy(); }, admitSignals);
     Home.synchronize();
@@ -81,22 +85,23 @@ private:
 /// A piece of a written array that has to come back.
 struct Result {
   Box Shape;
-  /// What was uploaded, unless all is certainly written.
+  /// The bytes that were uploaded, so that only the changes are stored. Null if
+  /// the kernels certainly write all of the piece.
   Packed Before;
-  /// Null if it has gone straight to its place.
+  /// The downloaded bytes. Null if they went straight to their host addresses.
   Packed After;
 };
 
-/// Where one array is for this run. It is in a mapping, in a buffer of its own,
-/// or where it was: in the device's memory, or wanted by no kernel.
+/// Where one array is during this run: in a mapping, in a temporary buffer, or
+/// left in place, because it is already in device memory or no kernel uses it.
 struct Binding : Footprint {
-  /// From a host address to the device's.
+  /// What to add to a host address to get the device's.
   Address Shift = 0;
   Mapping *Resident = nullptr;
   DeviceBuffer Buffer;
   bool IsDeviceMemory = false;
   std::vector<Result> Results;
-  /// Of the hull of what a speculative run writes in place.
+  /// A copy of the hull of what a speculative run writes in place.
   DeviceBuffer Backup;
 
   std::vector<Box> partsOf(const Box &Shape) const {
@@ -167,8 +172,9 @@ public:
     orFatal(Site, [&] { commit(); });
   }
 
-  /// If a signal handler has left the run. A GPU cannot be stopped, but its
-  /// kernels now write only what the program sees after waiting for them.
+  /// Cleans up after a signal handler has jumped out of the run. A GPU cannot
+  /// be stopped, so this waits for kernels whose writes the program could see,
+  /// and invalidates what the others write.
   void abandon() {
     if (!IsUnderWay)
       return;
@@ -189,7 +195,8 @@ public:
   }
 
 private:
-  /// Whether kernels follow the host's own pointers, to memory that has no box.
+  /// Whether the kernels use the host's own pointers, because there are no
+  /// boxes by which to copy.
   bool worksInPlace() const { return !knowsBoxes(Run.Request); }
 
   void bind(Binding &Array) {
@@ -291,8 +298,9 @@ private:
     }
   }
 
-  /// Downloads the results, and changes no host byte that a second try would
-  /// read or might leave unwritten. It waits only if the host needs something.
+  /// Downloads the results, without changing any host byte that a second
+  /// attempt would read or might leave unwritten. It waits for the device only
+  /// if the host needs something.
   void collect() {
     if (!worksInPlace() &&
         std::ranges::none_of(Bindings, [](const Binding &Array) {
@@ -309,7 +317,7 @@ private:
       }
   }
 
-  /// Success is certain now.
+  /// Stores the results in host memory. The run can no longer be repeated.
   void commit() {
     for (const Binding &Array : Bindings)
       if (Array.Resident)
@@ -332,8 +340,8 @@ private:
       Run.await();
   }
 
-  /// Gives up what the failed run may have written in place, or ends the
-  /// program if a second try would need it.
+  /// After a fault: invalidates what the kernels may have written in place, or
+  /// ends the program if a second attempt would need the old values.
   void disown(const DeviceError &Error) {
     if (worksInPlace())
       reportLoss(Site, Bindings.back().Info->name, Error);
@@ -354,7 +362,8 @@ private:
   DeviceRun Run;
   std::vector<Binding> Bindings;
   std::vector<void *> Bases;
-  /// From the first launch until the mappings know what the kernels write.
+  /// True from the first launch until the mappings have recorded the kernels'
+  /// writes.
   bool IsUnderWay = false;
 };
 

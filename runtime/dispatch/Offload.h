@@ -1,4 +1,8 @@
 // Runs a region on a device that has memory of its own.
+//
+// A run binds each array to a mapping or a temporary buffer, uploads the
+// inputs, launches the kernels, downloads the results, and only then commits
+// them to host memory. Until the commit the run can be repeated elsewhere.
 
 #ifndef ACCEL_RUNTIME_DISPATCH_OFFLOAD_H
 #define ACCEL_RUNTIME_DISPATCH_OFFLOAD_H

@@ -1,5 +1,7 @@
-// Entering and leaving a region: decides where it runs, and recovers from
-// faults.
+// The entry points that generated code calls around each run of a region.
+//
+// Most small runs go straight back to the original code, and must cost only
+// tens of nanoseconds. Any other run gets a RegionRun, which does the rest.
 
 #include "coherence/HostAccess.h"
 #include "device/Faults.h"
@@ -27,10 +29,11 @@ using namespace accel::runtime;
 
 static constexpr const char *HostWasNamed = "ACCEL_DEVICE=host";
 
-/// About a tenth of a second's.
+/// The work that takes about a tenth of a second.
 static constexpr int64_t NotableWork = 500'000'000;
 
-/// Whether a run that falls back counts toward the warning that all of them do.
+/// Whether a run that falls back counts toward the warning that a region keeps
+/// running as the original code.
 static bool mayWarnOfFallback(const accel_request &Request) {
   constexpr int64_t LargeRun = 1'000'000;
   if (Request.work < LargeRun)
@@ -62,7 +65,8 @@ static bool namesArrayTwice(const accel_request &Request) {
   });
 }
 
-/// Whether every run has more to do than to run.
+/// Whether every run must be logged, verified, profiled or kept coherent, so
+/// that none can take the fast path.
 static bool isObserved() {
   const Settings &Options = settings();
   return Options.Log || Options.Verify || isProfiling() || AnyOnDevice;
@@ -76,14 +80,16 @@ public:
   Visit(const accel_region &Region, bool TouchesCuda)
       : Region(Region), TouchesCuda(TouchesCuda) {}
 
-  /// A thread's outermost Visit needs no malloc, which a signal must not leave.
+  /// A thread's outermost run is in thread-local storage. That avoids malloc,
+  /// during which signals would have to be deferred.
   static void *operator new(size_t Bytes);
   static void operator delete(void *Memory);
 
   const accel_site &site() const { return Region.site; }
 
-  /// Returns whether the region is done. Chosen is what `auto` says, if it has
-  /// been asked.
+  /// Runs the kernels if it can. Returns true if the region is done, and false
+  /// if the caller is to run the original code or step down a rung. Chosen is
+  /// the choice of `auto`, if it has been made already.
   bool enter(const accel_request &Given, Selection Wanted,
              const std::optional<Choice> &Chosen) {
     if (Chosen)
@@ -130,7 +136,8 @@ public:
     return false;
   }
 
-  /// For original code that runs beside kernels, and is no run of its own.
+  /// Prepares for original code that runs between kernels. That is not logged
+  /// or profiled as a run.
   void enterHostCode(const accel_request &Request) {
     IsRun = false;
     mirrorInPlace(Request);
@@ -154,7 +161,7 @@ public:
     orFatal(site(), [&] { leave(); });
   }
 
-  /// Whether the caller is to try other kernels, and nothing has happened.
+  /// Whether nothing has run, and the caller is to try the next rung's kernels.
   bool stepsDown() const { return StepsDown; }
 
   void dispose() override {
@@ -179,7 +186,7 @@ private:
     return settings().Verify && (!Inspected || Inspected->isComparable());
   }
 
-  /// Before anything but a GPU uses the arrays.
+  /// Gives the host a copy of the arrays that are in CUDA's memory.
   void mirror(const accel_request &Request) {
     if (TouchesCuda && !Mirrored)
       Mirrored = std::make_unique<MirroredArrays>(Request);
@@ -196,7 +203,7 @@ private:
     Reason = Explanation->c_str();
   }
 
-  /// Leaves a mapped region to the original code, against the user's wish.
+  /// Falls back to the original code, which ACCEL_STRICT makes an error.
   void giveUp(std::string Cause) {
     if (settings().Strict)
       fatal(site(), "the region has to run as the original code, which "
@@ -205,16 +212,17 @@ private:
     explain(std::move(Cause));
   }
 
-  /// After a test on entry has failed.
+  /// Steps down a rung or falls back, after a test on entry has failed.
   void fail(const accel_request &Request, std::string Cause) {
-    // Should the next rung fail too, it has no boxes by which to stage CUDA's
-    // memory. So there it gets only the case that it is likely to take.
+    // If the next rung fails too, it has no boxes by which to mirror CUDA's
+    // memory. So a run on such memory steps down only in the case that the next
+    // rung is likely to accept: two arrays with the same base.
     if (Region.flags & ACCEL_REGION_HAS_NEXT_RUNG &&
         (!TouchesCuda || namesArrayTwice(Request))) {
       StepsDown = true;
       return;
     }
-    // It has cost the time of the kernels' side, and gained nothing.
+    // The time of this run counts against the CPU kernels, which were chosen.
     HasFailed = Plan.Where == Target::Cpu;
     if (Region.flags & ACCEL_REGION_IS_IN_DOUBT)
       return explain(std::move(Cause));
@@ -228,7 +236,8 @@ private:
                           Reason));
   }
 
-  /// The model of a GPU needs the boxes.
+  /// Inspects first and chooses afterwards, since the cost model of a GPU needs
+  /// the boxes.
   void inspectAndDispatch(const accel_request &Request, Selection Wanted) {
     if (!Inspected->failure().empty())
       return fail(Request, Inspected->failure());
@@ -241,7 +250,8 @@ private:
   void dispatch(const accel_request &Request, Selection Wanted) {
     Target Where = Wanted.Kind;
     if (Where == Target::Auto) {
-      // The original code would leave nothing to verify.
+      // Under ACCEL_VERIFY, run the kernels even where the original code is
+      // faster.
       bool Insists = settings().Verify && Plan.Where == Target::Host &&
                      RegionState::of(Region).CpuProgram;
       Where = Insists ? Target::Cpu : Plan.Where;
@@ -259,7 +269,8 @@ private:
       refuseTarget(Where);
     if (Region.flags & ACCEL_REGION_USES_FLOATS)
       Mode = currentFloatMode();
-    // Idle lanes compute too, and the math library rounds to nearest.
+    // Inactive SIMD lanes could raise a trap, and the math library assumes
+    // rounding to nearest.
     if (Mode.Traps)
       return giveUp("floating-point traps are enabled");
     if (Mode.RoundsDirected && isInexact(Region))
@@ -282,7 +293,8 @@ private:
                          nameOf(Where)));
   }
 
-  /// Home is null if the device did not start.
+  /// Handles a fault that has lost no data. Home is null if the device did not
+  /// start.
   void survive(const DeviceError &Error, Selection Wanted, Device *Home) {
     tolerateFault(site(), Wanted, Error);
     if (Home && Error.Affects == DeviceError::Scope::Process)
@@ -355,7 +367,8 @@ private:
     RanOn = Target::Cpu;
   }
 
-  /// So ACCEL_VERIFY puts the data directives to the test on a CPU too.
+  /// Under ACCEL_VERIFY, runs the CPU kernels in emu's memory, so that the data
+  /// directives are tested too. Returns false if they have not run.
   bool tryInSeparateMemory(const accel_request &Request,
                            const accel_program &Program, Selection Wanted) {
     if (mayVerify() && !Mirrored && !emuDevice().Retired) {
@@ -409,10 +422,10 @@ void Visit::operator delete(void *Memory) {
     ::operator delete(Memory);
 }
 
-/// Its address is the state of a run that has no Visit.
+/// The state word of a run that took the fast path points here.
 static char Unvisited;
 
-/// Whether the original code is to run, and nobody needs to hear of it.
+/// Whether the original code is to run, with nothing to time, report or count.
 static bool goesToOriginal(const accel_request &Request, Selection Wanted,
                            const std::optional<Choice> &Chosen) {
   if (Chosen)
@@ -424,8 +437,9 @@ static bool goesToOriginal(const accel_request &Request, Selection Wanted,
           !(Request.region->flags & ACCEL_REGION_HAS_NEXT_RUNG));
 }
 
-/// Deferring signals takes two system calls. A run on the CPU or of the
-/// original code does without, if it has nothing to allocate or to print.
+/// Whether the run needs no deferral of signals, which takes two system calls.
+/// That holds for CPU kernels and original code with nothing to allocate or
+/// print.
 static bool isPlainRun(const accel_request &Request, Selection Wanted,
                        const std::optional<Choice> &Chosen) {
   Target Where = Chosen ? Chosen->Where : Wanted.Kind;
@@ -434,7 +448,7 @@ static bool isPlainRun(const accel_request &Request, Selection Wanted,
           (Where == Target::Cpu && !doHullsOverlap(Request)));
 }
 
-/// Apart from accel_region_enter, which stays small for the sake of tiny runs.
+/// The slow path. It is out of line to keep accel_region_enter small.
 [[gnu::noinline]] static bool visit(const accel_request &Request, void **State,
                                     Selection Wanted,
                                     const std::optional<Choice> &Chosen,
@@ -471,7 +485,8 @@ static bool isPlainRun(const accel_request &Request, Selection Wanted,
   Run->open(State);
 }
 
-/// Each request in a row that is too small has twice as many skipped.
+/// Exponential back-off: each consecutive request that is too small doubles the
+/// number of runs for which generated code skips the runtime.
 static void setPace(const accel_request &Request, bool GoesToOriginal) {
   constexpr int64_t SmallWork = 20'000, MostSkips = 255;
   std::atomic_ref Skips(Request.pace->skips), Last(Request.pace->last_skips);
@@ -504,7 +519,7 @@ int accel_region_enter(const accel_request *Request, void **State) {
         !(Request->inspection &&
           needsBoxesToChoose(*Request, RegionState::of(Region))))
       Chosen = choose(*Request, RegionState::of(Region));
-    // `choose` has looked for the driver.
+    // If `choose` was called, it has already looked for the driver.
     bool TouchesCuda = (CudaWasSeen || !Chosen) && mayTouchCudaMemory(*Request);
     const bool IsVisited = TouchesCuda || isObserved() ||
                            !goesToOriginal(*Request, Wanted, Chosen);

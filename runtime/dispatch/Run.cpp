@@ -19,7 +19,7 @@ void accel_run::execute(void *const *Arrays, int64_t WorkerCount) {
     std::rethrow_exception(Failure);
 }
 
-/// Does nothing after a failure, and lets none pass into generated code.
+/// Runs Step unless an earlier one has failed, and records its failure.
 template <typename Body> static void attempt(accel_run *Run, Body Step) {
   if (Run->Failure)
     return;

@@ -1,4 +1,5 @@
-// One call of a program's host function, and what it asks of the runtime.
+// One call of a program's host function, and the services that the function
+// calls back: allocations, uploads and launches.
 
 #ifndef ACCEL_RUNTIME_DISPATCH_RUN_H
 #define ACCEL_RUNTIME_DISPATCH_RUN_H
@@ -9,13 +10,15 @@
 
 namespace accel::runtime {
 
-/// Thrown once a run whose kernels set the abandon flag has been undone.
+/// Thrown when speculative kernels have set the abandon flag, after their
+/// writes have been undone.
 struct WrongGuess {};
 
 } // namespace accel::runtime
 
-/// The calls of abi.h end up in the virtual functions, which except for release
-/// may throw. The first failure is kept until the host function has returned.
+/// The callbacks of abi.h forward to these virtual functions, all of which but
+/// release may throw. No exception may unwind generated code, so the first is
+/// kept in Failure until the host function has returned.
 struct accel_run { // NOLINT(readability-identifier-naming)
   using Address = accel::runtime::Address;
 

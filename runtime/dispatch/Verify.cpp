@@ -33,8 +33,9 @@ template <typename Number> static Number load(const std::byte *From) {
   return Value;
 }
 
-/// Whether they agree in half their digits. A result of cancellation is judged
-/// against Typical, the size of the values around it.
+/// Whether two numbers agree in half their digits. The tolerance is at least
+/// that for Typical, the size of the neighbouring values, to allow for
+/// cancellation.
 template <typename Real>
 static bool isClose(const std::byte *Left, const std::byte *Right,
                     double Typical) {

@@ -16,18 +16,19 @@ namespace accel::runtime {
 /// program with it.
 void reportDifference(const accel_region &Region, std::string_view Text);
 
-/// The kernels' results never reach the host's memory, which always has the
-/// values that it would have without any directive.
+/// The kernels' results go to a separate buffer. Host memory therefore always
+/// has the values that it would have without any directive.
 class Verifier {
 public:
-  /// Before the kernels run: fetches what they may overwrite. Null if an array
-  /// is in the device's memory, where the original code cannot follow.
+  /// Call before the kernels run: fetches what they may overwrite. Returns null
+  /// if an array is in the device's memory, where the original code cannot run.
   static std::unique_ptr<Verifier> create(const accel_request &Request,
                                           Device &Target);
-  /// After they have: downloads their results for one of the request's arrays,
-  /// which lies Shift further on. Needs lockDevices(). Throws DeviceError.
+  /// Call after the kernels have run: downloads their results for one array,
+  /// which is at its host address plus Shift. Needs lockDevices(). Throws
+  /// DeviceError.
   void collect(const accel_array_info *Array, Device &From, Address Shift);
-  /// After the original code has run too.
+  /// Call after the original code has run too.
   void compare(const char *DeviceName) const;
 
 private:

@@ -1,5 +1,4 @@
-// The values that a surveyed loop's counters take, and whether two of its
-// linear accesses can meet.
+// Iteration domains and the dependence test, and the trip count of a loop.
 
 #include "inspection/Domains.h"
 
@@ -47,8 +46,9 @@ Wide Domain::greatestInBox(const Form &Value) const {
   return Sum;
 }
 
-/// Adding a nonnegative form gives another upper bound. It is a better one if
-/// that cancels a counter, as `i - j - 1` does in `j - i`.
+/// An upper bound on Value. Adding a constraint, which is nonnegative, gives
+/// another upper bound. That is tighter if it cancels a counter, as `i - j - 1`
+/// does in `j - i`.
 Wide Domain::greatest(Form Value) const {
   constexpr Wide LargestMultiple = Wide(1) << 40, LargestTerm = Wide(1) << 64;
   Wide Best = greatestInBox(Value);
@@ -111,15 +111,16 @@ void Domain::assumeNonzero(const Form &Value) {
 }
 
 namespace {
-/// A stride times any of some integers.
+/// Stride * x, for any integer x in Values.
 struct Term {
   Wide Stride;
   Interval Values;
 };
 
-/// Asks whether a sum of terms can lie in an interval. It tries the values of
-/// the largest stride that the others could make up for. The strides of an
-/// array leave one or two such values each, so that takes a few steps.
+/// Tests whether a sum of terms can lie in an interval. It enumerates those
+/// values of the largest stride's term that the remaining terms could offset,
+/// and recurses. With the strides of an array there are only one or two such
+/// values per term. Past a fixed number of steps it answers yes.
 class Equation {
 public:
   explicit Equation(Interval Target) : Target(Target) {}
@@ -189,8 +190,8 @@ bool LinearAccess::isDense() const {
   return Where->isExact();
 }
 
-/// The points agree in the first Shared counters, except that in the last of
-/// those, A's is ahead of B's by Ahead.
+/// Tests one level of dependence. The two iterations agree in the first Shared
+/// - 1 counters, and in the next, A's minus B's is in Ahead.
 static bool mayMeet(const LinearAccess &A, const LinearAccess &B, int Shared,
                     Interval Ahead) {
   Wide Gap = B.Start.Constant - A.Start.Constant;

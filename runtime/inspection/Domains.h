@@ -1,5 +1,10 @@
-// The values that a surveyed loop's counters take, and whether two of its
-// linear accesses can meet.
+// Iteration domains of a surveyed loop, and a dependence test for its linear
+// accesses.
+//
+// This runs on entry to the loop, when every bound and stride is a number. A
+// domain is an interval for each counter, plus a few linear constraints. The
+// test asks whether the difference of two addresses can be zero, by the GCD
+// test and a bounded search. All answers are conservative.
 
 #ifndef ACCEL_RUNTIME_INSPECTION_DOMAINS_H
 #define ACCEL_RUNTIME_INSPECTION_DOMAINS_H
@@ -31,21 +36,21 @@ struct Form {
   int deepestCounter() const;
 };
 
-/// Holds the points at which some code runs, and perhaps more.
+/// A superset of the iterations in which some code runs.
 class Domain {
 public:
   explicit Domain(Interval Iterations);
 
   bool empty() const { return IsEmpty; }
-  /// Whether it holds no other points.
+  /// Whether the intervals of the counters hold exactly those iterations.
   bool isExact() const { return IsExact; }
   Interval counter(int Depth) const { return Counters[Depth]; }
 
-  /// It must not be empty.
+  /// Bounds on Value. The domain must not be empty.
   Interval rangeOf(const Form &Value) const;
   void assumeNonnegative(const Form &Value);
   void assumeNonzero(const Form &Value);
-  /// Says that a condition has been left out.
+  /// Records that a condition could not be represented.
   void loosen() { IsExact = false; }
 
 private:
@@ -53,7 +58,8 @@ private:
   Wide greatest(Form Value) const;
 
   std::array<Interval, ACCEL_MOST_COUNTERS> Counters;
-  /// Nonnegative forms of several counters, such as a triangle's.
+  /// Constraints `form >= 0` that relate several counters, as in a triangular
+  /// loop.
   std::vector<Form> Constraints;
   bool IsEmpty;
   bool IsExact = true;
@@ -70,7 +76,8 @@ struct LinearAccess {
 
 /// False only if the two certainly share no byte.
 bool mayMeet(const LinearAccess &A, const LinearAccess &B);
-/// The same for points that differ in one of the first Loops counters.
+/// The same, for two iterations that differ in one of the outermost Loops
+/// counters: whether one of those loops may carry a dependence.
 bool mayMeetAcross(const LinearAccess &A, const LinearAccess &B, int Loops);
 
 } // namespace accel::runtime

@@ -38,7 +38,8 @@ Inspection::Inspection(const accel_request &Given)
     : Run(*Given.inspection), Survey(*Run.survey),
       Accesses(Survey.accesses, Survey.access_count), Derived(Given) {}
 
-/// A time loop comes back with the same values, or with a few sets in turn.
+/// Computes the linear facts, or finds them in the region's cache: a time loop
+/// returns with the same values, or alternates between a few sets.
 void Inspection::learnFacts() {
   auto &Recent = RegionState::of(*Derived.region).RecentFacts;
   {
@@ -108,7 +109,8 @@ void Inspection::scan() {
     }
 }
 
-/// Returns whether a scan has read bytes that were newer on a device.
+/// Fetches the index arrays that a scan has read. Returns whether any were
+/// stale on the host, in which case the scan must be repeated.
 bool Inspection::fetchStaleTables() const {
   if (!AnyOnDevice)
     return false;
@@ -134,7 +136,7 @@ bool Inspection::mayWriteExclusive() const {
   return false;
 }
 
-/// Whether the user's word and the linear facts are all that the CPU needs.
+/// Whether `independent` and the linear facts suffice for running on the CPU.
 bool Inspection::needsNoScan() const {
   int64_t Linear = 0, Scanned = 0;
   for (const accel_access &Made : Accesses)
@@ -146,8 +148,8 @@ bool Inspection::needsNoScan() const {
           !(Scanned & (ACCEL_ACCESS_WRITES | ACCEL_ACCESS_MOVED)));
 }
 
-/// Finds all hulls, and returns what keeps the iterations in order, if
-/// anything.
+/// Finds the hull of every access. Returns why the iterations must stay in
+/// order, or an empty string.
 std::string Inspection::testAccesses() {
   if (is(ACCEL_SURVEY_INCOMPLETE))
     return "the compiler cannot see all the memory that it touches";
@@ -167,7 +169,8 @@ std::string Inspection::testAccesses() {
   do
     scan();
   while (fetchStaleTables());
-  // The user's word does not cover what an iteration does to itself.
+  // `independent` says nothing about the accesses within one iteration, which
+  // the compiler may have reordered.
   if (is(ACCEL_SURVEY_INDEPENDENT) && !mayWriteExclusive())
     return "";
   std::optional<Collision> Found = findCollision(Run, *Facts, Hulls);
@@ -180,14 +183,16 @@ std::string Inspection::test() {
     return Unmet->flags & ACCEL_ACCESS_SCRATCH ? describe(*Unmet, *Unmet)
                                                : "its counter may wrap around";
   if (Survey.find && Facts->MayTakeRarePath) {
-    // The search follows the loop's own order, but makes none of its stores.
+    // The search for the first rare path runs the loop without its stores, so
+    // no store may feed a later iteration.
     if (!Facts->IsBounded)
       return "a subscript may wrap around";
     if (Facts->Writer)
       return describe(*Facts->Writer, *Facts->Other);
     if (std::string Problem = prepareToScan(); !Problem.empty())
       return Problem;
-    // It comes before any scan, so nothing says where a table leads.
+    // No scan has run yet, so an indirect load could read anything: fetch it
+    // all.
     if (AnyOnDevice &&
         std::ranges::any_of(Accesses, [&](const accel_access &Made) {
           return Made.flags & ACCEL_ACCESS_STEERS &&
@@ -258,7 +263,7 @@ void Inspection::describeArrays() {
   Arrays.assign(Derived.arrays, Derived.arrays + Count);
   for (int64_t I = Survey.first_array; I < Count; ++I) {
     const Cluster &Own = Clusters[I];
-    // A device keeps the alignment of a base, and kernels assume this much.
+    // A device preserves a base's alignment, and kernels assume this much.
     constexpr Address Alignment = 16;
     Address Base = addressOf(Arrays[I].base);
     Base = (Base ? Base : Own.Touched.Begin) & -Alignment;
@@ -292,7 +297,8 @@ void Inspection::prepareForOriginal() {
     Run.owners = nullptr;
 }
 
-/// Between the rows that a table names lies memory that others change.
+/// The box of an indirect store also covers memory between its targets, which
+/// other code may change.
 bool Inspection::isComparable() const {
   return Run.owners && Run.is_whole && !is(ACCEL_SURVEY_OVERRUNS) &&
          std::ranges::none_of(Accesses, [](const accel_access &Made) {

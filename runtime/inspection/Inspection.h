@@ -1,4 +1,11 @@
-// Tests a surveyed loop on entry, and finds the memory that it touches.
+// The inspector: tests on entry whether a loop that is not affine can run in
+// parallel, and finds the memory that it touches.
+//
+// The compiler supplies a survey of the loop's accesses; see
+// accel/inspection.h. The tests go from cheap to dear. Linear accesses are
+// decided from the run's values alone (LinearFacts.h). For an access such as
+// `a[index[i]]`, a scan reads the index array to find its bounds. Only if such
+// bounds overlap is the loop traced iteration by iteration (Trace.h).
 
 #ifndef ACCEL_RUNTIME_INSPECTION_INSPECTION_H
 #define ACCEL_RUNTIME_INSPECTION_INSPECTION_H
@@ -12,30 +19,34 @@
 
 namespace accel::runtime {
 
-/// Each step is taken once, and only when something needs it.
+/// Each step runs at most once, and only when its result is needed.
 class Inspection {
 public:
   explicit Inspection(const accel_request &Given);
   Inspection(const Inspection &) = delete;
   Inspection &operator=(const Inspection &) = delete;
 
-  /// Why kernels cannot run the iterations in parallel; empty if they can. This
-  /// leaves out those from the first rare path on.
+  /// Why kernels cannot run the iterations in parallel; empty if they can. The
+  /// iterations from the first that takes a rare path on are left to the
+  /// original code, and are not tested.
   const std::string &failure();
 
   /// After a success, tries to give the arrays their boxes, which a device with
   /// memory of its own needs.
   bool findBoxes();
 
-  /// Whether the user vouches for addresses that only a scan would find.
+  /// Whether `independent` is the only ground for running the loop, and its
+  /// footprint is unknown.
   bool isAssertedBeyondScan() const;
 
   /// The request for the kernels.
   const accel_request &request() const { return Derived; }
-  /// Takes its boxes away again, unless the original code stays within them.
+  /// Discards the boxes, unless the original code is certain to stay within
+  /// them.
   void prepareForOriginal();
 
-  /// Whether the original code would leave the same bytes in all the boxes.
+  /// Whether ACCEL_VERIFY can compare the boxes: the original code would leave
+  /// the same bytes in all of them.
   bool isComparable() const;
 
 private:
@@ -58,7 +69,7 @@ private:
   std::vector<accel_array> Arrays;
 
   std::shared_ptr<const LinearFacts> Facts;
-  /// One for each access.
+  /// The bytes that each access may touch.
   std::vector<Range> Hulls;
   std::optional<std::string> Failure, Conflict;
 };

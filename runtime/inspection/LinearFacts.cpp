@@ -64,7 +64,7 @@ private:
     else
       Inner.assumeNonnegative(form(Guard.value));
     Domain Tested = Outer;
-    // A loop's test is also made where it first fails.
+    // A loop's test is also evaluated once after its last iteration.
     if (Guard.kind == ACCEL_GUARD_LOOP)
       Tested.assumeNonnegative(oneStepFurther(form(Guard.value), Outer));
     if (!keepsLimits(Guard, Tested)) {
@@ -72,14 +72,16 @@ private:
       MayNotEnd |= Guard.kind == ACCEL_GUARD_LOOP;
     } else if (Guard.kind == ACCEL_GUARD_LOOP && !Inner.empty() &&
                form(Guard.value).Factors[Guard.depth] >= 0) {
-      // It may also fail at first, and so end the loop before it would hold.
+      // The test does not decrease with its counter. If it fails at the start,
+      // the loop never reaches the iterations where it would hold.
       Inner.loosen();
       MayNotEnd = true;
     }
     return Inner;
   }
 
-  /// Nonnegative where Test is, in the next iteration, and in the first.
+  /// A form that is nonnegative wherever a loop's Test is evaluated: where it
+  /// holds, one iteration later, and in the first iteration.
   static Form oneStepFurther(Form Test, const Domain &Outer) {
     int Depth = Test.deepestCounter();
     if (Depth < 0 || Outer.empty())

@@ -1,5 +1,6 @@
-// What a survey's linear accesses show for one set of values, without reading
-// any of the program's memory.
+// The part of an inspection that reads none of the program's memory: the bounds
+// of a survey's linear accesses and the dependences between them, for one run's
+// values.
 
 #ifndef ACCEL_RUNTIME_INSPECTION_LINEARFACTS_H
 #define ACCEL_RUNTIME_INSPECTION_LINEARFACTS_H
@@ -14,11 +15,12 @@ namespace accel::runtime {
 struct LinearFacts {
   explicit LinearFacts(const accel_inspection &Run);
 
-  /// Whether they hold for Run too.
+  /// Whether Run has the same values, so that these facts hold for it too.
   bool describe(const accel_inspection &Run) const;
 
   struct Reach {
-    /// Of a scanned access, as if its value were 0.
+    /// For a scanned access, the hull that it would have if its scanned value
+    /// were 0.
     Range Hull;
     /// Whether all of that is certainly touched.
     bool IsDense = false;
@@ -26,13 +28,13 @@ struct LinearFacts {
   /// One for each access.
   std::vector<Reach> Reaches;
 
-  /// One with no bytes whose limits do not hold, or null.
+  /// A pseudo-access, of no bytes, whose limits are violated; or null.
   const accel_access *Unmet = nullptr;
-  /// If not, the hulls mean nothing.
+  /// Whether no subscript can wrap around. If false, the hulls are meaningless.
   bool IsBounded = true;
   bool MayTakeRarePath = false;
-  /// Two linear accesses that keep the iterations in order, or null. Of an
-  /// independent loop, only those count of which one is exclusive.
+  /// Two linear accesses with a dependence, or null. In an `independent` loop a
+  /// pair counts only if one of them is ACCEL_ACCESS_EXCLUSIVE.
   const accel_access *Writer = nullptr, *Other = nullptr;
 
 private:

@@ -1,8 +1,9 @@
-// Finds out whether iterations meet through addresses that data chooses.
+// Traces a loop's data-dependent addresses to find conflicts between
+// iterations.
 //
 // Each iteration claims the bytes that it writes, and no byte may be claimed
 // twice. A second pass tests that no iteration reads another's claim. A linear
-// access is not followed; it reserves its whole hull.
+// access is not traced; it reserves its whole hull.
 
 #include "inspection/Trace.h"
 
@@ -110,11 +111,12 @@ private:
 
   const accel_inspection &Run;
   const LinearFacts &Facts;
-  /// By scanned value: the accesses whose hull is in doubt.
+  /// For each scanned value, the accesses whose hull overlaps that of a write.
   std::vector<std::vector<const accel_access *>> Suspects;
-  /// The hulls of the linear accesses that are in doubt.
+  /// The hulls of the linear accesses that overlap a scanned one.
   std::vector<Touch> Reserved;
-  /// The first pair of hulls that meet, and whether a scanned read's does.
+  /// The first pair of accesses whose hulls overlap, and whether any suspect is
+  /// a read.
   std::optional<Collision> Likely;
   bool HasReads = false;
   Range Writable = {UINTPTR_MAX, 0};
@@ -122,7 +124,8 @@ private:
 
   accel_trace Values;
   std::vector<Touch> Touches;
-  /// By access: where its latest touch may be.
+  /// For each access, the index in Touches of its latest touch. It may be out
+  /// of date.
   std::vector<size_t> LastTouches;
   /// What the iteration at hand writes, in order and disjoint.
   std::vector<Range> Own;
@@ -164,7 +167,8 @@ Tracer::Tracer(const accel_inspection &Run, const LinearFacts &Facts,
   }
 }
 
-/// An access that walks along a row is one touch.
+/// Merges with the access's last touch if they are adjacent, so that a walk
+/// along a row is one touch.
 void Tracer::addTouch(Touch New) {
   if (New.Bytes.empty())
     return;

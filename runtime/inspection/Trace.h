@@ -1,4 +1,5 @@
-// Finds out whether iterations meet through addresses that data chooses.
+// The last step of an inspection: tests whether iterations conflict through
+// addresses that depend on data, as in `a[index[i]] = ...`.
 
 #ifndef ACCEL_RUNTIME_INSPECTION_TRACE_H
 #define ACCEL_RUNTIME_INSPECTION_TRACE_H
@@ -25,9 +26,9 @@ struct Collision {
   const accel_access *Other;
 };
 
-/// Looks at each pair of accesses of which at least one is scanned, given the
-/// hulls of all. Only if some hulls meet does it follow the loop iteration by
-/// iteration.
+/// Tests each pair of accesses of which at least one is scanned, given the
+/// hulls of all. It traces the loop's iterations only if some of those hulls
+/// overlap.
 std::optional<Collision> findCollision(const accel_inspection &Run,
                                        const LinearFacts &Facts,
                                        std::span<const Range> Hulls);

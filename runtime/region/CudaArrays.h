@@ -10,8 +10,8 @@
 
 namespace accel::runtime {
 
-/// An address in array I if that is in CUDA's memory, and otherwise 0. Without
-/// boxes, its base stands for it.
+/// An address in array I if the array is in CUDA's memory, and otherwise 0. If
+/// the boxes are unknown, only its base is tested.
 inline Address addressInCuda(const accel_request &Request, RegionState &State,
                              int64_t I, bool KnowsBoxes) {
   const accel_array &Array = Request.arrays[I];
@@ -34,7 +34,7 @@ inline bool usesCudaMemory(const accel_request &Request, RegionState &State) {
   return false;
 }
 
-/// Whether the original code may, if only for a loop bound.
+/// Whether the original code may touch CUDA's memory, if only for a loop bound.
 inline bool mayTouchCudaMemory(const accel_request &Request) {
   RegionState &State = RegionState::of(*Request.region);
   for (int64_t I = 0; I < Request.region->array_count; ++I)

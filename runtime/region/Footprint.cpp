@@ -38,8 +38,8 @@ static Range reachOf(const accel_array &Array, const accel_box &Part,
   return Hull.Begin > Hull.End ? Range{0, Hull.End} : Hull;
 }
 
-/// Whether Test(I, J) holds for any two arrays where the hull of what is
-/// written of I meets that of what is touched of J.
+/// Whether Test(I, J) holds for any two arrays where the written hull of I
+/// overlaps the touched hull of J.
 template <typename Predicate>
 static bool anyMeetingHulls(const accel_request &Request, Predicate Test) {
   const accel_array_info *Infos = Request.region->arrays;

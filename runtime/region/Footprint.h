@@ -1,4 +1,6 @@
-// What one run of a region does to each of its arrays.
+// The footprint of one run of a region: for each array, boxes around the bytes
+// that it touches, reads before writing, and writes. Also the test for overlap
+// between arrays.
 
 #ifndef ACCEL_RUNTIME_REGION_FOOTPRINT_H
 #define ACCEL_RUNTIME_REGION_FOOTPRINT_H
@@ -15,8 +17,9 @@ namespace accel::runtime {
 
 class Device;
 
-/// The addresses that tell in whose memory an array is. The ends of its hull do
-/// not: with `if (i > 0) p[i - 1]` or a stride, they may lie outside it.
+/// Two addresses at which to ask whose memory an array is in. The ends of its
+/// hull would not do: with `if (i > 0) p[i - 1]`, or with a stride, they may
+/// lie outside the allocation.
 inline std::array<Address, 2> probesOf(Range Hull, Address Base) {
   if (Hull.empty())
     return {Base, Base};
@@ -40,13 +43,13 @@ struct Footprint {
   bool is(accel_array_flags Flag) const { return Info->flags & Flag; }
   /// Whether the region was given a pointer into Owner's own memory.
   bool isIn(Device &Owner) const;
-  /// Whether the old values of Written's bytes may be forgotten, as far as the
-  /// writes go. A box too fine to list is kept track of by its hull.
+  /// Whether the run certainly overwrites all of Written. A box with too many
+  /// runs for a RangeSet does not count, since it is tracked by its hull.
   bool replacesWritten() const {
     return WritesAll && RangeSet::canList(Written);
   }
 
-  /// Whether a second try would need what Written held before the first.
+  /// Whether repeating the run would need what Written held before it.
   bool needsOldValues() const {
     return !Written.empty() &&
            (!replacesWritten() || LiveIn.mayOverlap(Written));
@@ -57,7 +60,8 @@ inline bool speculates(const accel_request &Request) {
   return Request.region->flags & ACCEL_REGION_SPECULATES;
 }
 
-/// If not, only the bases of its arrays are valid.
+/// Whether the request has valid boxes. If not, only its arrays' bases are
+/// valid.
 inline bool knowsBoxes(const accel_request &Request) {
   return !Request.region->refusal && !Request.failed_test &&
          (!Request.inspection || Request.inspection->owners);
@@ -66,11 +70,12 @@ inline bool knowsBoxes(const accel_request &Request) {
 /// The request must have passed its tests.
 std::vector<Footprint> footprintsOf(const accel_request &Request);
 
-/// If not, findOverlap finds nothing, and allocates nothing on the way.
+/// A quick test that allocates nothing. If it is false, findOverlap finds
+/// nothing.
 bool doHullsOverlap(const accel_request &Request);
 
-/// Names an array that is written where another is touched, if there may be
-/// one. Only those that have all of Flags count as the other.
+/// Describes an array that may be written where another is touched, if there is
+/// one. The other array must have all of Flags.
 std::optional<std::string> findOverlap(const accel_request &Request,
                                        int64_t Flags = 0);
 

@@ -17,7 +17,7 @@ void OpenRun::open(void **Word) {
   Innermost = this;
 }
 
-/// It is the innermost one, unless the program switches between stacks.
+/// Unlinks this run. It is the innermost, unless the program switches stacks.
 void OpenRun::close() {
   OpenRun **Link = &Innermost;
   while (*Link != this)
@@ -50,7 +50,8 @@ static bool isOnThreadStack(Range Span) {
   return Range{addressOf(Lowest), addressOf(Lowest) + Bytes}.contains(Span);
 }
 
-/// Addresses on a coroutine's stack say nothing about those on another.
+/// Compares addresses only within the thread's own stack, since the order of
+/// two coroutines' stacks means nothing.
 [[gnu::no_sanitize_address]] bool
 OpenRun::isFrameGone(const void *Frame) const {
   Range Between = {addressOf(static_cast<void *>(State)), addressOf(Frame)};

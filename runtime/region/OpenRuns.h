@@ -1,7 +1,8 @@
-// The runs whose original code this thread is executing.
+// Tracks the runs whose original code this thread is executing, and cleans up
+// after those that a longjmp has left.
 //
 // That code runs in the user's own frame, where the runtime has one word and no
-// room for an UnwindRecord. So a longjmp out of it is found afterwards: the
+// room for an UnwindRecord. So a longjmp out of it is detected afterwards: the
 // word then lies below the stack pointer, or has been overwritten.
 
 #ifndef ACCEL_RUNTIME_REGION_OPENRUNS_H

@@ -52,9 +52,10 @@ struct OwnedState {
   /// The descriptor's word, which may no longer exist.
   void **Cache;
 
-  /// Nothing announces a dlclose, and one may happen at any moment, so the
-  /// kernel does the reading. This futex call moves no thread, but fails if the
-  /// word's first half is unmapped or different.
+  /// Whether the descriptor still points at State. A dlclose may unmap it at
+  /// any moment and without notice, so the kernel does the reading: this futex
+  /// call wakes no thread, but fails if the word's first half is unmapped or
+  /// different.
   bool mayBeInUse() const {
     const void *Pointer = State.get();
     uint32_t Half = 0;
@@ -70,7 +71,8 @@ struct OwnedState {
 /// Also frees the states whose descriptors have gone, whenever the number of
 /// all has doubled.
 RegionState &RegionState::create(const accel_region &Region) {
-  // Unloading a module waits for its GPU, so these outlive the lock.
+  // Unloading a module waits for its GPU, so destroy these after the lock is
+  // released.
   std::vector<OwnedState> Gone;
   auto Lock = lockTables();
   std::atomic_ref Cache(*Region.cache);

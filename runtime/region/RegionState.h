@@ -44,13 +44,13 @@ struct RegionState {
   /// Loads a program on first use. Needs lockDevices(). Throws DeviceError.
   Module &moduleFor(Device &Target, const accel_program &Program);
 
-  /// Those that its kernels call.
+  /// The routines that its kernels call.
   Routines Called;
   /// The best that this machine can run, or null.
   const accel_program *CpuProgram;
   bool HasCudaProgram;
-  /// Whether the clock may choose between the original code and the kernels,
-  /// and between a GPU and whatever else would run: their bits are the same.
+  /// Whether timing may choose between the original code and the kernels, and
+  /// between a GPU and the host. It may if the two give the same bits.
   bool MayTimeOriginal, MayTimeGpu;
   /// A device has failed at this region, and is not asked again.
   std::atomic<bool> Failed = false;
@@ -58,13 +58,13 @@ struct RegionState {
   /// ACCEL_VERIFY has reported a difference.
   std::atomic<bool> Reported = false;
   std::atomic<bool> WarnedOfCudaArray = false;
-  /// For each array, roughly an address that was found not to be CUDA's.
+  /// For each array, the cache of firstInCuda.
   std::vector<std::atomic<Address>> HostAddresses;
-  /// Whether any run has used kernels, and until then the work of those that
-  /// have had to fall back.
+  /// Whether any run has used kernels, and until one has, the total work of
+  /// those that fell back.
   std::atomic<bool> HasRunKernels = false;
   std::atomic<int64_t> WorkGivenUp = 0;
-  /// Needs lockTables().
+  /// The linear facts of the latest inspections. Needs lockTables().
   std::array<std::shared_ptr<const LinearFacts>, 4> RecentFacts;
   /// One for each power of four of work.
   std::array<History, 32> Histories;
@@ -85,8 +85,9 @@ inline bool isInexact(const accel_region &Region) {
                              });
 }
 
-/// Of a region's programs of one kind, the highest up to Level; or if all are
-/// higher the lowest, which a GPU's driver may yet accept. Null if it has none.
+/// The program of this kind with the highest level up to Level. If all are
+/// higher, the lowest, which a GPU's driver may still accept. Null if there is
+/// none of this kind.
 const accel_program *programFor(const accel_region &Region,
                                 accel_program_kind Kind, int64_t Level);
 

@@ -71,7 +71,8 @@ bool Box::mayOverlap(const Box &Other) const {
     return false;
   const Box &Low = Start <= Other.Start ? *this : Other;
   const Box &High = Start <= Other.Start ? Other : *this;
-  // Blocks of one matrix, and fields of one array, are apart modulo a stride.
+  // Two blocks of one matrix, or two fields of an array of structs, are
+  // disjoint modulo a stride although their hulls overlap.
   auto Separates = [&](Dimension Dim) {
     size_t Distance = (High.Start - Low.Start) % Dim.Stride;
     return Low.widthModulo(Dim.Stride) <= Distance &&

@@ -1,4 +1,5 @@
-// Strided sets of bytes: what a region or a section covers of an array.
+// Ranges and boxes of bytes. A box is a strided set, such as a block of a
+// matrix: what a region or a section covers of an array.
 
 #ifndef ACCEL_RUNTIME_SUPPORT_BOX_H
 #define ACCEL_RUNTIME_SUPPORT_BOX_H
@@ -12,7 +13,8 @@
 
 namespace accel::runtime {
 
-/// Of the host or of a device. Sums wrap, so one may also hold a difference.
+/// A host or device address. Arithmetic wraps, so it can also hold a
+/// difference.
 using Address = uintptr_t;
 
 inline Address addressOf(const void *Pointer) {
@@ -91,7 +93,8 @@ public:
     return Result;
   }
 
-  /// The same with gaps of at most Gap bytes between rows filled in.
+  /// This box with the gaps between its rows filled in, if they are at most Gap
+  /// bytes.
   Box bridged(size_t Gap) const;
 
   bool operator==(const Box &) const = default;

@@ -32,7 +32,8 @@ protected:
   virtual Address obtain(size_t Bytes) = 0;
   virtual void giveBack(Address Buffer, size_t Bytes) = 0;
 
-  /// The most idle bytes to keep. With 0, sizes are not rounded up either.
+  /// The most idle bytes to keep. If it is 0, nothing is pooled and sizes are
+  /// not rounded up.
   size_t IdleLimit = 0;
 
 private:

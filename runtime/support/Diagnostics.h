@@ -12,7 +12,8 @@
 
 namespace accel::runtime {
 
-/// Stands for a call of accel.h or a variable, which have no source line.
+/// The site of a message that has no source line, such as one about a call of
+/// accel.h or an environment variable.
 inline constexpr accel_site NoSite = {ACCEL_ABI_VERSION, nullptr, 0};
 
 [[gnu::format(printf, 1, 2)]] std::string format(const char *Format, ...);
@@ -33,8 +34,8 @@ inline void checkVersion(const accel_site &Site) {
     refuseVersion(Site);
 }
 
-/// Runs the body of an entry point. No exception may reach its C callers,
-/// and their errno stays as it was.
+/// Runs the body of an entry point. An exception becomes a fatal error, since
+/// the callers are C, and errno is preserved.
 template <typename Body> auto orFatal(const accel_site &Site, Body Run) {
   struct ErrnoKeeper {
     int Saved = errno;

@@ -18,7 +18,8 @@ public:
   /// Returns false if this thread has it already.
   static bool acquire(Kind Which);
   static void release(Kind Which);
-  /// By this thread, or by one that waits for it as `setWorksForHolder` says.
+  /// Whether this thread holds a lock, or is a worker for a thread that does;
+  /// see setWorksForHolder.
   static bool isAnyHeld();
   static void setWorksForHolder(bool Works);
 

@@ -36,7 +36,8 @@ CoreSet CoreSet::without(int Core) const {
   return Rest.count() ? Rest : *this;
 }
 
-/// LLVM's OpenMP binds the main thread later than this, but GCC's earlier.
+/// The main thread's affinity when the runtime is loaded. LLVM's OpenMP binds
+/// that thread later than this, but GCC's does so earlier.
 static constinit CoreSet CoresAtStart;
 
 [[gnu::constructor]] static void noteCoresAtStart() {
@@ -79,7 +80,8 @@ struct Launcher {
 
 } // namespace
 
-/// One that is often started by another comes before it.
+/// In order of precedence: a launcher that is often started by another comes
+/// first.
 static constexpr Launcher Launchers[] = {
     {"LOCAL_RANK", "LOCAL_WORLD_SIZE"}, // torchrun
     {"OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE"},
@@ -96,7 +98,7 @@ static unsigned numberIn(const char *Name, int Least) {
   return std::max<long>(Value ? std::strtol(Value, nullptr, 10) : 0, Least);
 }
 
-/// The first for which this variable is set, or null.
+/// The first launcher for which this variable is set, or null.
 static const Launcher *launcherWith(const char *Launcher::*Variable) {
   for (const Launcher &Candidate : Launchers)
     if (std::getenv(Candidate.*Variable))
@@ -126,9 +128,10 @@ static pid_t parentOf(pid_t Process) {
   return 0;
 }
 
-/// A rank's own mask does not tell whether the other ranks have the same cores
-/// or cores of their own. The launcher's mask holds them all. It is the nearest
-/// ancestor that is not a rank, as a wrapper script is.
+/// The number of cores that the whole job has on this host. A rank's own mask
+/// does not tell whether the other ranks share its cores, but the launcher's
+/// mask holds them all. The launcher is the nearest ancestor that lacks the
+/// rank's variable; a wrapper script has it.
 static unsigned coresOfJob(const Launcher &Used, CoreSet Own) {
   pid_t Ancestor = getppid();
   while (Ancestor && hasVariable(Ancestor, Used.Rank))

@@ -109,7 +109,8 @@ private:
     return Value.dump(-1, ' ', false, Json::error_handler_t::replace);
   }
 
-  /// The file is the parent's alone. That is why stdio does not buffer it.
+  /// Only the process that opened the file writes it. stdio is not used, since
+  /// the child of a fork would flush its buffer again.
   bool isWriting() const { return File >= 0 && getpid() == Process; }
 
   void flush() {

@@ -32,7 +32,7 @@ public:
   bool contains(Range Part) const;
   bool contains(const RangeSet &Other) const;
 
-  /// The ranges that share a byte with Window.
+  /// The ranges that overlap Window.
   std::span<const Range> meeting(Range Window) const;
   /// The largest range that holds Inner and no byte of the set. It is empty if
   /// there is none.

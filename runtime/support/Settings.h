@@ -50,8 +50,7 @@ struct Settings {
   std::atomic<Selection> Device;
   /// The workers that CPU kernels divide their work for.
   unsigned Threads = 1;
-  /// The threads that do that work. More than there are cores only get in each
-  /// other's way.
+  /// The threads that do that work: no more than there are allowed cores.
   unsigned PoolThreads = 1;
   bool Strict = false;
   bool Log = false;
@@ -71,7 +70,8 @@ struct Settings {
 /// Like all the runtime's globals it is never destroyed, since regions may run
 /// in exit handlers and in threads that outlive main.
 inline Settings &settings() {
-  // A guarded static could be left locked in the child of another thread.
+  // Not an ordinary static, whose guard a fork by another thread could leave
+  // locked in the child.
   static constinit std::atomic<Settings *> Instance = nullptr;
   if (Settings *Known = Instance.load(std::memory_order_acquire))
     return *Known;

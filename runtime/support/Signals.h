@@ -38,8 +38,8 @@ private:
   Finally<Resume> Cleanup;
 };
 
-/// Calls Run with the program's own signal mask. Every frame of the runtime
-/// further out must be ready to be abandoned.
+/// Calls Run with the program's own signal mask. A handler may then jump out,
+/// so every enclosing frame of the runtime must be safe to abandon.
 template <typename Body> void withSignals(Body Run) {
   Finally Restore([Was = areSignalsDeferred()] { setSignalsDeferred(Was); });
   setSignalsDeferred(false);

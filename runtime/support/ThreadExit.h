@@ -16,7 +16,7 @@ template <void (*Hook)()> void atThreadExit() {
   static thread_local bool IsSet = false;
   if (IsSet)
     return;
-  // The lock keeps a fork away from the guard of Key.
+  // The lock keeps a fork from happening while Key's guard is held.
   auto Lock = lockTables();
   static const pthread_key_t Key = [] {
     pthread_key_t Fresh;

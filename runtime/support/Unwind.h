@@ -36,10 +36,10 @@ public:
     _pthread_cleanup_push(&Buffer, Undo, Argument);
   }
   void disarm() { _pthread_cleanup_pop(&Buffer, /*execute=*/0); }
-  /// For a record that the user's code outlasts, which may switch to another
-  /// fiber and arm more meanwhile.
+  /// Disarms a record that need not be the innermost: the user's code may have
+  /// switched to another fiber and armed more since.
   void disarmInAnyOrder() {
-    // Only a new record shows the list.
+    // glibc shows the head of the list only to a newly armed record.
     UnwindRecord Head;
     Head.arm([](void *) {}, nullptr);
     for (auto *Link = &Head.Buffer; Link; Link = Link->__prev)

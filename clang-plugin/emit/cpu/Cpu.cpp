@@ -1,4 +1,6 @@
-// Kernels for a CPU: one call runs a block, and lane loops become SIMD code.
+// The CPU back end. A kernel becomes a function that runs one block. The body
+// of each plan::Lanes is outlined as a function of one lane, which widen/ turns
+// into SIMD code.
 
 #include "emit/math/MathLibrary.h"
 #include "emit/support/Frame.h"
@@ -29,7 +31,7 @@ private:
   void emit(const plan::Lanes &Node) override;
   Function *outline(const plan::Lanes &Node);
 
-  /// A node inside unrolled loops is met many times, and widened once.
+  /// A node inside unrolled loops is translated many times, but widened once.
   std::map<const plan::Lanes *, Function *> Outlined;
 };
 } // namespace
@@ -121,8 +123,8 @@ static void buildKernel(Module &M, const plan::Kernel &Kernel,
       });
 }
 
-/// Leaves only the block functions exported, and lanes as plain helpers: their
-/// callers know as much about aliasing, and inlining `noalias` is costly.
+/// Makes the widened functions private, and drops their `noalias`: the callers
+/// know as much about aliasing, and inlining that attribute is slow.
 static void prepareToInline(Module &M) {
   for (Function &F : M)
     if (F.hasFnAttribute(Attribute::AlwaysInline)) {
@@ -139,7 +141,7 @@ void finishNative(CompiledProgram &Program, Module &M, TargetMachine &Machine,
   // emu must give a GPU's bits, even if it has to call `fma` for them.
   if (Program.Kind == ACCEL_PROGRAM_EMU || usesMathLibrary(Machine))
     linkMath(M, Machine);
-  // Until now the optimiser could tell the allocas apart.
+  // This comes after optimisation, since alias analysis needs separate allocas.
   if (Program.Kind == ACCEL_PROGRAM_CPU)
     for (const plan::Kernel &Kernel : Program.Plan->Kernels) {
       Function &Body = *M.getFunction(Program.symbol(Kernel.Name) + "_body");

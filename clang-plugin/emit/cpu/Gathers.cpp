@@ -1,4 +1,4 @@
-// Gathers, for a processor that is better off without its instruction for them.
+// Scalarizes gathers.
 
 #include "emit/cpu/Gathers.h"
 #include "emit/support/Pipeline.h"

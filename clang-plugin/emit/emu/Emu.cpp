@@ -1,9 +1,16 @@
-// Lowers NVVM IR to the CPU, so that GPU kernels run on any machine.
+// The `emu` back end: lowers NVVM IR to the CPU, so that GPU kernels run on any
+// machine.
 //
-// A kernel becomes a step function, which runs one thread from the point where
-// it last stopped to the next barrier or warp operation, and returns the number
-// of that point. A block is loops that step its threads in turn. What a thread
-// needs across a stop is in its frame, in the worker's memory.
+// A block's threads become loops, which are split at each barrier:
+//
+//   A; barrier(); B;   =>   for (thread) A;  for (thread) B;
+//
+// To allow barriers inside loops, a kernel becomes a step function, like a
+// coroutine. It runs one thread from its last stop to the next barrier or warp
+// operation, and returns the number of that stop. Values that live across a
+// stop are kept in a frame for each thread. This is one of the orders in which
+// a GPU may run the threads, provided that all reach the same barriers; the
+// generated code traps if they do not.
 
 #include "emit/gpu/Device.h"
 #include "emit/gpu/Lines.h"
@@ -29,7 +36,7 @@ namespace accel {
 /// A thread starts at stop 0, and returns it when it has finished. Barriers are
 /// positive and warp operations negative.
 static constexpr int Finished = 0;
-/// What a thread gives to a warp operation: at most two doubles.
+/// The room for one thread's operands of a warp operation: two doubles.
 static constexpr int64_t SlotBytes = 16;
 static constexpr int64_t CacheLine = 64;
 
@@ -51,7 +58,7 @@ enum StepParameter : uint8_t {
 
 class StepFunction {
 public:
-  /// Takes the body of \p Kernel.
+  /// Moves the body of \p Kernel into the new function.
   explicit StepFunction(Function &Kernel);
 
   Function *F;
@@ -77,7 +84,7 @@ private:
 };
 } // namespace
 
-/// Claims \p Bytes at the end of a space of \p Size.
+/// Allocates \p Bytes at the end of an area, and updates the area's \p Size.
 static int64_t reserve(int64_t &Size, int64_t Bytes, Align Alignment) {
   int64_t Offset = alignTo(Size, Alignment);
   Size = Offset + Bytes;
@@ -110,7 +117,7 @@ void StepFunction::placeSharedMemory() {
   SharedBytes = alignTo(SharedBytes, CacheLine);
 }
 
-/// Returns from the step before \p I, and leaves the builder where it resumes.
+/// Adds a stop before \p I, and leaves the builder where the thread resumes.
 void StepFunction::stopBefore(Instruction &I, bool WholeBlock) {
   int Count = Resume->getNumCases() + 1;
   ConstantInt *Number = B.getInt32(WholeBlock ? Count : -Count);
@@ -135,8 +142,8 @@ Value *StepFunction::lowerShuffle(IntrinsicInst &Call) {
   return B.CreateLoad(Call.getType(), slot(Received, Partner));
 }
 
-/// Lane 4r + k has Left[r][k], lane 4c + k has Right[k][c], and lane 4r + c / 2
-/// has Sum[r][c].
+/// Emulates an m8n8k4 `mma`. Lane 4r + k has Left[r][k], lane 4c + k has
+/// Right[k][c], and lane 4r + c / 2 has Sum[r][c].
 Value *StepFunction::lowerMma(IntrinsicInst &Call) {
   for (unsigned Half = 0; Half < 2; ++Half)
     B.CreateStore(Call.getArgOperand(Half), slot(Sent, parameter(Lane), Half));
@@ -195,7 +202,7 @@ Value *StepFunction::lower(IntrinsicInst &Call) {
   if (!Name.consume_front("llvm.nvvm.read.ptx.sreg."))
     throw InternalError("emu does not know " + Name.str());
   unsigned Axis = Name.back() - 'x';
-  // Defined on entry, these need no room in the frame.
+  // Values that are defined on entry to each step need no room in the frame.
   B.SetInsertPoint(Resume);
   if (Name.starts_with("tid"))
     return parameter(static_cast<StepParameter>(ThreadX + Axis));
@@ -205,8 +212,8 @@ Value *StepFunction::lower(IntrinsicInst &Call) {
   return B.CreateTrunc(B.CreateLoad(B.getInt64Ty(), Word), Call.getType());
 }
 
-/// Moves to the frame the thread's stack, and each value that is used after a
-/// stop: exactly those whose definitions no longer dominate their uses.
+/// Moves the thread's allocas to its frame, along with each value that lives
+/// across a stop. Those are the values that no longer dominate their uses.
 void StepFunction::buildFrame() {
   DominatorTree Dominators(*F);
   SmallVector<Instruction *> Crossing;
@@ -280,7 +287,8 @@ StepFunction::StepFunction(Function &Kernel)
     buildFrame();
 }
 
-/// Emits `do State = Body(State) while (Again(State))`, and returns the last.
+/// Emits `do State = Body(State); while (State <Again> Finished)`, and returns
+/// the last state.
 static Value *iterate(BodyBuilder &B, Value *Initial, CmpInst::Predicate Again,
                       function_ref<Value *(Value *)> Body) {
   BasicBlock *Before = B.GetInsertBlock(), *Header = B.newBlock("pass");
@@ -351,7 +359,8 @@ static void buildThreadLoops(Function &Block, const StepFunction &Step,
     });
   };
   auto RunLanes = [&](Value *Warp, Value *From) {
-    // The lanes read one half of the slots while they fill the other.
+    // Double buffering: lanes read one half of the slots while they fill the
+    // other.
     Value *Old = B.CreateLoad(B.getInt32Ty(), Side);
     Value *New = B.CreateXor(Old, WarpSize * SlotBytes);
     B.CreateStore(New, Side);

@@ -48,7 +48,8 @@ private:
   Function &F;
   const plan::Kernel &Kernel;
   const CompiledProgram &Program;
-  /// Without it, a copy that is done at once is as good.
+  /// If the GPU has no `cp.async`, a synchronous copy is used, and needs no
+  /// wait.
   bool HasAsyncCopy;
 };
 } // namespace
@@ -215,16 +216,17 @@ static Function *declareKernel(Module &M, const plan::Kernel &Kernel,
   F->setLinkage(GlobalValue::ExternalLinkage);
   F->setCallingConv(CallingConv::PTX_Kernel);
   F->setConvergent();
-  // Given the block's size, ptxas spills registers to fit one more block. So it
-  // gets the size only if that limits a thread's registers.
+  // Told the block's size, ptxas may spill registers to fit one more block on a
+  // multiprocessor. So tell it only if the size limits a thread's registers.
   if (threadCount(Kernel) * (ThreadRegisters + 1) > BlockRegisters)
     F->addFnAttr("nvvm.maxntid",
                  formatv("{0:$[,]}", iterator_range(Kernel.Threads)).str());
   return F;
 }
 
-/// Sends loads of read-only arrays through `ld.global.nc`, and keeps atomic
-/// operations from ordering themselves with the host. Private memory has none.
+/// Sends loads of read-only arrays through `ld.global.nc`, and narrows atomic
+/// operations to the device's scope. Those on private memory, which has no
+/// atomics, become plain updates.
 static void refineAccesses(Function &F) {
   LLVMContext &Context = F.getContext();
   for (Instruction &I : make_early_inc_range(instructions(F))) {

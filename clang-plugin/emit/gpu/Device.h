@@ -1,4 +1,5 @@
-// A GPU program as NVVM IR, which becomes PTX or is lowered for emu.
+// Translates a GPU program to NVVM IR, from which both the PTX and the `emu`
+// kernels are made.
 
 #ifndef ACCEL_CLANG_PLUGIN_EMIT_GPU_DEVICE_H
 #define ACCEL_CLANG_PLUGIN_EMIT_GPU_DEVICE_H
@@ -33,8 +34,8 @@ void retargetToDevice(llvm::Module &Statements);
 /// it as \p Name. Throws Unsupported for whatever a GPU cannot run.
 std::string compileRoutine(llvm::Function &Root, llvm::StringRef Name);
 
-/// Throws Unsupported unless everything in \p Statements is on the list of what
-/// the NVPTX back end compiles, since on anything else it may end the process.
+/// Throws Unsupported unless \p Statements uses only what the NVPTX back end is
+/// known to compile. On anything else, that may abort the compiler.
 void checkForDevice(const llvm::Module &Statements);
 
 } // namespace accel

@@ -1,4 +1,4 @@
-// The list of what a GPU kernel may contain.
+// Rejects the types, calls and instructions that a GPU kernel may not contain.
 
 #include "emit/gpu/Device.h"
 #include "emit/statements/Imports.h"
@@ -57,7 +57,7 @@ static void checkCall(const CallBase &Call) {
   if (!Callee)
     throw Unsupported("it has inline assembly or a call through a pointer");
   StringRef Name = Callee->getName();
-  // Whatever could be inlined has been.
+  // Everything that could be inlined has been, so this one cannot be.
   if (Name.consume_front("local."))
     throw Unsupported("'" + demangle(Name) +
                       "' is recursive or variadic, and cannot run on a GPU");

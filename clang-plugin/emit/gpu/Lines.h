@@ -10,8 +10,8 @@
 
 namespace accel {
 
-/// Puts \p F at \p Where, and each of its calls of a statement, with all that
-/// is later inlined for it, at that statement.
+/// Gives \p F the location \p Where, and each call of a statement in it that
+/// statement's location. Code that is inlined later inherits the call's.
 void attachLines(llvm::Function &F, const Location &Where,
                  const StatementLibrary &Statements);
 

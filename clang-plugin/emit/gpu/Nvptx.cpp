@@ -1,4 +1,4 @@
-// From NVVM IR to PTX.
+// The CUDA back end: optimises NVVM IR, links the math library, and writes PTX.
 
 #include "emit/gpu/Device.h"
 #include "emit/math/MathLibrary.h"
@@ -31,7 +31,8 @@ static void optimizeForGpu(Module &M, TargetMachine &Machine) {
   checkCalls(M);
 }
 
-/// The routines that \p M declares will be defined further down the same text.
+/// The runtime appends the routines that \p M declares to the same PTX text, so
+/// their declarations must not be `.extern`.
 static std::string emitPtx(Module &M, TargetMachine &Machine) {
   const std::string Ptx = emitAssembly(M, Machine);
   return join(split(Ptx, ".extern .func"), ".visible .func");
@@ -41,7 +42,7 @@ std::string compileRoutine(Function &Root, StringRef Name) {
   Module &M = *Root.getParent();
   retargetToDevice(M);
   Root.setName(Name);
-  // Its instructions are valid in a module for any later GPU.
+  // PTX for the oldest GPU is valid in a module for any later one.
   std::unique_ptr<TargetMachine> Machine =
       createMachine(M.getTargetTriple(), "sm_52", "");
   optimizeForGpu(M, *Machine);
@@ -56,8 +57,8 @@ void compileForCuda(CompiledProgram &Program, const BackendInput &Input) {
   KernelContext Context;
   std::unique_ptr<Module> M =
       buildDeviceModule(Program, Program.Level, Input, Context);
-  // LLVM takes the first PTX version that has the GPU, which for an old one is
-  // before `shfl.sync`.
+  // LLVM picks the first PTX version that supports the GPU. For an old GPU,
+  // that predates `shfl.sync`.
   bool NeedsPtx60 =
       Program.Level < 70 && M->getFunction("llvm.nvvm.shfl.sync.bfly.i32");
   if (!createMachine(M->getTargetTriple(), "", "")

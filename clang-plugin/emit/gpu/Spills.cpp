@@ -51,7 +51,8 @@ int64_t spilledBytes(const CompiledProgram &Program, StringRef Toolkit) {
   auto Output = MemoryBuffer::getFile(Log);
   if (!Output)
     return 0;
-  // A toolkit that does not know the GPU says "fatal", and blames no line.
+  // Only a complaint about a line is our bug. A toolkit that does not know the
+  // GPU says "fatal" instead.
   for (StringRef Line : split((*Output)->getBuffer(), '\n'))
     if (Line.contains("; error"))
       throw InternalError("ptxas rejects the PTX: " +

@@ -7,8 +7,8 @@
 
 namespace accel {
 
-/// The bytes that a CUDA program's kernels spill. It is 0 without a toolkit,
-/// and if no private tile is large enough to be worth ptxas's time.
+/// The bytes that a CUDA program's kernels spill. It is 0 without a toolkit, or
+/// if no private tile is large enough to be worth running ptxas.
 int64_t spilledBytes(const CompiledProgram &Program, llvm::StringRef Toolkit);
 
 } // namespace accel

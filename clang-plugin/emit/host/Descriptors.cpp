@@ -129,8 +129,9 @@ Constant *describeImports(Module &M, ArrayRef<std::string> Names) {
                   Records.number(signatureOf(*Callee)), Callee, Record);
   }
   Words.append(sizeof(accel_import) / 8, Records.null());
-  // In read-only data, a program that is not position-independent would get the
-  // address of a stub, and no record from a shared library.
+  // Keep the list writable. In read-only data, an executable that is not
+  // position-independent would get a PLT stub's address, and no record from a
+  // shared library.
   auto *List = cast<GlobalVariable>(Records.table(Words, "imports"));
   List->setConstant(false);
   List->setExternallyInitialized(true);

@@ -1,4 +1,4 @@
-// The code that runs each time a region is reached.
+// Emits a region's entry code.
 
 #include "emit/host/Entry.h"
 #include "emit/host/Descriptors.h"
@@ -24,15 +24,15 @@ public:
         Entry(Compiled.Mapped.OnEntry), Records(*F.getParent()), B(B), Exact(B),
         Estimates(B, 64), Overflow(B.getFalse()), Unreadable(B.getFalse()) {}
 
-  /// Either comes before `enter`. \p Functions take the frame, which is the
-  /// first argument of the function at hand.
+  /// Call one of these two before `enter`. \p Functions take the frame, which
+  /// is the first argument of the function being built.
   void evaluateParameters(ArrayRef<Function *> Functions);
   void takeParameters(const SurveyedRun &Run);
 
   Entered enter(Value *State, Constant *Pace);
 
 private:
-  /// A hoisted load that was made if Bytes is not 0.
+  /// A hoisted load. Bytes is 0 at run time if it was skipped.
   struct HoistedLoad {
     const Parameter &Of;
     Value *Bytes;
@@ -61,7 +61,7 @@ private:
   BodyBuilder &B;
   CheckedEmitter Exact;
   IndexEmitter Estimates;
-  /// Whether anything that matters has overflowed so far.
+  /// Whether any value that the request uses has overflowed so far.
   Value *Overflow;
   /// Whether a hoisted load was of unreadable memory.
   Value *Unreadable;
@@ -74,7 +74,7 @@ private:
 };
 } // namespace
 
-/// Evaluates \p E, whose overflow is a failure if \p Matters.
+/// Evaluates \p E. Its overflow counts as a failure only if \p Matters is true.
 Value *EntryBuilder::evaluate(const Expr &E, Value *Matters) {
   Checked Result = Exact.value(E);
   Overflow = either(B, Overflow, both(B, Matters, Result.Overflow));
@@ -103,7 +103,7 @@ Value *EntryBuilder::spill(ArrayRef<Value *> Words, const Twine &Name) {
 Value *EntryBuilder::evaluateParameter(const Parameter &Param,
                                        const Expr &Guard, Function *Computes) {
   Value *Wanted = holds(Guard, B.getTrue());
-  // A later function may repeat the load that has failed.
+  // Stop after a failure, since a later function may repeat the failed load.
   Wanted = both(B, Wanted, B.CreateNot(either(B, Overflow, Unreadable)));
   // Emits `Wanted ? Compute() : 0`.
   auto IfWanted = [&](function_ref<Value *()> Compute) -> Value * {
@@ -263,7 +263,8 @@ Entered EntryBuilder::enter(Value *State, Constant *Pace) {
       Stores.push_back({Store, When, evaluate(Store.Value, When)});
     }
     FailIf(Overflow, OverflowFailure);
-    // The last choice wins, so the first test that fails is the one reported.
+    // A later select overrides an earlier one, so going backwards reports the
+    // first test that fails.
     for (const plan::Test &Test : reverse(Entry.Tests)) {
       Checked Holds = Exact.condition(Test.Holds);
       Value *Fails = B.CreateNot(Holds.Value);
@@ -327,9 +328,9 @@ Function *emitEntry(Module &M, const Region &Input,
   Function *F =
       createFunction(M, "accel.enter." + Site.Name,
                      Type::getInt32Ty(M.getContext()), {Pointer, Pointer});
-  // Its stack and its size stay out of the user's function.
+  // Keep its stack and its code out of the user's function.
   F->addFnAttr(Attribute::NoInline);
-  // The parameters' functions are inlined only if these agree.
+  // LLVM inlines the parameters' functions only if these attributes match.
   for (StringRef Name : {"target-cpu", "target-features", "tune-cpu"})
     if (Site.Parent.hasFnAttribute(Name))
       F->addFnAttr(Site.Parent.getFnAttribute(Name));

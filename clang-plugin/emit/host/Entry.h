@@ -1,4 +1,9 @@
-// The code that runs each time a region is reached.
+// Emits a region's entry code, which runs each time that the region is reached.
+//
+// It evaluates the parameters, the run-time tests and each array's footprint,
+// puts them in an accel_request, and calls accel_region_enter. All of that
+// arithmetic is checked: an overflow counts as a failed test, and the original
+// code runs.
 
 #ifndef ACCEL_CLANG_PLUGIN_EMIT_HOST_ENTRY_H
 #define ACCEL_CLANG_PLUGIN_EMIT_HOST_ENTRY_H
@@ -11,25 +16,27 @@
 namespace accel {
 
 /// Adds a region's programs to \p M, and builds `int (void *frame, void
-/// **state)`, which does what Marker.h says of the marker call. \p IsPaced says
-/// that host code may reach the region far more often than it has work for it.
+/// **state)`, which replaces the marker call; see Marker.h. \p IsPaced says
+/// that a host loop may reach the region very often with little work; see
+/// emitPace.
 llvm::Function *emitEntry(llvm::Module &M, const Region &Input,
                           const CompiledRegion &Compiled,
                           const Surroundings &Site, bool IsPaced);
 
-/// Has the function return while its accel_pace, which is the result, says so.
+/// Emits an early return for the runs that the runtime has asked to skip.
+/// Returns the accel_pace that counts them.
 llvm::Constant *emitPace(BodyBuilder &B);
 
 /// One run of a loop that the runtime inspects.
 struct SurveyedRun {
-  /// One for each of the region's.
+  /// The values of the region's parameters.
   std::vector<llvm::Value *> Parameters;
   struct Array {
     std::string Name;
     ScalarType Type;
     llvm::Value *Base;
   };
-  /// Those that follow the region's own.
+  /// The arrays that follow the region's own in the request.
   std::vector<Array> Arrays;
   llvm::Value *Inspection;
   llvm::Value *IfClauseFalse;

@@ -130,7 +130,7 @@ Function *emitHostCode(Module &M, const Region &Input,
   Function *F = createFunction(M, Program.symbol("host"), Types.getVoidTy(),
                                {Types.getPtrTy(), Types.getPtrTy(),
                                 Types.getPtrTy(), Types.getInt64Ty()});
-  // Time goes to the kernels, so this is not worth the optimiser's.
+  // The time goes to the kernels, so do not spend compile time on this.
   F->addFnAttr(Attribute::OptimizeForSize);
   HostTranslator(*F, Program).translateProgram(Input, Transfers);
   return F;

@@ -1,4 +1,5 @@
-// A program's host code: the loops around its launches.
+// Translates a program's host code: the allocations and loops around its
+// launches.
 
 #ifndef ACCEL_CLANG_PLUGIN_EMIT_HOST_HOST_H
 #define ACCEL_CLANG_PLUGIN_EMIT_HOST_HOST_H

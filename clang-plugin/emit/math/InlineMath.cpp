@@ -48,8 +48,8 @@ static bool inlineWithinBudget(Function &Caller,
   return !Calls.empty();
 }
 
-/// Whether \p A and \p B are computed alike but for signs, as are `x / 3` and
-/// `x / -3`. Rounding is symmetric, so they then differ at most in theirs.
+/// Whether \p A and \p B are the same computation up to signs, as are `x / 3`
+/// and `x / -3`. Rounding is symmetric, so their magnitudes are then equal.
 static bool haveSameMagnitude(Value *A, Value *B, unsigned Depth = 0) {
   constexpr unsigned MaxDepth = 3;
   for (Value **Operand : {&A, &B})

@@ -1,7 +1,8 @@
-// Linking the kernels' own math library, library/math, in place of libm.
+// Links the kernels' own math library, library/math, in place of libm.
 //
-// The library is scalar code. A vector version is made from it by the widening
-// that makes SIMD code of a kernel, once for each function and width.
+// The library is scalar code. Each vector version is made from it by the same
+// widening as a kernel's SIMD code, once for each function and width. So every
+// target and width computes the same bits.
 
 #include "emit/math/MathLibrary.h"
 #include "emit/math/InlineMath.h"
@@ -21,7 +22,7 @@ extern "C" const char AccelMathBegin[], AccelMathEnd[];
 
 namespace accel {
 
-/// Begins the library's name for a function of libm.
+/// The library's name for a function is libm's with this prefix.
 static constexpr StringLiteral Prefix = "accel_";
 
 /// The name in libm of what \p F stands for.
@@ -29,8 +30,8 @@ static StringRef scalarName(const Function &F) {
   return F.getName().split(WidthMark).first;
 }
 
-/// Turns `llvm.powi` into a call of `powi`, which a GPU has no support library
-/// for. Back ends expand it if the exponent is a constant.
+/// Turns `llvm.powi` into a call of the library's `powi`, since a GPU has no
+/// compiler support library. A constant exponent is left to the back end.
 static void callPowi(Module &M) {
   for (Function &F : M) {
     if (F.getIntrinsicID() != Intrinsic::powi ||
@@ -55,7 +56,7 @@ static void callPowi(Module &M) {
   }
 }
 
-/// Gives \p F the processor of \p Caller.
+/// Gives \p F the target attributes of \p Caller.
 static void adopt(Function &F, const Function &Caller) {
   for (StringRef Kind :
        {"target-cpu", "target-features", "tune-cpu", "prefer-vector-width"}) {
@@ -181,7 +182,7 @@ void linkMath(Module &M, TargetMachine &Machine) {
       defineVector(*F);
     else
       defineScalar(*F);
-    // Under libm's name, LLVM would take it for libm's.
+    // Rename it, or LLVM would treat it as libm's function.
     F->setName("math." + F->getName());
   }
   widenLanes(M, Machine);

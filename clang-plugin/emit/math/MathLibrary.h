@@ -10,8 +10,8 @@ namespace accel {
 
 /// Defines the math functions that \p M calls and their vector versions, and
 /// inlines those that are worth it. \p M must have been through `settleMath`.
-/// Until now a call is one pure instruction, which is easy to hoist or to
-/// merge, so this comes after the optimiser.
+/// Run this after the optimiser, to which each call is then one pure
+/// instruction that is easy to hoist or to merge.
 void linkMath(llvm::Module &M, llvm::TargetMachine &Machine);
 
 } // namespace accel

@@ -1,4 +1,4 @@
-// Which programs a region gets: mapping it for each target, and compiling them.
+// Chooses a region's targets, and compiles a program for each.
 
 #include "emit/programs/Programs.h"
 #include "accel/mapper/Mapper.h"
@@ -19,8 +19,8 @@ using namespace llvm;
 
 namespace accel {
 
-/// By default a region is mapped for the first GPU with every feature that the
-/// mapper uses, and also runs on those as old as the second.
+/// By default a region is mapped for the oldest GPU that has every feature that
+/// the mapper uses, and also runs on GPUs back to OldestCapability.
 static constexpr int64_t DefaultCapability = 80, OldestCapability = 52;
 
 static CompiledProgram cudaProgram(int64_t Capability) {
@@ -52,13 +52,15 @@ static std::string enabledFeatures(StringRef Features) {
   return join(Enabled, ",");
 }
 
-/// The file's own processor, and each higher level that a machine may have.
+/// A program for the file's own processor, and one for each higher x86-64
+/// level.
 static std::vector<CompiledProgram> cpuPrograms(const NativeTarget &Own) {
   std::vector<CompiledProgram> Programs;
   auto Add = [&](accel_cpu_level Level, StringRef Name, StringRef Processor) {
     NativeTarget Variant = Own;
     Variant.WideVectors = Name == "avx512";
-    // A statement may use a built-in of an extension that no level includes.
+    // Keep the file's features: a statement may use a built-in of an extension
+    // that no level includes.
     if (Level != ACCEL_CPU_BASELINE)
       std::tie(Variant.Processor, Variant.Features, Variant.Tuning) =
           std::tuple(Processor.str(), enabledFeatures(Own.Features), "");
@@ -131,8 +133,8 @@ static Loss lossOnOldGpu(const plan::Program &Program, const Region &Input) {
   return Worst;
 }
 
-/// Makes the default CUDA program, which is the first, serve old GPUs too. Most
-/// need only one PTX module for that.
+/// Extends the default CUDA program, which is the first, to old GPUs. If it
+/// uses nothing that they lack, one PTX module for the oldest serves all.
 static void serveOldGpus(CompiledRegion &Result, const Region &Input,
                          const Options &Chosen) {
   CompiledProgram Old = cudaProgram(OldestCapability);
@@ -203,8 +205,8 @@ static void compile(CompiledProgram &Program, const BackendInput &Input) {
   }
 }
 
-/// Maps a CUDA program again with fewer registers for as long as ptxas says
-/// that it spills them and that helps.
+/// While ptxas reports spills, maps a CUDA program again with fewer registers.
+/// It stops if that makes them worse.
 static void avoidSpills(CompiledProgram &Program, CompiledRegion &Result,
                         const Region &Input, const BackendInput &Backend) {
   int64_t Spilled = spilledBytes(Program, Backend.CudaToolkit);
@@ -258,7 +260,8 @@ static accel_results resultsOf(const CompiledProgram &Program,
   return HasLibrary ? ACCEL_RESULTS_SHARED : ACCEL_RESULTS_OWN;
 }
 
-/// Names the option that would fuse the busiest statement that is not fused.
+/// Suggests the option that would allow FMA, at the most deeply nested
+/// statement that has an unfused multiply and add.
 static void suggestFusion(CompiledRegion &Result, const Region &Input,
                           const StatementLibrary &Statements,
                           const Function &Parent) {
@@ -292,7 +295,8 @@ static void compileAll(CompiledRegion &Result, const Region &Input,
     if (Program.Kind != ACCEL_PROGRAM_CUDA)
       Program.Prefix =
           "accel_" + Site.Name + "_" + Site.UniqueSuffix + "_" + Program.Name;
-    // Only one task may use isl. It is that of the best GPU program.
+    // isl is not thread-safe, so only the best GPU program's task may map
+    // again.
     bool MayRemap = &Program == &Result.Programs.front() &&
                     Program.Kind == ACCEL_PROGRAM_CUDA;
     Tasks.push_back(Pool.async([&, MayRemap] {

@@ -1,4 +1,8 @@
-// Which programs a region gets: mapping it for each target, and compiling them.
+// Compiles one region: chooses its targets, runs the mapper for them, and runs
+// a back end for each of the resulting programs.
+//
+// It calls the mapper again in two cases: for old GPUs, if the plan uses `mma`,
+// and with fewer registers, if ptxas reports spills.
 
 #ifndef ACCEL_CLANG_PLUGIN_EMIT_PROGRAMS_PROGRAMS_H
 #define ACCEL_CLANG_PLUGIN_EMIT_PROGRAMS_PROGRAMS_H
@@ -18,16 +22,17 @@ struct CompiledRegion {
   Plan Mapped;
   /// Programs of later runs of the mapper, with other targets.
   std::deque<plan::Program> Remapped;
-  /// Those that compiled: GPUs' first, and of each kind the best first.
+  /// The programs that compiled: those for GPUs first, and within a kind the
+  /// best first.
   std::vector<CompiledProgram> Programs;
-  /// Why there are none, or none of a kind that was asked for.
+  /// Why there is no program at all, or none of a kind that was asked for.
   std::string Refusal, GpuRefusal, CpuRefusal;
-  /// Whether the refusal is only to be remarked on, since kernels run inside or
-  /// beside it and it was never likely to be one.
+  /// Whether the refusal is a remark instead of a warning, because kernels run
+  /// inside or beside this region and it was never likely to become one.
   bool IsExpected = false;
   /// The internal errors that are not among the remarks of Mapped.
   std::vector<std::string> Bugs;
-  /// Of accel_region_flags.
+  /// A set of accel_region_flags.
   int64_t Flags = 0;
 };
 
@@ -35,16 +40,16 @@ struct CompiledRegion {
 struct Surroundings {
   /// The function that the marker call is in.
   const llvm::Function &Parent;
-  /// Those that the call lists.
+  /// The functions that the marker call lists.
   llvm::ArrayRef<llvm::Function *> Functions;
-  /// An identifier that tells people which region this is.
+  /// A readable identifier for the region, such as `gemm_12`.
   std::string Name;
   /// Makes that name unique, even when modules are merged for LTO.
   std::string UniqueSuffix;
 };
 
-/// Adds to \p Input what its statements' IR shows. Never throws: whatever
-/// cannot be compiled gives a refusal.
+/// Completes \p Input with facts from its statements' IR, and compiles it.
+/// Never throws: whatever cannot be compiled gives a refusal.
 CompiledRegion compileRegion(Region &Input, const Options &Chosen,
                              const Surroundings &Site);
 

@@ -75,7 +75,7 @@ static json::Value reportKernel(const plan::Kernel &Kernel) {
 }
 
 /// The kernels that \p Host launches, in order. A branch with launches on both
-/// sides becomes a choice.
+/// sides becomes a `one_of`.
 static json::Array reportLaunches(const plan::Block &Host,
                                   ArrayRef<plan::Kernel> Kernels) {
   json::Array Steps;

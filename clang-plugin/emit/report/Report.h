@@ -15,7 +15,7 @@ llvm::json::Value reportRegion(const Region &Input,
                                const CompiledRegion &Compiled,
                                const llvm::Function &Parent);
 
-/// If \p Path is a directory, the report gets a name from \p Source there.
+/// If \p Path is a directory, the report goes in it, named after \p Source.
 llvm::Error writeReport(llvm::StringRef Path, llvm::StringRef Source,
                         llvm::json::Array Regions);
 

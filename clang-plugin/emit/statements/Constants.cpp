@@ -1,13 +1,14 @@
-// Shows statements the floating-point constants that the original code sees.
+// Propagates into statements the constants that the original code sees.
 //
 //   double g = 9.81, dt = 0.013;
 //   for (i) v[i] -= g * dt;
 //
-// LLVM turns `fmuladd` of two constants into a sum with their rounded product,
-// and fuses one of three constants for any processor. So a statement rounds as
-// the original code does only if it knows the same constants. They are found
-// in a copy of the function around the region, by LLVM's own propagation. What
-// only inlining or unrolling would make constant is not found.
+// LLVM turns an `fmuladd` of two constants into a sum with their rounded
+// product, and folds one of three constants as a fused operation on any
+// processor. So a statement rounds as the original code does only if it knows
+// the same constants. They are found by running LLVM's own propagation on a
+// copy of the enclosing function. What only inlining or unrolling would make
+// constant is not found.
 
 #include "emit/statements/Constants.h"
 #include "Marker.h"
@@ -60,12 +61,13 @@ public:
   Sandbox &operator=(const Sandbox &) = delete;
   ~Sandbox() { Copy.eraseFromParent(); }
 
-  /// Null if it has been found to be unreachable.
+  /// The copy of \p Call, or null if that was deleted as unreachable.
   CallBase *copyOf(const CallBase &Call) const {
     return dyn_cast_if_present<CallBase>(Copies.lookup(&Call));
   }
   Value *valueOf(const Instruction &I) const { return Copies.lookup(&I); }
-  /// Takes arguments from up to \p Depth levels of callers.
+  /// Propagates constants, including arguments from up to \p Depth levels of
+  /// callers.
   void propagate(unsigned Depth);
   void run(StringRef Pipeline);
 
@@ -95,8 +97,8 @@ bool fillsFrame(const User *Use) {
          });
 }
 
-/// Whether nothing writes at \p Address. A region writes only what its original
-/// code does.
+/// Whether nothing writes through \p Address. Storing it in a region's frame
+/// does not count, since a region writes only what its original code does.
 static bool isOnlyRead(const Value &Address) {
   return all_of(Address.users(), [](const User *U) {
     if (isa<PtrToIntOperator>(U))
@@ -108,7 +110,7 @@ static bool isOnlyRead(const Value &Address) {
   });
 }
 
-/// What \p Load finds, if it is of a static variable that never changes.
+/// The value of \p Load, if it reads a static variable that never changes.
 static Constant *initialValueOf(LoadInst &Load) {
   const DataLayout &Layout = Load.getDataLayout();
   APInt Offset(Layout.getIndexTypeSizeInBits(Load.getPointerOperandType()), 0);
@@ -130,7 +132,7 @@ static void foldStaticVariables(Function &F) {
         Load->replaceAllUsesWith(Initial);
 }
 
-/// For each argument of \p Callee, the number that all calls give it, or null.
+/// For each parameter of \p Callee, the constant that all calls pass, or null.
 static SmallVector<Constant *>
 commonArguments(Function &Callee, const Function &Ignored, unsigned Depth) {
   constexpr unsigned MostCalls = 8;
@@ -185,7 +187,7 @@ void Sandbox::propagate(unsigned Depth) {
   run("sccp");
 }
 
-/// The slot of the frame, and the constant, whose sum \p Parameter returns.
+/// If \p Parameter returns `frame[slot] + offset`, that slot and offset.
 static std::optional<std::pair<uint64_t, int64_t>>
 slotAndOffsetOf(Function &Parameter) {
   Sandbox Simplified(Parameter);
@@ -219,8 +221,8 @@ static std::map<uint64_t, StoreInst *> frameStoresOf(CallBase &Marker) {
   return Stores;
 }
 
-/// The variables whose addresses \p Stores put in a frame, by slot. Takes them
-/// out of it, so that they no longer escape.
+/// The variables whose addresses \p Stores put in a frame, by slot. Removes the
+/// addresses from the stores, so that the variables no longer escape.
 static std::map<uint64_t, Value *>
 takeAddresses(const std::map<uint64_t, StoreInst *> &Stores) {
   std::map<uint64_t, Value *> Variables;
@@ -236,7 +238,8 @@ takeAddresses(const std::map<uint64_t, StoreInst *> &Stores) {
   return Variables;
 }
 
-/// Finds them among the parameters, and the scalars that the region only reads.
+/// Finds the constants among the parameters and the scalars that the region
+/// only reads.
 static EntryValues constantsOnEntry(const Region &Input, CallBase &Original,
                                     ArrayRef<Function *> Functions) {
   Sandbox Folded(*Original.getFunction());
@@ -244,7 +247,7 @@ static EntryValues constantsOnEntry(const Region &Input, CallBase &Original,
   const std::map<uint64_t, StoreInst *> Stores = frameStoresOf(Marker);
   const std::map<uint64_t, Value *> Variables = takeAddresses(Stores);
   IRBuilder<> B(&Marker);
-  // The use keeps a value until it is known.
+  // A fake use keeps the value alive, to be read after propagation.
   auto Probe = [&](Value *Wanted) {
     return B.CreateIntrinsic(Intrinsic::fake_use, {Wanted});
   };
@@ -277,7 +280,8 @@ static EntryValues constantsOnEntry(const Region &Input, CallBase &Original,
     auto *Number = dyn_cast_if_present<ConstantInt>(OperandOf(Store));
     if (!Number || Slot >= Input.Parameters.size())
       continue;
-    // Most parameters are computed later, and their words are only room.
+    // Most parameters are computed by the entry code, and their slots hold
+    // nothing yet.
     const Parameter &Owner = Input.Parameters[Slot];
     if (!Owner.Guard && slotAndOffsetOf(*Functions[Owner.Function]) ==
                             std::pair<uint64_t, int64_t>(Slot, 0))
@@ -292,7 +296,7 @@ static bool usesCounters(const isl::pw_aff &Operand) {
          isl_bool_false;
 }
 
-/// The value of \p Operand, if \p Parameters settle it.
+/// The value of \p Operand, if \p Parameters determine it.
 static std::optional<int64_t>
 valueOf(const isl::pw_aff &Operand,
         const std::map<std::string, int64_t> &Parameters) {
@@ -334,8 +338,7 @@ static Argument &pointerOf(Module &Statements, const Statement &Stmt,
               ->getArg(Stmt.Operands.size() + Reference);
 }
 
-/// Adds the scalars that one statement sets to a constant for all that read
-/// them.
+/// Adds to \p Known each local scalar whose only write stores a constant.
 static void addDefinitions(const Region &Input, Module &Statements,
                            Values &Known) {
   std::map<unsigned, SmallVector<Argument *, 1>> Writers;
@@ -352,7 +355,7 @@ static void addDefinitions(const Region &Input, Module &Statements,
       Known.emplace(Scalar, *Number);
 }
 
-/// Returns whether any load was left to replace.
+/// Replaces loads of the \p Known scalars. Returns whether there were any.
 static bool replaceLoads(const Region &Input, Module &Statements,
                          const Values &Known) {
   bool Changed = false;
@@ -376,7 +379,8 @@ static bool replaceLoads(const Region &Input, Module &Statements,
   return Changed;
 }
 
-/// Whether \p Stmt may fuse a product that no counter or array has a part in.
+/// Whether \p Stmt has an `fmuladd` whose factors depend on no loop counter and
+/// no array.
 static bool fusesScalars(const Region &Input, const Statement &Stmt,
                          Module &Statements) {
   const Function &Body = *Statements.getFunction(statementName(Stmt.Function));
@@ -398,8 +402,8 @@ static bool fusesScalars(const Region &Input, const Statement &Stmt,
   });
 }
 
-/// The call in \p Parent that lists \p Statement. Null if Clang has emitted the
-/// region twice, as it may one that is deferred.
+/// The marker call in \p Parent that lists \p Statement. Null if Clang has
+/// emitted the region twice, as it may for deferred code.
 static CallBase *soleMarkerOf(Function &Statement, const Function &Parent) {
   return find_singleton<CallBase>(Statement.users(), [&](User *U, bool) {
     auto *Call = dyn_cast<CallBase>(U);
@@ -417,7 +421,7 @@ void propagateConstants(const Region &Input, const Function &Parent,
   if (CallBase *Marker =
           soleMarkerOf(*Functions[Input.Statements.front().Function], Parent)) {
     Known = constantsOnEntry(Input, *Marker, Functions);
-    // LLVM would do this, but for the addresses in the frame.
+    // LLVM would fold these, if their addresses did not escape into the frame.
     foldStaticVariables(*Marker->getFunction());
   }
   replaceOperands(Input, Statements, Known.Parameters);
@@ -429,7 +433,7 @@ void propagateConstants(const Region &Input, const Function &Parent,
 }
 
 ConstantLoads findConstantLoads(Function &Parent) {
-  // LLVM would do this, but for the addresses in frames.
+  // LLVM would fold these, if their addresses did not escape into frames.
   foldStaticVariables(Parent);
   Sandbox Folded(Parent);
   Folded.propagate(Callers);

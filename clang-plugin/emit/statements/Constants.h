@@ -1,4 +1,5 @@
-// Shows statements the floating-point constants that the original code sees.
+// Propagates into statements the floating-point constants that LLVM will find
+// in the original code, so that both round alike.
 
 #ifndef ACCEL_CLANG_PLUGIN_EMIT_STATEMENTS_CONSTANTS_H
 #define ACCEL_CLANG_PLUGIN_EMIT_STATEMENTS_CONSTANTS_H
@@ -9,9 +10,9 @@
 
 namespace accel {
 
-/// Gives \p Statements the value of each variable that LLVM will know in
-/// \p Parent, the original code, before it inlines anything. \p Functions are
-/// those that the region's marker call lists.
+/// Substitutes in \p Statements each variable that LLVM's constant propagation
+/// will resolve in \p Parent, the original code, before inlining. \p Functions
+/// are those that the region's marker call lists.
 void propagateConstants(const Region &Input, const llvm::Function &Parent,
                         llvm::ArrayRef<llvm::Function *> Functions,
                         llvm::Module &Statements);
@@ -21,7 +22,8 @@ bool fillsFrame(const llvm::User *Use);
 
 using ConstantLoads = llvm::DenseMap<const llvm::Value *, llvm::Constant *>;
 
-/// The loads of \p Parent whose number LLVM will know in the same way.
+/// The loads in \p Parent that the same propagation resolves, with their
+/// values.
 ConstantLoads findConstantLoads(llvm::Function &Parent);
 
 } // namespace accel

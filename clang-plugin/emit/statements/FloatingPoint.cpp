@@ -18,7 +18,8 @@ using namespace llvm;
 
 namespace accel {
 
-/// Asks the question that instruction selection asks of `llvm.fmuladd`.
+/// Whether instruction selection would fuse an `llvm.fmuladd` of \p Type in
+/// \p Original.
 static bool fuses(const Function &Original, EVT Type) {
   NativeTarget Own = nativeTargetOf(Original);
   std::unique_ptr<TargetMachine> Machine =
@@ -62,7 +63,8 @@ void fuseAsIn(const Function &Original, Module &Statements) {
 bool observesExceptions(const Function &Original) {
   if (!Original.hasFnAttribute(Attribute::StrictFP))
     return false;
-  // The option leaves out this attribute. The pragma shows in each operation.
+  // The command-line option drops `no-trapping-math`. The pragma shows only in
+  // each operation's exception behaviour.
   return !Original.getFnAttribute("no-trapping-math").getValueAsBool() ||
          any_of(instructions(Original), [](const Instruction &I) {
            const auto *Call = dyn_cast<ConstrainedFPIntrinsic>(&I);

@@ -10,9 +10,9 @@
 
 namespace accel {
 
-/// Clang leaves `a * b + c` as `llvm.fmuladd`, which each back end fuses if its
-/// processor can. This decides for all targets as the back end of \p Original
-/// will, except where a fast-math flag leaves it free.
+/// Clang emits `a * b + c` as `llvm.fmuladd`, which each back end fuses if its
+/// processor can. This replaces it, for all targets, with what the back end of
+/// \p Original will choose. Operations with a fast-math flag are left alone.
 void fuseAsIn(const llvm::Function &Original, llvm::Module &Statements);
 
 /// Whether the processor that \p Original is compiled for has FMA.
@@ -24,12 +24,13 @@ bool observesExceptions(const llvm::Function &Original);
 
 /// What a statement does with floating-point numbers, after fuseAsIn.
 struct FloatUse {
-  /// Whether it computes with them. So may SIMD code for an integer division.
+  /// Whether it computes with them. Integer division counts, since SIMD code
+  /// does that in doubles.
   bool Any = false;
   /// Whether it calls a math function that libm may round differently.
   bool Math = false;
-  /// Whether a flag lets each target round in its own way, and whether that is
-  /// more than contraction.
+  /// Loose: a fast-math flag lets each target round in its own way. Fast: that
+  /// includes reassociation.
   bool Loose = false;
   bool Fast = false;
   /// Whether it adds to a product without fusing the two.

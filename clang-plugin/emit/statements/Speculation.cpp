@@ -1,4 +1,4 @@
-// Lets a region's statements abandon a run.
+// Lowers the range tests of speculative statements.
 
 #include "emit/statements/Speculation.h"
 #include "Marker.h"
@@ -24,7 +24,8 @@ static bool isRangeTest(const Instruction &I) {
 /// Whether a wrong value in the memory at \p Pointer could make the function
 /// fault or hang.
 static bool steersExecution(const Argument &Pointer) {
-  // An address into that memory is right; a value from there is not.
+  // Each value is paired with whether it may be wrong. Addresses derived from
+  // Pointer are right, and what is loaded from them may be wrong.
   using Reached = PointerIntPair<const Value *, 1, bool>;
   SmallSetVector<Reached, 16> Work;
   Work.insert({&Pointer, /*IsWrong=*/false});
@@ -35,7 +36,8 @@ static bool steersExecution(const Argument &Pointer) {
       if (isRangeTest(I))
         continue;
       if (const auto *Store = dyn_cast<StoreInst>(&I)) {
-        // Values are not followed through the function's own memory.
+        // A wrong value that is stored in a local is not tracked further, so
+        // assume the worst.
         bool IsAddress = U.getOperandNo() == Store->getPointerOperandIndex();
         if (IsAddress ? IsWrong
                       : !isa<Argument>(

@@ -1,16 +1,19 @@
-// Lets a region's statements abandon a run.
+// Lowers speculation: lets a region's statements abandon a run.
 //
 // The front end may map a subscript on a guess of its range, and have the
 // statement test the guess:
 //
-//   y[i] += x[col[i]];   =>   if (col[i] outside [0, n)) { *flag = 1; return; }
+//   y[i] += x[col[i]];   =>   if (col[i] outside [0, n)) {
+//                               *flag = 1;
+//                               return;
+//                             }
 //                             y[i] += x[col[i]];
 //
 // The runtime undoes an abandoned run, and runs the original code. Until then
-// other instances go on, and may read what this one did not write. So a
+// other instances go on, and may read what this one failed to write. So a
 // statement in which such a value could decide an address, a divisor or a
-// branch starts by testing the flag. Any way that the value reaches it, the
-// flag does too.
+// branch starts by testing the flag. The synchronisation that orders the failed
+// write before that read orders the flag's store too.
 
 #ifndef ACCEL_CLANG_PLUGIN_EMIT_STATEMENTS_SPECULATION_H
 #define ACCEL_CLANG_PLUGIN_EMIT_STATEMENTS_SPECULATION_H

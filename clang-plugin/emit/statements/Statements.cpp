@@ -33,8 +33,9 @@ std::string statementName(FunctionIndex Index) {
   return "accel.statement." + std::to_string(Index);
 }
 
-/// Makes the sanitizer's test that leads to \p Handler always pass. Inlining
-/// may have folded it, and left the user's own test in its place.
+/// Makes the sanitizer's test that leads to \p Handler always pass. Only a
+/// branch marked `nosanitize` is changed: inlining may have folded that test,
+/// and left one of the user's in its place.
 static void bypass(BasicBlock &Handler) {
   for (BasicBlock *Test : predecessors(&Handler))
     if (auto *Branch = dyn_cast<BranchInst>(Test->getTerminator());
@@ -159,11 +160,12 @@ static std::unique_ptr<Module> cloneInto(LLVMContext &Context,
   return readBitcode(writeBitcode(*Clone), Context);
 }
 
-/// Inlines and simplifies \p M, and settles its arithmetic as in \p Original.
-/// \p Fold propagates constants, and is null if the original code does not.
+/// Inlines and simplifies \p M, and fixes its rounding to be that of
+/// \p Original. \p Fold propagates constants; it is null if the original code
+/// is not optimised.
 static void simplifyAsIn(const Function &Original, Module &M,
                          function_ref<void()> Fold) {
-  // Unoptimised code folds nothing, so what it fuses is settled first.
+  // Unoptimised code folds nothing, so decide fusion before anything is folded.
   if (!Fold)
     fuseAsIn(Original, M);
   purifyMath(M);

@@ -1,4 +1,9 @@
-// A region's statements, with all that they use, as a module of their own.
+// Collects a region's statements, and all that they use, in a module of their
+// own. Every back end starts from it.
+//
+// The statements are cloned from the user's module, stripped of what host flags
+// have added, and simplified. Their floating-point operations are fixed here,
+// once, so that all targets round as the original code does.
 
 #ifndef ACCEL_CLANG_PLUGIN_EMIT_STATEMENTS_STATEMENTS_H
 #define ACCEL_CLANG_PLUGIN_EMIT_STATEMENTS_STATEMENTS_H
@@ -15,15 +20,15 @@
 
 namespace accel {
 
-/// What every back end starts from. It is the same whatever the host's
-/// optimisation level, sanitizers and instrumentation.
+/// It is the same whatever the host's optimisation level, sanitizers and
+/// instrumentation.
 struct StatementLibrary {
   /// Bitcode, so that each back end can read it into its own context.
   std::string Bitcode;
-  /// Of each statement, by its function's name.
+  /// The source location of each statement, by its function's name.
   llvm::StringMap<Location> Locations;
-  /// The functions that some values of their references could make fault or
-  /// hang.
+  /// The statements that could fault or hang if their references held arbitrary
+  /// values.
   std::set<FunctionIndex> MayTrap;
   std::map<FunctionIndex, FloatUse> Floats;
   /// The routines of other files that they call.
@@ -40,7 +45,8 @@ void dropInstrumentation(llvm::Function &F);
 /// and if \p Arithmetic also those of the compiler's support library.
 void defineComplex(llvm::Module &M, bool Arithmetic);
 
-/// A copy of \p F under another \p Name, in the form of a region's statements.
+/// A module with a copy of \p F named \p Name, prepared like a region's
+/// statements.
 std::unique_ptr<llvm::Module> isolateFunction(const llvm::Function &F,
                                               const std::string &Name,
                                               llvm::LLVMContext &Context);

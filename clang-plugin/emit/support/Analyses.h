@@ -1,4 +1,4 @@
-// What running LLVM's passes takes.
+// The analysis managers that LLVM's pass manager needs.
 
 #ifndef ACCEL_CLANG_PLUGIN_EMIT_SUPPORT_ANALYSES_H
 #define ACCEL_CLANG_PLUGIN_EMIT_SUPPORT_ANALYSES_H

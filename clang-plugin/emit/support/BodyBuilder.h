@@ -10,7 +10,7 @@
 
 namespace accel {
 
-/// A builder at the start of a function that had no body.
+/// An IRBuilder that starts at the entry of a function that had no body.
 class BodyBuilder : public llvm::IRBuilder<llvm::TargetFolder> {
 public:
   explicit BodyBuilder(llvm::Function &F);
@@ -24,7 +24,7 @@ public:
   /// Stores \p Words in a new array on the stack.
   llvm::Value *spill(llvm::ArrayRef<llvm::Value *> Words,
                      const llvm::Twine &Name = "");
-  /// Calls a function with C linkage, which is declared by its use.
+  /// Calls a function with C linkage, declaring it from the arguments' types.
   llvm::CallInst *call(llvm::StringRef Name, llvm::Type *Result,
                        llvm::ArrayRef<llvm::Value *> Arguments);
   /// Emits `if (Condition) Then()`.
@@ -42,8 +42,8 @@ llvm::Function *createFunction(llvm::Module &M, const llvm::Twine &Name,
                                llvm::Type *Result,
                                llvm::ArrayRef<llvm::Type *> Parameters);
 
-/// Removes the functions after \p Last, which may be incomplete, and the
-/// records that point to them.
+/// Removes the functions after \p Last, which may be half built after a
+/// failure. References to them become null.
 void discardFunctionsAfter(llvm::Function &Last);
 
 } // namespace accel

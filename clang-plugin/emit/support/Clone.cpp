@@ -13,7 +13,8 @@ using namespace llvm;
 
 namespace accel {
 
-/// Whether a kernel may have its own copy of \p Variable.
+/// Whether \p Variable is never written, so that a kernel may have its own
+/// copy.
 static bool isTable(const GlobalVariable &Variable) {
   if (!Variable.hasDefinitiveInitializer())
     return false;

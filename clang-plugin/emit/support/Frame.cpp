@@ -27,7 +27,7 @@ uint64_t frameBytes(const Function &F) {
 }
 
 uint64_t shrinkFrame(Function &F, Value *Overflow) {
-  // Little beside the 128 KB that is the least stack a C library gives.
+  // Small beside the 128 KB of the smallest default thread stack, musl's.
   constexpr uint64_t MostStackBytes = 16 << 10;
   std::multimap<uint64_t, AllocaInst *, std::greater<>> Slots;
   for (Instruction &I : instructions(F))

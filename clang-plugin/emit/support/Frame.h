@@ -1,4 +1,4 @@
-// The stack that a function needs, and how to need less.
+// Measures a function's stack frame, and moves large allocas out of it.
 
 #ifndef ACCEL_CLANG_PLUGIN_EMIT_SUPPORT_FRAME_H
 #define ACCEL_CLANG_PLUGIN_EMIT_SUPPORT_FRAME_H

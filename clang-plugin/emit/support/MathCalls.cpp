@@ -1,9 +1,9 @@
-// What the emitter knows of libm, and the form that its calls take in kernels.
+// Hides calls of libm from LLVM's simplifications.
 //
 // LLVM evaluates `exp(1)` with the libm that it runs on, and turns `pow(8, x)`
-// into the less accurate `exp2(3 * x)`. Whether it gets to depends on how a
-// target's loops were unrolled. So that all targets compute the same bits, it
-// sees such calls only as pure functions that it knows nothing about.
+// into the less accurate `exp2(3 * x)`. Whether it gets the chance depends on
+// how a target's loops were unrolled. So that all targets compute the same
+// bits, such calls become opaque pure functions.
 
 #include "emit/support/MathCalls.h"
 
@@ -163,7 +163,8 @@ static Value *callLibm(IRBuilderBase &B, StringRef Name, Type *Result,
   F.setDoesNotAccessMemory();
   F.setDoesNotThrow();
   F.setWillReturn();
-  // LLVM may move these as freely as their intrinsics. The others cost more.
+  // LLVM may speculate the functions that have intrinsics. The others cost too
+  // much.
   if (lookUp(Name)->ID != Intrinsic::not_intrinsic)
     F.setSpeculatable();
   CallInst *Call = B.CreateCall(Callee, Passed);
@@ -207,8 +208,8 @@ static std::array<Value *, 2> bothResults(IRBuilderBase &B, Intrinsic::ID ID,
   return {callLibm(B, "ldexp", Real, {X, B.CreateNeg(Exponent)}), Exponent};
 }
 
-/// Emits what \p Call computes. An intrinsic returns both results, and a
-/// function stores the last one or two through its pointers.
+/// Expands \p Call, which has two results. An intrinsic returns both, and a
+/// libm function stores one or both through its pointers.
 static Value *splitResults(IRBuilderBase &B, Intrinsic::ID ID, CallInst &Call) {
   std::array<Value *, 2> Results = bothResults(B, ID, Call.getArgOperand(0));
   if (Call.getType()->isStructTy()) {
@@ -232,7 +233,7 @@ static Value *simplifyPower(IRBuilderBase &B, Value *X, Value *Y) {
     return B.CreateFMul(X, X);
   if (match(Y, m_SpecificFP(-1)))
     return B.CreateFDiv(ConstantFP::get(Real, 1), X);
-  // The two differ at -0 and at minus infinity.
+  // `pow(x, 0.5)` differs from `sqrt(x)` at -0 and at minus infinity.
   if (match(Y, m_SpecificFP(0.5)))
     return B.CreateSelect(
         B.CreateFCmpOEQ(X, ConstantFP::getInfinity(Real, /*Negative=*/true)),

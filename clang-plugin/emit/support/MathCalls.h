@@ -1,4 +1,5 @@
-// What the emitter knows of libm, and the form that its calls take in kernels.
+// What the emitter knows of libm, and the canonical form of its calls in
+// kernels.
 
 #ifndef ACCEL_CLANG_PLUGIN_EMIT_SUPPORT_MATHCALLS_H
 #define ACCEL_CLANG_PLUGIN_EMIT_SUPPORT_MATHCALLS_H
@@ -28,9 +29,8 @@ bool mayDifferFromLibm(const llvm::Instruction &I);
 /// LLVM may simplify. The others become `nobuiltin` calls, which it may not.
 void purifyMath(llvm::Module &M);
 
-/// Ends the simplification of \p M's math. Afterwards it has only native
-/// intrinsics, `llvm.powi`, and `nobuiltin` calls that take floats or doubles
-/// and return one value.
+/// Puts \p M's math in its final form: only native intrinsics, `llvm.powi`, and
+/// `nobuiltin` calls that take floats or doubles and return one value.
 void settleMath(llvm::Module &M);
 
 /// Stands between libm's name and the width in the name of a vector version.

@@ -47,9 +47,10 @@ static std::string replaced(StringRef Text, StringRef Old, StringRef New) {
   return join(split(Text, Old), New);
 }
 
-/// Makes a whole file's assembly fit to stand inside another's: without the
-/// directives that describe a file, and with labels and thunks of its own. The
-/// back end adds a thunk to each file for a mitigation such as `-mretpoline`.
+/// Edits a whole file's assembly so that it can stand inside another's. It
+/// drops the directives that describe a file, and prefixes local labels and
+/// thunks. The back end adds a thunk to each file for a mitigation such as
+/// `-mretpoline`.
 static std::string isolate(StringRef Assembly, StringRef Prefix) {
   std::string Label = (".L" + Prefix + "_").str();
   std::string Thunk = (Prefix + "_llvm_").str();
@@ -80,8 +81,8 @@ NativeCode generateNative(Module &M, TargetMachine &Machine,
   for (Function &F : M)
     if (Target.BranchProtection && Target.Triple.isAArch64())
       F.addFnAttr("branch-target-enforcement");
-  // Only a function that may be called from elsewhere gets a landing mark, so
-  // the symbols stay external here, and the assembly hides them.
+  // Only an external function gets a landing pad for branch protection. So the
+  // symbols stay external in the IR, and lose their `.globl` in the assembly.
   for (GlobalValue &G : M.global_values())
     if (!G.isDeclaration() && G.hasExternalLinkage())
       G.setDSOLocal(true);

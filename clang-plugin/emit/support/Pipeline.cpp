@@ -61,7 +61,7 @@ createMachine(const Triple &Target, StringRef Processor, StringRef Features) {
     throw Unsupported(Error);
   TargetOptions Options;
   Options.AllowFPOpFusion = FPOpFusion::Standard;
-  // A loop of a few instructions can take twice as long across a cache line.
+  // A short loop can take twice as long if it straddles a cache line.
   if (Target.isX86())
     Options.LoopAlignment = 32;
   return std::unique_ptr<TargetMachine>(Backend->createTargetMachine(

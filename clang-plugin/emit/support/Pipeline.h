@@ -28,7 +28,8 @@ std::unique_ptr<llvm::Module> readBitcode(llvm::StringRef Bitcode,
                                           llvm::LLVMContext &Context);
 std::string printModule(const llvm::Module &M);
 
-/// Makes position-independent code, and fuses only what the IR allows.
+/// A machine that makes position-independent code, and fuses only what the IR
+/// allows.
 std::unique_ptr<llvm::TargetMachine> createMachine(const llvm::Triple &Target,
                                                    llvm::StringRef Processor,
                                                    llvm::StringRef Features);
@@ -47,7 +48,8 @@ void runPasses(llvm::ArrayRef<llvm::Function *> Functions,
 /// Inlines everything and promotes private buffers to registers.
 void flatten(llvm::Module &M);
 
-/// The few passes that kernels need, since the mapper has shaped their loops.
+/// A short pipeline. Kernels need no more, since the mapper has already
+/// transformed their loops.
 void optimize(llvm::Module &M, llvm::TargetMachine &Machine);
 
 std::string emitAssembly(llvm::Module &M, llvm::TargetMachine &Machine);

@@ -56,7 +56,7 @@ static Constant *extreme(ScalarType Scalar, bool Greatest,
   return ConstantInt::get(T, Greatest ? Max : ~Max);
 }
 
-/// The operator that has the same effect, and keeps a _Bool 0 or 1.
+/// An equivalent operator that keeps a _Bool at 0 or 1.
 static Operator effective(const plan::Reducer &How) {
   if (How.Type != ScalarType::Bool)
     return How.Op;
@@ -189,7 +189,8 @@ void combineAtomically(IRBuilderBase &B, const plan::Reducer &How, Value *To,
     B.CreateAtomicRMW(*Operation, To, From, MaybeAlign(), Relaxed);
     return;
   }
-  // The first exchange guesses the identity, and learns the value if it fails.
+  // A compare-and-swap loop. The first attempt guesses that the old value is
+  // the identity, which saves a load.
   Type *T = From->getType();
   Type *Bits = B.getIntNTy(T->getPrimitiveSizeInBits());
   Value *Guess = B.CreateBitCast(identity(How, B.getContext()).Value, Bits);

@@ -11,7 +11,7 @@ namespace accel {
 
 /// The type in memory, or null for Opaque.
 llvm::Type *typeOf(ScalarType Type, llvm::LLVMContext &Context);
-/// The inverse, for other than Bool.
+/// The inverse of typeOf. It never returns Bool.
 ScalarType scalarOf(const llvm::Type *Number, bool IsSigned);
 bool isSigned(ScalarType Type);
 bool isFloat(ScalarType Type);

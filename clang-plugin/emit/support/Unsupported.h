@@ -9,7 +9,7 @@
 
 namespace accel {
 
-/// Says, for the user, why some code cannot be compiled for a target. It is
+/// Why some code cannot be compiled for a target, in words for the user. It is
 /// never thrown through LLVM's own frames.
 struct Unsupported : std::runtime_error {
   explicit Unsupported(const llvm::Twine &Reason)

@@ -1,4 +1,4 @@
-// The three ways to compile a plan's kernels.
+// The interface of the three back ends: cpu/, gpu/ and emu/.
 
 #ifndef ACCEL_CLANG_PLUGIN_EMIT_TRANSLATE_BACKENDS_H
 #define ACCEL_CLANG_PLUGIN_EMIT_TRANSLATE_BACKENDS_H
@@ -21,7 +21,7 @@ struct CompiledProgram {
   /// Such as "sm_52", "emu" or "avx2".
   std::string Name;
   const plan::Program *Plan = nullptr;
-  /// Begins the symbols of its kernels and constants.
+  /// The prefix of its kernels' and constants' symbols.
   std::string Prefix;
   /// For all but CUDA.
   NativeTarget Processor;
@@ -58,7 +58,7 @@ void compileForCpu(CompiledProgram &Program, const BackendInput &Input);
 void compileForCuda(CompiledProgram &Program, const BackendInput &Input);
 void compileForEmu(CompiledProgram &Program, const BackendInput &Input);
 
-/// The last step of the two that run on a CPU: optimises \p M, and compiles it.
+/// The last step of the CPU and emu back ends: optimises \p M, and compiles it.
 void finishNative(CompiledProgram &Program, llvm::Module &M,
                   llvm::TargetMachine &Machine, const BackendInput &Input);
 

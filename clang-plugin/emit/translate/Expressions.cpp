@@ -39,7 +39,7 @@ static Value *divide(IRBuilderBase &B, Kind Operation, Value *A, Value *D) {
   auto *Known = dyn_cast<ConstantInt>(D);
   if (Operation == Kind::FloorDiv && Known && Known->getValue().isPowerOf2())
     return B.CreateAShr(A, Known->getValue().logBase2());
-  // An operand whose value is not used is evaluated too, and must not trap.
+  // Both sides of a select are evaluated, so clamp the divisor to avoid a trap.
   D = B.CreateBinaryIntrinsic(Intrinsic::smax, D,
                               ConstantInt::get(D->getType(), 1));
   if (Operation == Kind::Rem)
@@ -229,7 +229,8 @@ IndexEmitter::Sum IndexEmitter::expand(const Expr &E) {
 
 Value *IndexEmitter::address(Value *Base, const Expr &Offset) {
   Sum Parts = expand(Offset);
-  // Alias analysis follows only a few steps, so the terms make two groups.
+  // Alias analysis follows only a few GEPs, so use just two: one for the
+  // innermost terms and one for the rest.
   Value *Groups[2] = {};
   for (const Term &T : Parts.Terms) {
     Value *Part = B.CreateSExt(T.Atom, B.getInt64Ty());
@@ -248,7 +249,7 @@ Value *IndexEmitter::address(Value *Base, const Expr &Offset) {
 Checked CheckedEmitter::apply(Kind Operation, ArrayRef<Checked> Operands) {
   Checked Left = Operands[0], Right = Operands[1];
   auto Wide = [&](Checked C) { return B.CreateZExt(C.Value, B.getInt64Ty()); };
-  // The overflow of an operand that counts only if If has the value When.
+  // The overflow of C, which counts only if `If == When`.
   auto OverflowOf = [&](Checked C, Value *If, bool When) -> Value * {
     if (C.Overflow == B.getFalse())
       return C.Overflow;

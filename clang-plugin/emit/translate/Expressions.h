@@ -1,4 +1,5 @@
-// Integer expressions as IR.
+// Emits the mapper's integer expressions as IR: plainly for subscripts and loop
+// bounds, and with overflow checks for entry code.
 
 #ifndef ACCEL_CLANG_PLUGIN_EMIT_TRANSLATE_EXPRESSIONS_H
 #define ACCEL_CLANG_PLUGIN_EMIT_TRANSLATE_EXPRESSIONS_H
@@ -19,7 +20,7 @@ public:
   IndexEmitter(llvm::IRBuilderBase &Builder, unsigned Bits)
       : B(Builder), Type(Builder.getIntNTy(Bits)) {}
 
-  /// Defines a variable that changes \p Depth loops deep.
+  /// Defines a variable whose value changes in the loop at \p Depth.
   void bind(const std::string &Name, llvm::Value *Value, unsigned Depth = 0);
   void define(const std::string &Name, const Expr &Value);
   size_t scope() const { return Variables.size(); }
@@ -31,10 +32,11 @@ public:
   llvm::IntegerType *type() const { return Type; }
   llvm::Value *value(const Expr &E);
   llvm::Value *condition(const Expr &E);
-  /// For an estimate, which may overflow.
+  /// Evaluates with saturating arithmetic, for an estimate that may overflow.
   llvm::Value *saturated(const Expr &E);
-  /// Adds the terms that change least first and the constant last, so that
-  /// nearby accesses share one register and loops update one term.
+  /// `Base + Offset`. Adds the outermost loops' terms first and the constant
+  /// last, so that nearby accesses share one register and a loop updates only
+  /// its own term.
   llvm::Value *address(llvm::Value *Base, const Expr &Offset);
 
 private:
@@ -43,7 +45,7 @@ private:
     uint64_t Factor;
     unsigned Depth;
   };
-  /// Exact modulo 2^64. The terms are in order of depth.
+  /// A linear combination, modulo 2^64. The terms are in order of depth.
   struct Sum {
     llvm::SmallVector<Term, 4> Terms;
     uint64_t Constant = 0;
@@ -72,9 +74,9 @@ struct Checked {
   llvm::Value *Overflow;
 };
 
-/// Evaluates 64-bit expressions without a branch, and each distinct operation
-/// once, so that the code is short even if nothing optimises it. All that it
-/// emits must dominate what it emits later.
+/// Evaluates 64-bit expressions with overflow checks and no branch. Common
+/// subexpressions are emitted once, so the code is short even at -O0; hence all
+/// that it emits must dominate what it emits later.
 class CheckedEmitter {
 public:
   explicit CheckedEmitter(llvm::IRBuilderBase &Builder) : B(Builder) {}

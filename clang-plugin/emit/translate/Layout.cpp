@@ -12,9 +12,9 @@ namespace accel {
 using Passing = plan::Argument::Kind;
 
 static constexpr int64_t StaticSharedLimit = int64_t{48} * 1024;
-/// A buffer this small holds a team's scalars, at constant addresses. If LLVM
-/// knew its size it would hoist the leader's loads to all threads. Those are
-/// unused, but are races to a checker.
+/// A buffer this small holds a team's scalars, and goes in dynamic shared
+/// memory. If LLVM knew its size it would speculate the leader's loads in all
+/// threads. The values would be unused, but a race checker would report them.
 static constexpr int64_t LargestScalars = 64;
 
 SharedLayout layOutShared(const plan::Kernel &Kernel, const Target &Machine) {

@@ -23,7 +23,8 @@ struct ArgumentLayout {
   std::vector<int64_t> Offsets;
   int64_t Bytes = 0;
 
-  /// If not, a GPU kernel's one parameter points to them in global memory.
+  /// If false, a GPU kernel has one parameter, which points to the arguments in
+  /// global memory.
   bool fitsInLaunch() const { return Bytes <= 4096; }
 };
 ArgumentLayout layOutArguments(const plan::Kernel &Kernel);
@@ -36,8 +37,8 @@ llvm::SmallVector<llvm::Type *> parameterTypes(const plan::Kernel &Kernel,
 /// Value as `byval`, and a buffer with what is known of it.
 void describeParameters(llvm::Function &F, const plan::Kernel &Kernel);
 
-/// Creates an accel_block_function that calls \p Body with its first \p Count
-/// parameters from `arguments`, and the rest from \p Rest, which is given
+/// Creates an accel_block_function that calls \p Body. The first \p Count
+/// arguments are loaded from `arguments`; \p Rest appends the others, given
 /// `place` and `shared`.
 void createBlockFunction(
     const llvm::Twine &Name, llvm::Function &Body, unsigned Count,

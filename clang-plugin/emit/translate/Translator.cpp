@@ -30,7 +30,7 @@ void Translator::bindArgument(const plan::Argument &Formal, Value *Actual) {
     return Index.bind(Formal.Name, Actual);
   if (Formal.Passed == plan::Argument::Kind::Pointer)
     return bindGlobal(Formal.Name, Actual);
-  // A copy on the stack ends in registers, and so is loaded once.
+  // SROA turns this copy into registers, so the value is loaded only once.
   Align Alignment(Formal.Alignment);
   Value *Copy = B.temporary(Formal.Bytes, Formal.Alignment, Formal.Name);
   B.CreateMemCpy(Copy, Alignment, Actual, Alignment, Formal.Bytes);
@@ -172,7 +172,8 @@ void Translator::emit(const plan::Combine &Node) {
   };
   if (!Node.IntoOriginal)
     return Update();
-  // The identity is a NaN, whose bits a GPU does not keep.
+  // Leave the original alone if the partial result is still the identity. Here
+  // that is a NaN, whose bits a GPU does not preserve.
   if (Node.How.Op == Operator::MinNumber || Node.How.Op == Operator::MaxNumber)
     return B.when(B.CreateFCmpORD(From.Value, From.Value), Update);
   Type *Bits = B.getIntNTy(From.Value->getType()->getScalarSizeInBits());

@@ -1,4 +1,5 @@
-// The translation of a plan's nodes to IR that all targets share.
+// Translates the plan nodes that all targets share to IR. The CPU, GPU and host
+// translators derive from this one.
 
 #ifndef ACCEL_CLANG_PLUGIN_EMIT_TRANSLATE_TRANSLATOR_H
 #define ACCEL_CLANG_PLUGIN_EMIT_TRANSLATE_TRANSLATOR_H
@@ -33,11 +34,11 @@ protected:
   virtual void emit(const plan::WarpReduce &) { misplaced("a shuffle"); }
   virtual void emit(const plan::Mma &) { misplaced("an mma"); }
   virtual void emit(const plan::Launch &) { misplaced("a launch"); }
-  /// Called for each buffer of a block, at its end.
+  /// Called at the end of a plan::Block for each buffer that it allocated.
   virtual void release(llvm::Value *) {}
 
   void bindBuffer(const std::string &Name, llvm::Value *Base);
-  /// Also binds the variable that holds its address.
+  /// Binds a buffer, and also the integer variable that holds its address.
   void bindGlobal(const std::string &Name, llvm::Value *Base);
   /// Binds a kernel's argument: an i64, a pointer, or a pointer to a Value.
   void bindArgument(const plan::Argument &Formal, llvm::Value *Actual);

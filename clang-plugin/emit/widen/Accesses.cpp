@@ -105,7 +105,7 @@ Value *Access::whole(Value *Base, Value *Data, Align At) {
   return finish(B.CreateAlignedLoad(B.wideType(Element), Base, At));
 }
 
-/// Accesses one element for each lane, in a row from Base.
+/// Accesses consecutive elements from Base, one for each lane.
 Value *Access::run(Value *Base, Value *Data, Value *Mask, Align At) {
   if (B.isFull())
     return whole(Base, Data, At);
@@ -132,8 +132,9 @@ Value *Access::reversed() {
   return Result ? B.CreateVectorReverse(Result) : nullptr;
 }
 
-/// Loads every Step-th element, for all lanes. One half begins with the first
-/// lane's element and the other ends with the last's, so neither can fault.
+/// Loads every Step-th element, for all lanes, with two wide loads. One begins
+/// at the first lane's element and the other ends at the last's, so neither can
+/// fault.
 Value *Access::loadAcrossGaps(unsigned Step) {
   unsigned Count = B.Width / 2 * Step;
   Type *Half = FixedVectorType::get(Element, Count);
@@ -185,7 +186,7 @@ Value *Access::eachLane() {
 
 Value *Access::scattered(Value *Pointers) {
   Value *Mask = B.Mask;
-  // Inactive lanes that go to a spare word need no branch each.
+  // Point the inactive lanes at a spare word, so that no lane needs a branch.
   if (!B.isFull() && !hasScattering()) {
     Pointers =
         B.CreateSelect(Mask, Pointers, B.CreateVectorSplat(B.Width, B.Spare));
@@ -198,7 +199,7 @@ Value *Access::scattered(Value *Pointers) {
                                      alignmentAt(1), Mask));
 }
 
-/// Tests at run time whether the lanes' addresses are in a row.
+/// Tests at run time whether the lanes' addresses are consecutive.
 Value *Access::contiguousIfItIs() {
   Value *Pointers = B.wide(Pointer);
   Value *Frozen = B.CreateFreeze(Pointers);
@@ -226,7 +227,7 @@ Value *Access::emit() {
     return contiguous(B.get(Pointer));
   if (Step == -1)
     return reversed();
-  // Worth it while a register still holds several lanes' elements.
+  // Wide accesses pay while a register still holds several lanes' elements.
   if (Step > 1 && Step <= 4 && Step < B.Width) {
     if (B.isFull() && !Stored)
       return loadAcrossGaps(Step);

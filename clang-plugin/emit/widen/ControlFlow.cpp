@@ -32,7 +32,8 @@ bool canWiden(Function &F, unsigned Width) {
   DominatorTree Dominators(F);
   LoopInfo Loops(Dominators);
   ReversePostOrderTraversal<const Function *> Blocks(&F);
-  // Masks are read as integers with lane 0 in the lowest bit.
+  // Masks are read as integers with lane 0 in the lowest bit, which needs a
+  // little-endian target.
   return F.getDataLayout().isLittleEndian() &&
          all_of(instructions(F), isSupported) &&
          !containsIrreducibleCFG<const BasicBlock *>(Blocks, Loops) &&
@@ -40,7 +41,7 @@ bool canWiden(Function &F, unsigned Width) {
                  [](const Loop *L) { return L->hasNoExitBlocks(); });
 }
 
-/// Sends all paths to one return, where the lanes meet for the last time.
+/// Sends all paths to one return, where the lanes reconverge.
 static void unifyExits(Function &F) {
   BasicBlock *Exit = BasicBlock::Create(F.getContext(), "exit", &F);
   for (BasicBlock &Block : F)

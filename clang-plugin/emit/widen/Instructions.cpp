@@ -18,8 +18,8 @@ static void emitUniform(LaneBuilder &B, Instruction &I) {
   B.define(&I, B.Insert(New, I.getName()));
 }
 
-/// Computes a base and a stride. Lane 0 may be inactive, and its value out of
-/// range, so none of I's promises about overflow carry over.
+/// Computes a base and a stride. Lane 0 may be inactive and its value out of
+/// range, so I's no-wrap flags are dropped.
 static void emitLinear(LaneBuilder &B, Instruction &I) {
   auto Sum = [&](Value *Total, const Term &T, Value *Part) {
     if (T.Factor)
@@ -47,9 +47,9 @@ static bool isSigned(const Instruction &Division) {
                       Division.getOpcode());
 }
 
-/// Divides integers that fit in Narrow, at most 32 bits, as doubles, which
-/// cannot trap. A quotient that is not whole is at least 2^-32 of itself away
-/// from the next that is, so rounding cannot carry it across.
+/// Divides integers of type Narrow, at most 32 bits, as doubles, which cannot
+/// trap. This is exact: a quotient that is not an integer is at least 2^-32 of
+/// itself away from one, which is far more than the rounding error.
 static Value *divideAsDoubles(LaneBuilder &B, Instruction &I, Type *Narrow,
                               bool Signed) {
   Type *Wide = B.wideType(I.getType());
@@ -65,8 +65,8 @@ static Value *divideAsDoubles(LaneBuilder &B, Instruction &I, Type *Narrow,
   Value *Bottom = ToReal(Divisor);
   Value *Quotient = nullptr;
   if (B.Analysis.isUniform(I.getOperand(1))) {
-    // The reciprocal can leave loops. Adding a half keeps whole quotients as
-    // far from a boundary as the others.
+    // Multiply by the reciprocal, which can be hoisted out of loops. Adding a
+    // half moves exact quotients away from the integer boundary.
     Value *Half = B.CreateCopySign(ConstantFP::get(Real, 0.5), Top);
     Value *Reciprocal = B.CreateFDiv(ConstantFP::get(Real, 1), Bottom);
     Quotient = B.CreateFMul(B.CreateFAdd(Top, Half), Reciprocal);
@@ -115,7 +115,8 @@ static Value *widenIntrinsic(LaneBuilder &B, CallInst &Call) {
   return New;
 }
 
-/// Asks for each line of a dense run once. Returns whether it was one.
+/// Prefetches each cache line once, if the stride is at most a line. Returns
+/// whether it did.
 static bool widenPrefetch(LaneBuilder &B, CallInst &Call) {
   constexpr int64_t Line = 64;
   std::optional<int64_t> Stride = B.Analysis[Call.getArgOperand(0)].Stride;

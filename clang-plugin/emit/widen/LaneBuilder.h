@@ -38,9 +38,9 @@ public:
   void define(Value *Old, Value *New) { Values[Old] = New; }
   void defineStride(Value *Old, Value *Stride) { Strides[Old] = Stride; }
 
-  /// What was defined for Old. Constants and uniform arguments stay themselves.
+  /// The new form of Old. Constants and uniform arguments map to themselves.
   Value *get(Value *Old) const;
-  /// The parts of a value that is not varying; integers are i64.
+  /// The base and stride of a value that is not varying; integers are i64.
   Value *base(Value *Old);
   Value *stride(Value *Old);
   /// Old in all lanes, and in one lane given as an i64.
@@ -57,8 +57,8 @@ public:
   Value *all(Value *Lanes);
   Value *lastActiveLane();
 
-  /// Branches, and returns the result of the side taken; both may be null.
-  /// Condition is expected to hold.
+  /// Emits `Condition ? Then() : Else()` with a branch that expects true. Both
+  /// sides may return null.
   Value *choose(Value *Condition, llvm::function_ref<Value *()> Then,
                 llvm::function_ref<Value *()> Else);
   /// Runs Old in a loop over the active lanes. Returns its wide result, if any.

@@ -16,9 +16,9 @@ using namespace llvm;
 namespace accel::widen {
 namespace {
 
-/// An edge hands its lanes to its target, and their values to the target's
-/// phis, through stack slots. Promoting those at the end rebuilds SSA form for
-/// the new control flow.
+/// An edge passes its mask to its target, and its values to the target's phis,
+/// through stack slots. Promoting those at the end rebuilds SSA form for the
+/// new control flow.
 class Linearizer {
 public:
   Linearizer(Function &F, unsigned Width, const TargetMachine &Machine)
@@ -38,7 +38,7 @@ private:
 
   struct Slot {
     AllocaInst *Address = nullptr;
-    /// What it holds while no lane waits.
+    /// The slot's value while no lane is waiting.
     Constant *Empty = nullptr;
   };
 
@@ -72,7 +72,7 @@ Value *Linearizer::take(Value *Old) {
   return Result;
 }
 
-/// Whether control may come to Old while no lane stands there.
+/// Whether Old may be reached with an empty mask.
 bool Linearizer::mayBeEmpty(BasicBlock *Old) const {
   if (Order.isFull(Old))
     return false;
@@ -122,7 +122,7 @@ static bool isRare(BasicBlock *Old) {
   return Taken * 100 < Other;
 }
 
-/// Starts a block: takes its lanes and phis, and skips it if it has no lane.
+/// Starts a block: loads its mask and phis, and skips it if the mask is empty.
 void Linearizer::enter(BasicBlock *Old) {
   B.SetInsertPoint(NewBlocks[Old]);
   B.SetCurrentDebugLocation(DebugLoc());
@@ -150,7 +150,7 @@ void Linearizer::enter(BasicBlock *Old) {
   B.SetInsertPoint(Active);
 }
 
-/// Hands Lanes, and their values, along an edge.
+/// Passes the mask Lanes, and the values of To's phis, along an edge.
 void Linearizer::send(BasicBlock *From, BasicBlock *To, Value *Lanes) {
   bool Joins = Order.isJoin(To);
   for (PHINode &Phi : To->phis()) {

@@ -1,4 +1,11 @@
-// Gives each lane a copy of the allocas that could not become registers.
+// Privatizes the allocas that could not become registers: gives each lane a
+// copy.
+//
+//   double t[n];  t[k]   =>   double t[n][Width];  t[k][lane]
+//
+// Interleaving the copies like this makes an access with a uniform index
+// contiguous. It is legal only if every access is to one aligned element of the
+// same size; otherwise the copies lie one after the other.
 
 #include "emit/widen/Steps.h"
 
@@ -99,8 +106,8 @@ static void expand(MemIntrinsic &Call) {
   Call.eraseFromParent();
 }
 
-/// The size of the cells of an alloca that is only ever accessed a whole,
-/// aligned cell at a time.
+/// The element size of an alloca that is only accessed one aligned element at a
+/// time.
 static std::optional<uint64_t> cellSize(const AllocaInst &Alloca,
                                         const Uses &All) {
   if (All.HasOthers || All.Accesses.empty())
@@ -115,8 +122,8 @@ static std::optional<uint64_t> cellSize(const AllocaInst &Alloca,
   return Size;
 }
 
-/// Replaces Alloca by this lane's part of a larger one. Where they can, the
-/// lanes' cells alternate, so that a uniform index is one contiguous access.
+/// Replaces Alloca by this lane's part of a larger one, interleaved if
+/// possible.
 static void distribute(AllocaInst &Alloca, Value *Lane, unsigned Width) {
   const DataLayout &Layout = Alloca.getDataLayout();
   Uses All = findUses(Alloca);
@@ -148,7 +155,7 @@ void prepareMemory(Function &F, unsigned Width) {
   SmallVector<MemIntrinsic *> Calls;
   SmallVector<AllocaInst *> Allocas;
   for (Instruction &I : make_early_inc_range(instructions(F))) {
-    // What these say of one lane does not hold for the group.
+    // These hold for one lane, but not for the group.
     if (isa<LifetimeIntrinsic, AssumeInst>(I))
       I.eraseFromParent();
     else if (auto *Call = dyn_cast<MemIntrinsic>(&I))

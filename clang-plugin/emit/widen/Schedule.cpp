@@ -33,7 +33,8 @@ Schedule::Schedule(Function &F) : Dominators(F), Loops(Dominators) {
   }
 }
 
-/// The blocks at which lanes may stand once From has sent its own to Targets.
+/// The blocks at which lanes may be waiting once From has sent its own to
+/// Targets.
 BitVector Schedule::standing(Block *From, ArrayRef<Block *> Targets) const {
   BitVector Result = Waiting[index(From)];
   for (Block *Target : Targets)
@@ -45,7 +46,7 @@ BasicBlock *Schedule::next(Block *From, ArrayRef<Block *> Targets) const {
   return Order[standing(From, Targets).find_first()];
 }
 
-/// Records one way to leave From. Returns whether that told anything new.
+/// Records one way to leave From. Returns whether the waiting sets grew.
 bool Schedule::advance(Block *From, ArrayRef<Block *> Targets) {
   for (Block *Target : Targets)
     if (Waiting[index(From)][index(Target)])

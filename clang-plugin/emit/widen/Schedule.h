@@ -14,10 +14,10 @@
 namespace accel::widen {
 
 /// The blocks are put in one order, and the group always runs the first block
-/// at which a lane stands; lanes that are further on wait. This class works
-/// out where lanes may be waiting, and so what follows each block. A branch on
-/// which all lanes agree stays a branch. The scheme is Moll and Hack's partial
-/// linearisation, extended to back edges by a fixed point.
+/// at which any lane is waiting. This class works out where lanes may be
+/// waiting, and so which block follows each. A uniform branch stays a branch.
+/// The scheme is Moll and Hack's partial linearization, extended to back edges
+/// by a fixed point.
 ///
 /// The function must be in the form that `prepareControlFlow` gives it.
 class Schedule {
@@ -26,7 +26,7 @@ public:
 
   explicit Schedule(llvm::Function &F);
 
-  /// Recomputes everything, given the blocks whose branches part the lanes.
+  /// Recomputes everything, given the blocks whose branches are divergent.
   void update(llvm::function_ref<bool(Block *)> Diverges);
 
   /// A topological order in which each loop, and each block with those that it
@@ -44,7 +44,7 @@ public:
   bool isJoin(Block *B) const { return Joins[index(B)]; }
   bool isHeader(Block *B) const { return Loops.isLoopHeader(B); }
 
-  /// The dominator whose lanes all meet again at B, or null.
+  /// The dominator whose lanes all reconverge at B, or null.
   Block *reconverges(Block *B) const;
 
 private:

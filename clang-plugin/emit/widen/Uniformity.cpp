@@ -1,4 +1,5 @@
-// Sorts values into uniform, linear and varying, by an optimistic fixed point.
+// Divergence analysis: classifies values as uniform, linear or varying, by an
+// optimistic fixed point.
 
 #include "emit/widen/Uniformity.h"
 
@@ -14,7 +15,7 @@ namespace accel::widen {
 static constexpr LaneUniformity Varying = {LaneUniformity::Varying,
                                            std::nullopt, false};
 
-/// The shape of a value that all lanes take from A, or all from B.
+/// The uniformity of a value that all lanes take from A, or all from B.
 static LaneUniformity meet(LaneUniformity A, LaneUniformity B) {
   if (A.Is != B.Is || !A.Stride || A.Stride != B.Stride)
     return Varying;
@@ -44,7 +45,7 @@ static bool fitsLinear(const Value *V) {
          V->getType()->isPointerTy();
 }
 
-/// Whether I's result, read as signed, is the whole of its sum.
+/// Whether I's result, read as signed, equals its sum without wrapping.
 static bool keepsSign(const Instruction &I) {
   if (auto *Trunc = dyn_cast<TruncInst>(&I))
     return Trunc->hasNoSignedWrap();

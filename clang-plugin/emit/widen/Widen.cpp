@@ -49,7 +49,8 @@ void accel::widenLanes(Module &Kernels, TargetMachine &Machine) {
     F->removeFnAttr(Attribute::OptimizeNone);
     F->removeFnAttr(Attribute::NoInline);
     F->addFnAttr(Attribute::AlwaysInline);
-    // Without a limit all registers are legal, as calls with vectors need.
+    // Without this limit all vector registers are legal, which calls that pass
+    // vectors need.
     F->removeFnAttr("min-legal-vector-width");
     if (Width == 1)
       continue;

@@ -1,4 +1,12 @@
-// Turns the code of one SIMD lane into code for all of them.
+// Whole-function vectorization: turns the code of one SIMD lane into code for
+// all of them.
+//
+//   if (x[lane] > 0)            mask = x[0:W] > 0;
+//     y[lane] = s * x[lane]; => masked_store(y, splat(s) * x[0:W], mask);
+//
+// The function may contain loops and branches, so this vectorizes outer loops.
+// It is legal because the mapper has proved the lanes independent, and each
+// lane still runs its own operations in order. docs/widening.md has the steps.
 
 #ifndef ACCEL_CLANG_PLUGIN_EMIT_WIDEN_WIDEN_H
 #define ACCEL_CLANG_PLUGIN_EMIT_WIDEN_WIDEN_H

@@ -1,7 +1,12 @@
-// Finds the strides in flat offsets, and splits an offset into subscripts.
+// Delinearization: finds the strides in flat offsets, and splits each offset
+// into subscripts.
 //
-// Any split that adds up to the offset addresses the right bytes. So the rules
-// here only decide how often the test that rows do not overlap will pass.
+//   a[i*n + j + 1]   =>   a[i][j + 1], with strides {n, 1}
+//
+// The product `i*n` is not affine, but the subscripts are. Any split that adds
+// up to the offset addresses the right bytes. Dependence analysis also needs
+// distinct subscripts to be distinct elements, which Layouts.cpp has tested on
+// entry. So the heuristics here only decide how often that test passes.
 
 #include "extract/arrays/Delinearize.h"
 
@@ -9,11 +14,12 @@
 
 namespace accel::extract {
 
-/// A constant stride of fewer elements is a row only if that can be proved.
+/// A constant stride of fewer elements than this is taken for a row only if the
+/// inner subscript provably stays within it.
 constexpr int64_t ShortestLikelyRow = 32;
 
-/// How many times \p Stride goes into \p Bytes. For constants that rounds
-/// toward zero or, if \p ToNearest, to the nearest.
+/// The quotient of \p Bytes by \p Stride. Its constant term is rounded toward
+/// zero or, if \p ToNearest, to the nearest.
 static Polynomial timesIn(const Polynomial &Bytes, const Polynomial &Stride,
                           bool ToNearest) {
   std::optional<int64_t> Size = Stride.constant();
@@ -49,7 +55,8 @@ std::optional<isl::set> outsideRow(SymbolTable &Symbols,
   return Symbols.below(Subscript, 0).unite(Symbols.atLeast(Subscript, *Length));
 }
 
-/// \p Subscript without the parameters that nothing relates to its row.
+/// \p Subscript without the terms whose parameters occur in neither the row's
+/// \p Length nor the domain.
 static Polynomial withoutShift(SymbolTable &Symbols, Polynomial Subscript,
                                const Polynomial &Length,
                                const isl::set &Where) {
@@ -99,7 +106,8 @@ subscriptsOf(SymbolTable &Symbols, const Offset &Flat,
   if (Rest != 0)
     return std::nullopt;
 
-  // `i*n + n-1-j` has come out as [i+1][-1-j], and `i*n - 1` as [i][-1].
+  // Borrow a row where the inner subscript came out negative: `i*n + n-1-j` as
+  // [i+1][-1-j], or `i*n - 1` as [i][-1].
   for (size_t Inner = Strides.size(); Inner-- > 1;) {
     std::optional<Polynomial> Length =
         Strides[Inner - 1].exactQuotient(Strides[Inner]);
@@ -117,7 +125,8 @@ subscriptsOf(SymbolTable &Symbols, const Offset &Flat,
   return Result;
 }
 
-/// What each step of a symbol adds to \p Flat, beyond what its types explain.
+/// The coefficient of each varying symbol in \p Flat, made positive. Subscripts
+/// of array types are left out.
 static std::vector<Polynomial> stepsOf(const SymbolTable &Symbols,
                                        const Offset &Flat) {
   Polynomial Rest = Flat.Bytes;
@@ -170,7 +179,7 @@ std::vector<Polynomial> findStrides(SymbolTable &Symbols,
                                     llvm::ArrayRef<Offset> Offsets,
                                     int64_t ElementBytes) {
   std::vector<Polynomial> Strides = {ElementBytes};
-  // For each product of parameters, what divides all its multiples.
+  // Each symbolic step, as its primitive part and the gcd of its multiples.
   std::vector<std::pair<Polynomial, int64_t>> Products;
   std::set<int64_t, std::greater<>> Constants;
   for (const Offset &Flat : Offsets) {
@@ -192,7 +201,8 @@ std::vector<Polynomial> findStrides(SymbolTable &Symbols,
         Same->second = std::gcd(Same->second, Step.content());
     }
   }
-  // The diagonal's step, n + 1, is no stride where n is one.
+  // Try the simplest first, so that a diagonal's step, n + 1, is split as a sum
+  // of the strides n and 1.
   std::ranges::sort(Products, {}, [&, All = Products](const auto &Entry) {
     return std::tuple(Entry.first.degree(), Entry.first.terms().size(),
                       llvm::find(All, Entry) - All.begin());

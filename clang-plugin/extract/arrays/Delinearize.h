@@ -1,4 +1,4 @@
-// Finds the strides in flat offsets, and splits an offset into subscripts.
+// Delinearization: recovers multidimensional subscripts from flat offsets.
 
 #ifndef ACCEL_CLANG_PLUGIN_EXTRACT_ARRAYS_DELINEARIZE_H
 #define ACCEL_CLANG_PLUGIN_EXTRACT_ARRAYS_DELINEARIZE_H
@@ -19,13 +19,14 @@ std::vector<Polynomial> findStrides(SymbolTable &Symbols,
                                     llvm::ArrayRef<Offset> Offsets,
                                     int64_t ElementBytes);
 
-/// Affine subscripts whose products with \p Strides add up to the offset.
+/// Affine subscripts whose products with \p Strides add up to the offset, if
+/// there are any.
 std::optional<std::vector<Polynomial>>
 subscriptsOf(SymbolTable &Symbols, const Offset &Flat,
              llvm::ArrayRef<Polynomial> Strides);
 
-/// Where the subscript for `Strides[Position]` is outside the row that the
-/// stride before it spans. Absent if that row has no whole length.
+/// The instances in which the subscript for `Strides[Position]` is outside its
+/// row. Absent if the next outer stride is not a multiple of this one.
 std::optional<isl::set> outsideRow(SymbolTable &Symbols,
                                    const Polynomial &Subscript,
                                    llvm::ArrayRef<Polynomial> Strides,

@@ -1,15 +1,18 @@
-// Takes apart an array of structs whose fields are accumulators.
+// Splits an array of structs into an array for each field, where the fields are
+// accumulators.
 //
-// The mapper reduces arrays of numbers, each with one operator. So
+// The mapper reduces arrays of numbers, each with one operator. So in
 //
 //   force[a].x += dx, force[a].y += dy;
 //
-// sees `force` as one array of numbers. If the fields differ in type or in use,
+// `force` is one array of numbers. If the fields differ in type or in use, as
+// in
 //
 //   bin[k].sum += x, bin[k].count++;
 //
-// each becomes an array of its own, with the struct's size as its stride. These
-// arrays are interleaved but share no byte, as the test for overlap will find.
+// each becomes an array of its own, with the struct's size as its stride. That
+// is legal because the arrays, though interleaved, share no byte; the runtime's
+// test for overlap confirms it.
 
 #include "extract/arrays/Fields.h"
 
@@ -24,7 +27,8 @@ static bool accumulates(const Access *Made) {
                        std::mem_fn(&Annotation::IsReduced)));
 }
 
-/// The bytes [first, second) of a struct of \p Size that \p Made stays within.
+/// The bytes [first, second) that \p Made stays within, in each struct of
+/// \p Size bytes.
 static std::optional<std::pair<int64_t, int64_t>> fieldOf(SymbolTable &Symbols,
                                                           const Access &Made,
                                                           int64_t Origin,
@@ -76,7 +80,8 @@ std::vector<FieldGroup> groupByField(SymbolTable &Symbols,
            Made->Reduction->Op == First.Reduction->Op &&
            Context.hasSameType(Made->Type, First.Type);
   });
-  // A mapping, or a parameter's declared size, bounds only a whole array.
+  // A mapping, or a parameter's declared size, gives an extent only for the
+  // whole array, not for a field's.
   const bool HasExtent =
       Object.Declared ||
       llvm::any_of(

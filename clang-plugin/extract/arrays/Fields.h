@@ -1,4 +1,5 @@
-// Takes apart an array of structs whose fields are accumulators.
+// Splits an array of structs into an array for each field, where the fields are
+// accumulators.
 
 #ifndef ACCEL_CLANG_PLUGIN_EXTRACT_ARRAYS_FIELDS_H
 #define ACCEL_CLANG_PLUGIN_EXTRACT_ARRAYS_FIELDS_H
@@ -14,11 +15,11 @@ struct FieldGroup {
   /// it the field starts.
   int64_t Stride = 0;
   int64_t Offset = 0;
-  /// The type of the number that they accumulate in, if any.
+  /// The type of the accumulator, if any of them is an update.
   clang::QualType Accumulator;
 };
 
-/// Divides \p Accesses, to \p Object or to its member \p Within.
+/// Partitions \p Accesses, which are to \p Object or to its member \p Within.
 std::vector<FieldGroup> groupByField(SymbolTable &Symbols,
                                      const clang::ASTContext &Context,
                                      const Base &Object,

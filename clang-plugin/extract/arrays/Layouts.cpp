@@ -1,4 +1,4 @@
-// Recovers arrays and subscripts from offsets in bytes.
+// Chooses the layout of each array, and the subscripts of its accesses.
 
 #include "extract/arrays/Layouts.h"
 
@@ -18,14 +18,15 @@ using llvm::ArrayRef;
 namespace accel::extract {
 
 namespace {
-/// Gives a shape to the accesses of one array.
+/// Finds the layout for one group of accesses.
 class LayoutFinder {
 public:
   LayoutFinder(SymbolTable &Symbols, const clang::ASTContext &Context,
                bool HasData, Base &Object, const std::optional<Member> &Within,
                const FieldGroup &Group);
 
-  /// More than one array if it is only read, and in ways that do not agree.
+  /// Returns several layouts if the array is only read, with strides that do
+  /// not agree.
   std::vector<ArrayLayout> run();
 
 private:
@@ -55,7 +56,7 @@ private:
   std::vector<Offset> Offsets;
   /// What the results have in common.
   ArrayLayout Common;
-  /// What the declaration or a clause confines the accesses to.
+  /// The extent, if the declaration or a clause gives it.
   std::optional<Extent> Known;
   bool IsWritten = false;
 };
@@ -111,7 +112,8 @@ static int64_t modulo(int64_t Number, int64_t Size) {
   return (Number % Size + Size) % Size;
 }
 
-/// Whether each access is of one field of an element of \p Size.
+/// Whether each access stays within one element of \p Size bytes, at a constant
+/// offset.
 bool LayoutFinder::fitsElements(int64_t Size) const {
   return Size > 0 && llvm::all_of(Accesses, [&](const Access *Made) {
            Polynomial Bytes = Made->Address.Poly - Common.Origin;
@@ -126,7 +128,7 @@ void LayoutFinder::chooseElement(QualType Declared) {
   llvm::SmallVector<QualType, 2> Candidates = {Declared, Widest->Type};
   if (Group.Stride > 0)
     Candidates = {Widest->Type};
-  // An accumulator's element is no more than that, whatever else is accessed.
+  // An accumulator must be a whole element, whatever else is accessed.
   if (!Group.Accumulator.isNull())
     Candidates = {Group.Accumulator};
   for (QualType Type : Candidates)
@@ -168,7 +170,8 @@ void LayoutFinder::addOffset(const Access &Made) {
   Offsets.push_back(std::move(Flat));
 }
 
-/// An extent to go by when nothing else bounds a subscript.
+/// An extent for a subscript that nothing else bounds: the known one, or that
+/// of the mapping at run time.
 std::optional<Extent> LayoutFinder::fallbackExtent(const Access &Made) {
   const Base &Object = *Common.Object;
   if (Known)
@@ -195,7 +198,8 @@ std::optional<Extent> LayoutFinder::fallbackExtent(const Access &Made) {
   return Extent{Before * -Common.ElementBytes, After * Common.ElementBytes};
 }
 
-/// \p Flat with an affine offset: if need be, data between its bounds.
+/// \p Flat as a single subscript. One that is not affine is replaced by a data
+/// symbol with the same bounds.
 Offset LayoutFinder::flattened(Offset Flat) {
   Flat.Rows.clear();
   if (Symbols.isAffine(Flat.Bytes))
@@ -212,13 +216,13 @@ Offset LayoutFinder::flattened(Offset Flat) {
   return Flat;
 }
 
-/// Where the outermost subscript is inside \p Bounds, if that is the same as
-/// the whole offset being there.
+/// The constraint that the outermost subscript is inside \p Bounds. Absent
+/// unless that is equivalent to the whole offset being inside.
 std::optional<isl::set> LayoutFinder::clamp(const Extent &Bounds,
                                             const Offset &Flat,
                                             ArrayRef<Polynomial> Subscripts,
                                             ArrayRef<Polynomial> Strides) {
-  // The rows of a field's array are its structs.
+  // In a field's array, the outermost subscript counts whole structs.
   const int64_t Before = Strides.size() > 1 ? Group.Offset : 0;
   std::optional<Polynomial> Begin =
       (Bounds.Begin + Before).exactQuotient(Strides[0]);
@@ -243,7 +247,8 @@ std::optional<isl::set> LayoutFinder::clamp(const Extent &Bounds,
       .intersect(Symbols.below(Subscripts[0], *End));
 }
 
-/// The array of some accesses, unless one does not suit \p Strides.
+/// The layout with \p Strides for the accesses \p Which, unless one of them
+/// cannot be delinearized so.
 std::optional<ArrayLayout>
 LayoutFinder::layoutFor(ArrayRef<size_t> Which,
                         const std::vector<Polynomial> &Strides) {
@@ -301,7 +306,8 @@ LayoutFinder::layoutFor(ArrayRef<size_t> Which,
   return Result;
 }
 
-/// Whether rows with \p Strides would fail the test that they are distinct.
+/// Whether the entry test that rows are distinct is certain to fail with
+/// \p Strides.
 bool LayoutFinder::mustOverlap(ArrayRef<Polynomial> Strides) {
   bool AreNested =
       llvm::all_of(llvm::seq<size_t>(1, Strides.size()), [&](size_t Inner) {
@@ -312,10 +318,10 @@ bool LayoutFinder::mustOverlap(ArrayRef<Polynomial> Strides) {
       return findStrides(Symbols, Flat, Common.ElementBytes).size() >=
              Strides.size();
     });
-  // A constant row that is overrun for certain leaves the offset affine.
+  // Only constant strides have a fallback: the flat offset, which is affine.
   if (!Strides[0].constant())
     return false;
-  // Code that is written out asks the same question again and again.
+  // Manually unrolled code repeats the same query many times.
   std::map<std::pair<size_t, Polynomial>, isl::set> Asked;
   for (const Offset &Flat : Offsets) {
     auto Subscripts = subscriptsOf(Symbols, Flat, Strides);
@@ -337,8 +343,8 @@ bool LayoutFinder::mustOverlap(ArrayRef<Polynomial> Strides) {
   return false;
 }
 
-/// Where one access has the stride `c` and another, for the same counter, the
-/// stride `heads * size`, assumes that they are equal and uses the product.
+/// If one access has the stride `c` for a counter and another `heads * size`,
+/// assumes that they are equal, and uses the product in both.
 void LayoutFinder::equateStrides() {
   std::map<Symbol, Polynomial> Products;
   for (const Offset &Flat : Offsets)
@@ -371,7 +377,8 @@ void LayoutFinder::equateStrides() {
     }
 }
 
-/// Assumes that each stride is past all that the inner subscripts span.
+/// Assumes that each stride exceeds the span of the subscripts inside it. An
+/// array that is only read just needs positive strides.
 void LayoutFinder::assumeDistinct(const ArrayLayout &Array) {
   const std::vector<Polynomial> &Strides = Array.Strides;
   if (Strides.size() < 2)

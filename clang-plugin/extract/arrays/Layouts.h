@@ -1,4 +1,13 @@
-// Recovers arrays and subscripts from offsets in bytes.
+// Groups a region's accesses into arrays, and gives each array an element type
+// and strides, and each access its subscripts.
+//
+// An access with a data-dependent subscript becomes a may-access range:
+//
+//   x[col[i]]   =>   { [k] : 0 <= k < n }, given map(to: x[0:n])
+//
+// Dependence analysis takes distinct subscripts for distinct elements. Where
+// that cannot be proved of a written array, it becomes an assumption that is
+// tested on entry.
 
 #ifndef ACCEL_CLANG_PLUGIN_EXTRACT_ARRAYS_LAYOUTS_H
 #define ACCEL_CLANG_PLUGIN_EXTRACT_ARRAYS_LAYOUTS_H
@@ -12,10 +21,11 @@ struct Subscripted {
   Access *Made = nullptr;
   /// { [subscripts] }, with the loops' dimensions as symbols.
   isl::set Elements;
-  /// Whether it may be of more than one element, and otherwise its field.
+  /// Whether it is a may-access range. If not, Field is its offset in bytes
+  /// within the one element that it accesses.
   bool IsView = false;
   int64_t Field = 0;
-  /// What Elements takes the access to stay within, if that is only a guess.
+  /// The extent that Elements assumes, if that is only a guess.
   std::optional<Extent> Guessed;
 };
 
@@ -37,9 +47,9 @@ struct ArrayLayout {
   std::vector<Subscripted> Accesses;
 };
 
-/// Divides all accesses among arrays, and assumes what makes distinct
-/// subscripts distinct elements. \p HasData says that a data directive may be
-/// in force, so that its mappings may give extents.
+/// Partitions all accesses into arrays, and records the assumptions that make
+/// distinct subscripts distinct elements. \p HasData says that a data directive
+/// may be in force, so that its mappings may give extents.
 std::vector<ArrayLayout>
 findLayouts(RegionModel &Model, const clang::ASTContext &Context, bool HasData);
 

@@ -1,14 +1,13 @@
 // Finds the strides that only the distance between two accesses shows.
 //
-//   for (x < w) a[r*w + x] = a[s*w + x];       =>  a[r][x] = a[s][x]
+//   for (x < w) a[r*w + x] = a[s*w + x];   =>   a[r][x] = a[s][x]
 //
 //   for (t) for (h) for (i < size)
 //     p[t*2*w + h*size + i] += p[t*2*w + w + h*size + i];
-//                                              =>  p[t][0][h][i] +=
-//                                              p[t][1][h][i]
+//                                          =>   p[t][0][h][i] += p[t][1][h][i]
 //
 // Left in a subscript, the first distance hides that the loop is parallel, and
-// the second would fail the test that rows do not overlap. As in all of
+// the second would fail the entry test that rows do not overlap. As in all of
 // delinearization, that test makes any choice of strides safe.
 
 #include "extract/arrays/Shifts.h"
@@ -20,9 +19,9 @@ namespace accel::extract {
 namespace {
 /// One subscript of one access.
 struct Subscript {
-  /// The terms that do not vary, less the constant.
+  /// The invariant terms, other than the constant.
   Polynomial Shift;
-  /// How many values the other terms range over, if that is a polynomial.
+  /// How many values the remaining terms take, if that is a polynomial.
   std::optional<Polynomial> Count;
   bool Varies = false;
 };
@@ -48,7 +47,7 @@ private:
   SymbolTable &Symbols;
   llvm::ArrayRef<Offset> Offsets;
   std::vector<Polynomial> &Strides;
-  /// By level, and then by access.
+  /// The subscripts, and their parts, by level and then by access.
   std::vector<std::vector<Polynomial>> Whole;
   std::vector<std::vector<Subscript>> Parts;
   std::set<size_t> Measured;
@@ -80,7 +79,7 @@ bool ShiftFinder::split() {
   return true;
 }
 
-/// Fills in the counts of one level, which few arrays need.
+/// Computes the counts of one level. It is lazy, since few arrays need them.
 void ShiftFinder::measure(size_t Level) {
   if (!Measured.insert(Level).second)
     return;
@@ -122,8 +121,8 @@ bool ShiftFinder::insert(size_t Level, const Polynomial &Stride) {
   return true;
 }
 
-/// For a \p Distance such as `(r - s) * w`, makes rows of the factor that each
-/// access stays within.
+/// For a \p Distance such as `(r - s) * w`, adds the factor `w` as a stride if
+/// each access stays within a row of that length.
 bool ShiftFinder::tryRow(size_t Level, const Polynomial &Distance) {
   if (Distance.degree() < 2 ||
       llvm::none_of(Parts[Level], std::mem_fn(&Subscript::Varies)))
@@ -145,7 +144,8 @@ bool ShiftFinder::tryRow(size_t Level, const Polynomial &Distance) {
           llvm::all_of((Length - *Own.Count).terms(),
                        [](const auto &Term) { return Term.second > 0; }))
         return true;
-      // Of a leading dimension, only its place in the product tells.
+      // A leading dimension, as in `(r - s) * lda`, is unrelated to the count.
+      // Only its place in the product identifies it.
       return Length.terms().size() == 1 && Rows->terms().size() > 1 &&
              llvm::all_of(Factors, [&](Symbol Other) {
                return Own.Count->coefficientOf(Other) == 0;
@@ -161,8 +161,8 @@ bool ShiftFinder::tryRow(size_t Level, const Polynomial &Distance) {
   return false;
 }
 
-/// Makes \p Distance, between two accesses, a stride of its own if it cannot
-/// be one within a row.
+/// Adds \p Distance, between two accesses, as a stride if it cannot be a
+/// distance within a row.
 bool ShiftFinder::tryBlock(size_t Level, size_t First, size_t Second,
                            const Polynomial &Distance) {
   const Polynomial Bytes = Distance * Strides[Level];
@@ -173,7 +173,7 @@ bool ShiftFinder::tryBlock(size_t Level, size_t First, size_t Second,
             (Other.Shift - Parts[Level][First].Shift) * Strides[Level];
         Apart != 0 && primitive(Apart) == Unit)
       Multiple = std::gcd(Multiple, Apart.content());
-  // It is a part of an outer stride, with other rows in between.
+  // It divides an outer stride, and there are other rows in between.
   for (size_t Outer = 0; Outer + 1 < Level; ++Outer)
     if (primitive(Strides[Outer]) == Unit && !Strides[Outer + 1].constant())
       return insert(Outer + 1,
@@ -189,7 +189,7 @@ bool ShiftFinder::addStride() {
     return false;
   constexpr size_t MostShifts = 8;
   for (size_t Level = Strides.size(); Level-- > 0;) {
-    // One access for each shift: if there is one, an access that varies.
+    // Take one access for each distinct shift, preferably one that varies.
     std::map<Polynomial, size_t> Distinct;
     for (auto [Index, Own] : llvm::enumerate(Parts[Level]))
       if (Own.Varies || !Distinct.contains(Own.Shift))

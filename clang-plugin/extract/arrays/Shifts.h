@@ -7,8 +7,8 @@
 
 namespace accel::extract {
 
-/// \p Strides, with any that no counter steps by, but that keep \p Offsets in
-/// rows of their own.
+/// \p Strides, extended with those that are no counter's step but that put
+/// \p Offsets in separate rows.
 std::vector<Polynomial> withShiftStrides(SymbolTable &Symbols,
                                          llvm::ArrayRef<Offset> Offsets,
                                          std::vector<Polynomial> Strides);

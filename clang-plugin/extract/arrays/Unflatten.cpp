@@ -1,4 +1,4 @@
-// Gives rows to a loop that runs flat over an array that has them.
+// Splits collapsed loops.
 
 #include "extract/arrays/Unflatten.h"
 
@@ -81,7 +81,8 @@ std::optional<Polynomial> Splitter::rowLength(const Access &Flat) const {
     }
   if (!IsWritten || !Shortest || Trips == *Shortest)
     return std::nullopt;
-  // What a type or another subscript already divides into rows is not flat.
+  // An access that a type or another subscript already divides into such rows
+  // is not flat.
   Polynomial Stride = Step * *Shortest;
   if (llvm::any_of(Flat.Address.Rows,
                    [&](const Row &Typed) {
@@ -109,7 +110,8 @@ std::optional<Polynomial> Splitter::rowLength() const {
   return std::nullopt;
 }
 
-/// Whether a symbol other than the dimension is made of it, or bounded by it.
+/// Whether the symbol \p Which is defined or bounded in terms of the loop's
+/// dimension.
 bool Splitter::depends(Symbol Which) const {
   const SymbolTable::Entry &Known = Symbols[Which];
   std::vector<std::string> Parts = Known.Name.empty()

@@ -1,4 +1,12 @@
-// Gives rows to a loop that runs flat over an array that has them.
+// Splits a collapsed loop into two, so that its accesses delinearize like those
+// of the other loops over the same array:
+//
+//   for (k < n*m) c[k] = 0;   =>   for (i < n) for (j < m) c[i*m + j] = 0;
+//
+// Next to `c[i*m + j]` elsewhere, the subscript `k` would run from row to row,
+// and fail the entry test. This is strip-mining by the row's length, so the
+// order of execution is unchanged. That the length is positive is tested on
+// entry.
 
 #ifndef ACCEL_CLANG_PLUGIN_EXTRACT_ARRAYS_UNFLATTEN_H
 #define ACCEL_CLANG_PLUGIN_EXTRACT_ARRAYS_UNFLATTEN_H
@@ -8,8 +16,8 @@
 
 namespace accel::extract {
 
-/// Next to `c[i*m + j]`, the loop `for (k = 0; k < n*m; k++) c[k] = 0` becomes
-/// two, with k = i*m + j. Otherwise its subscript would run from row to row.
+/// Splits each loop of \p Model that needs it and whose dimension is
+/// constrained only by its own bounds.
 void unflattenLoops(RegionModel &Model, const AstBuilder &Build,
                     clang::DeclContext *Owner);
 

@@ -36,7 +36,7 @@ QualType AstBuilder::alignedTo(QualType Type,
 }
 
 StringRef AstBuilder::freshName(StringRef Stem) const {
-  // Each new name is one more identifier, so their number never repeats.
+  // Each new name grows the identifier table, so its size never repeats.
   return Context.Idents
       .get(("__accel_" + Stem + "_" + llvm::Twine(Context.Idents.size())).str())
       .getName();

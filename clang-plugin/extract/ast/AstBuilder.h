@@ -14,8 +14,9 @@
 
 namespace accel {
 
-/// Makes nodes directly, so nothing that it builds is ever diagnosed. Operands
-/// may be lvalues or of another scalar type: they are converted as in C.
+/// Creates nodes directly, without Sema, so nothing that it builds is ever
+/// diagnosed. Operands may be lvalues or of another scalar type: they are
+/// converted as in C.
 class AstBuilder {
 public:
   /// Every node is located at \p Where.

@@ -1,4 +1,4 @@
-// What can be told about types and statements without evaluating them.
+// Small syntactic questions about Clang's nodes.
 
 #include "extract/ast/AstQueries.h"
 

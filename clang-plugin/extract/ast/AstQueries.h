@@ -1,4 +1,4 @@
-// What can be told about types and statements without evaluating them.
+// Small syntactic questions about Clang's types, expressions and statements.
 
 #ifndef ACCEL_CLANG_PLUGIN_EXTRACT_AST_ASTQUERIES_H
 #define ACCEL_CLANG_PLUGIN_EXTRACT_AST_ASTQUERIES_H
@@ -32,18 +32,19 @@ clang::QualType pointeeOf(clang::QualType Type);
 /// elements, such as `.data()`. Empty if \p Type has no such method.
 std::string accessorFor(clang::QualType Type);
 ScalarType scalarTypeOf(clang::QualType Type, const clang::ASTContext &Context);
-/// Whether \p Type, or that of a part of it, \p Matches.
+/// Whether \p Matches holds for \p Type, or for any element, field or base in
+/// it.
 bool holdsType(clang::QualType Type,
                llvm::function_ref<bool(clang::QualType)> Matches);
-/// Whether a derived class may keep members in the end of \p Type.
+/// Whether a derived class may keep members in the tail padding of \p Type.
 bool sharesPadding(clang::QualType Type, const clang::ASTContext &Context);
-/// What is evaluated where \p Type is spelled out, outermost first: the lengths
-/// of its arrays, and the operand of a `typeof`.
+/// The expressions that are evaluated where \p Type is written, outermost
+/// first: the lengths of its arrays, and the operand of a `typeof`.
 llvm::SmallVector<clang::Expr *, 2> operandsOf(clang::QualType Type);
 
 /// \p Node without the parentheses and wrappers that do nothing.
 clang::Expr *bare(clang::Expr *Node);
-/// The lvalue that \p Node only loads, or null.
+/// If \p Node does nothing but load an lvalue, that lvalue; otherwise null.
 clang::Expr *loadedBy(clang::Expr *Node);
 /// The variable that \p Node names, or null.
 clang::VarDecl *variableOf(clang::Expr *Node);
@@ -91,11 +92,12 @@ clang::Stmt *unmarked(clang::Stmt *Node);
 llvm::SmallVector<clang::Stmt *, 4> sequenceOf(clang::SwitchStmt *Switch);
 /// A label of \p Switch that is inside one of those statements, or null.
 const clang::SwitchCase *nestedLabelOf(clang::SwitchStmt *Switch);
-/// Whether \p Node, or anything in it, \p Matches.
+/// Whether \p Matches holds for \p Node or any of its descendants.
 bool holds(clang::Stmt *Node, llvm::function_ref<bool(clang::Stmt *)> Matches);
 /// How deep the loops in \p Node nest, with those of the functions it calls.
 unsigned loopDepthOf(const clang::Stmt *Node);
-/// The children of \p Node, with the code that Clang keeps elsewhere.
+/// The children of \p Node, including the code that Stmt::children() leaves
+/// out, such as default arguments and array lengths.
 llvm::SmallVector<clang::Stmt *, 4> childrenOf(clang::Stmt *Node);
 
 } // namespace accel::extract

@@ -1,4 +1,4 @@
-// The local integers that have one value throughout their function.
+// Finds the local integers that have one value throughout their function.
 
 #include "extract/ast/Definitions.h"
 
@@ -72,15 +72,16 @@ clang::Expr *DefinitionFinder::definitionOf(const VarDecl *Variable) {
   auto Changes = Used.Changed.find(Variable);
   const bool IsAssigned = Changes != Used.Changed.end();
   if (IsAssigned) {
-    // Before its one assignment, it has no value to read.
+    // A single assignment will do: reading the variable before it is undefined.
     Operation Made = Operation::of(Changes->second[0].Whole);
     if (Definition || Changes->second.size() > 1 || Made.Binary != BO_Assign)
       return nullptr;
     Definition = Made.Right;
   }
   const bool Outer = std::exchange(UsesVariable, false);
-  // An operand may be declared anew while an earlier result is still there,
-  // unless the result is declared in its scope and no `goto` skips that.
+  // An operand declared in a loop gets a new value in each iteration, while the
+  // result may keep an old one. That cannot happen if the result is initialised
+  // in the operand's scope and no `goto` skips that.
   const bool IsFixed =
       Definition && isFixed(Definition) &&
       !(UsesVariable &&

@@ -1,4 +1,5 @@
-// The local integers that have one value throughout their function.
+// Finds the local integers that have one value throughout their function, so
+// that `int pitch = 2 * width` can be replaced by its definition.
 
 #ifndef ACCEL_CLANG_PLUGIN_EXTRACT_AST_DEFINITIONS_H
 #define ACCEL_CLANG_PLUGIN_EXTRACT_AST_DEFINITIONS_H
@@ -7,9 +8,9 @@
 
 namespace accel::extract {
 
-/// The expression that gives \p Variable the only value that it ever has, if
-/// that is arithmetic on constants and on integers that never change either.
-/// So it has the same value wherever \p Variable is read. \p Used is of all of
+/// The expression that gives \p Variable its only value, or null. It is
+/// arithmetic on constants and on integers that never change either, so it has
+/// the same value wherever \p Variable is read. \p Used must cover all of
 /// \p Function.
 clang::Expr *fixedDefinitionOf(const clang::VarDecl *Variable,
                                const clang::FunctionDecl &Function,

@@ -13,12 +13,12 @@ using namespace clang;
 
 namespace accel::extract {
 
-/// What some code does to the value that a variable has before it.
+/// What some code does to a variable's incoming value.
 enum class Fate : uint8_t { Kept, Read, Overwritten };
 
 static Fate fateIn(const VarDecl *Variable, Stmt *Node);
 
-/// An assignment after a jump may be skipped.
+/// An assignment that follows a jump may be skipped, and so kills nothing.
 static Fate fateInSequence(const VarDecl *Variable, ArrayRef<Stmt *> Sequence) {
   bool Jumps = false;
   for (Stmt *Child : Sequence) {
@@ -73,7 +73,7 @@ static Fate fateIn(const VarDecl *Variable, Stmt *Node) {
                                                             : Fate::Overwritten;
   SmallVector<Stmt *, 4> Children = childrenOf(Node);
   llvm::append_range(Children, clausesOf(Node));
-  // A switch enters its block anywhere.
+  // A switch may enter its block at any label.
   if (auto *Switch = dyn_cast<SwitchStmt>(Node)) {
     if (nestedLabelOf(Switch))
       return Fate::Read;
@@ -95,7 +95,7 @@ static Fate fateIn(const VarDecl *Variable, Stmt *Node) {
              : Fate::Kept;
 }
 
-/// Appends the statements from \p Target out to \p Node.
+/// Appends the statements on the path from \p Target up to \p Node.
 static bool findPath(Stmt *Node, Stmt *Target, SmallVectorImpl<Stmt *> &Path) {
   bool Found = Node == Target || llvm::any_of(childrenOf(Node), [&](Stmt *In) {
                  return findPath(In, Target, Path);

@@ -1,4 +1,5 @@
-// Whether a local variable may be read after a region.
+// A conservative liveness analysis on the AST: whether a local variable may be
+// read after a region. A dead one needs no last value.
 
 #ifndef ACCEL_CLANG_PLUGIN_EXTRACT_AST_LIVENESS_H
 #define ACCEL_CLANG_PLUGIN_EXTRACT_AST_LIVENESS_H
@@ -8,7 +9,7 @@
 
 namespace accel::extract {
 
-/// Only the name of \p Variable may reach it. \p Region is inside \p Body.
+/// \p Variable must be reachable only by its name. \p Region is inside \p Body.
 bool isLiveAfter(const clang::VarDecl *Variable, clang::Stmt *Region,
                  clang::Stmt *Body);
 

@@ -1,4 +1,4 @@
-// Recognises the statements that accumulate: `x += e`, `if (e > x) x = e`.
+// Recognises reduction updates by their syntax.
 
 #include "extract/ast/Updates.h"
 
@@ -10,8 +10,8 @@ using namespace clang;
 
 namespace accel::extract {
 
-/// \p Node without loads, implicit conversions, and those of C++'s casts that
-/// keep every value of \p Type or, if \p IsModular, its bits.
+/// \p Node without loads and implicit conversions. It also drops explicit casts
+/// that preserve every value of \p Type or, if \p IsModular, its low bits.
 static clang::Expr *withoutCasts(clang::Expr *Node, QualType Type,
                                  bool IsModular, const ASTContext &Context) {
   Node = bare(Node);
@@ -84,7 +84,7 @@ bool Matcher::same(clang::Expr *A, clang::Expr *B) const {
          !A->HasSideEffects(Context, /*IncludePossibleEffects=*/false);
 }
 
-/// The accumulator, if that is all that \p Operand is.
+/// The accumulator's lvalue, if \p Operand is just its value; otherwise null.
 clang::Expr *Matcher::occurrence(clang::Expr *Operand) const {
   return same(Operand, Target) && Context.getTypeSize(Operand->getType()) >=
                                       Context.getTypeSize(Type)
@@ -92,7 +92,8 @@ clang::Expr *Matcher::occurrence(clang::Expr *Operand) const {
              : nullptr;
 }
 
-/// Whether comparing \p Other in a type is comparing it in the accumulator's.
+/// Whether comparing \p Other as \p Compared gives the same order as in the
+/// accumulator's type.
 bool Matcher::keepsOrder(clang::Expr *Other, QualType Compared) const {
   if (Context.hasSameUnqualifiedType(Compared, Type))
     return true;
@@ -154,7 +155,8 @@ std::optional<UpdateForm> Matcher::chain(clang::Expr *Value) const {
   for (auto [Own, Other] : {std::pair(Binary->getLHS(), Binary->getRHS()),
                             std::pair(Binary->getRHS(), Binary->getLHS())}) {
     if (Binary->isLogicalOp()) {
-      // A copy that starts afresh evaluates what the original would skip.
+      // A private copy starts from the identity, and so evaluates operands that
+      // the original would short-circuit.
       if (Other->HasSideEffects(Context, /*IncludePossibleEffects=*/false) ||
           holds(Other, mayTrap))
         return std::nullopt;

@@ -1,4 +1,4 @@
-// Recognises the statements that accumulate: `x += e`, `if (e > x) x = e`.
+// Recognises reduction updates: `x += e`, `x = max(x, e)`, `if (e > x) x = e`.
 
 #ifndef ACCEL_CLANG_PLUGIN_EXTRACT_AST_UPDATES_H
 #define ACCEL_CLANG_PLUGIN_EXTRACT_AST_UPDATES_H
@@ -25,8 +25,8 @@ struct UpdateForm {
   clang::Expr *Right = nullptr;
 };
 
-/// \p Node is an `if`, or an expression whose value is not used. Whether the
-/// other operands read the accumulator is left to the caller.
+/// Matches \p Node, which is an `if` or an expression whose value is not used.
+/// The caller must check that the other operands do not read the accumulator.
 std::optional<UpdateForm> matchUpdate(clang::Stmt *Node,
                                       const clang::ASTContext &Context);
 

@@ -76,7 +76,8 @@ private:
   }
 
   const Stmt *Skipped;
-  /// How many finders wait for this one. They ask only about local variables.
+  /// How many enclosing finders have started this one, to ask about a local
+  /// variable.
   unsigned Depth;
   bool InCallee = false;
   bool IsConditional = false;
@@ -84,7 +85,7 @@ private:
 };
 } // namespace
 
-/// The variable that \p Lvalue is part of. Visits the rest of it.
+/// The variable that \p Lvalue is part of, or null. Visits its subscripts.
 DeclRefExpr *UseFinder::rootOf(clang::Expr *Lvalue) {
   Lvalue = bare(Lvalue);
   if (auto *Name = dyn_cast<DeclRefExpr>(Lvalue))
@@ -128,8 +129,8 @@ bool UseFinder::mayChange(const VarDecl *Variable,
   return Inner.Found.mayChange(Variable);
 }
 
-/// The integer variable that \p Argument is, if \p Call binds a reference to it
-/// that is only ever read, as a forwarding constructor's is.
+/// If \p Argument is an integer variable that \p Call binds to a reference and
+/// only reads, as a forwarding constructor does, that variable.
 const VarDecl *UseFinder::onlyReadBy(Stmt *Call, Stmt *Argument) const {
   constexpr unsigned Deepest = 4;
   const FunctionDecl *Callee = calleeOf(Call);
@@ -153,7 +154,8 @@ const VarDecl *UseFinder::onlyReadBy(Stmt *Call, Stmt *Argument) const {
   return nullptr;
 }
 
-/// A capture by reference lets only the lambda's own code change a variable.
+/// A capture by reference exposes a variable only if the lambda's own code may
+/// change it.
 void UseFinder::visitLambda(LambdaExpr *Lambda) {
   UseFinder Inside(nullptr, Depth + 1);
   Inside.visit(Lambda->getBody());

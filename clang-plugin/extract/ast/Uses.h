@@ -1,4 +1,4 @@
-// Which variables some code declares, changes and takes the address of.
+// Finds which variables some code declares, changes and takes the address of.
 
 #ifndef ACCEL_CLANG_PLUGIN_EXTRACT_AST_USES_H
 #define ACCEL_CLANG_PLUGIN_EXTRACT_AST_USES_H
@@ -34,7 +34,8 @@ struct Change {
 struct Uses {
   llvm::MapVector<const clang::VarDecl *, llvm::SmallVector<Change, 1>> Changed;
   llvm::DenseSet<const clang::VarDecl *> Declared;
-  /// Those whose address is taken, and those that it may be written through.
+  /// Addressed: its address is taken. Exposed: it may be written through that
+  /// address.
   llvm::DenseSet<const clang::VarDecl *> Addressed;
   llvm::DenseSet<const clang::VarDecl *> Exposed;
   /// Whether a part of the code is compiled as a function of its own.

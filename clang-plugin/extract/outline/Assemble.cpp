@@ -1,4 +1,4 @@
-// Turns what the walk has found into a Region.
+// Turns a RegionModel into a Region.
 
 #include "extract/outline/Assemble.h"
 
@@ -130,7 +130,8 @@ static std::string reached(const Base &Variable) {
   return "a pointer reaches '" + Variable.Spelling + "'";
 }
 
-/// Assumes that, in \p When, \p Variable is not in what is used of \p Array.
+/// Assumes that, in \p When, \p Variable lies outside the part of \p Array that
+/// the region uses.
 void Assembler::assumeOutside(Base &Variable, const ArrayLayout &Array,
                               const isl::set &When) {
   if (Array.Object->Is != Base::Kind::Host || !Array.Object->Escapes)
@@ -152,8 +153,8 @@ void Assembler::assumeOutside(Base &Variable, const ArrayLayout &Array,
                   reached(Variable));
 }
 
-/// Assumes that no pointer reaches \p Variable, which is in no array and so in
-/// no test of overlap.
+/// Assumes that no pointer reaches \p Variable. It is in no array, so the
+/// runtime's test for overlap does not cover it.
 void Assembler::assumeUnreached(Base &Variable) {
   Expr Begin = Symbols.formula(addressOf(Variable));
   Expr End = Begin + Symbols.formula(Variable.Declared->End);
@@ -174,9 +175,10 @@ void Assembler::assumeUnreached(Base &Variable) {
                   Context.getTypeSizeInChars(Host->Type).getQuantity());
 }
 
-/// The load of a tracked \p Variable that the region writes would always fail
-/// its test. Its own array's test of overlap stands in for that, in the runs
-/// that use the array.
+/// A hoisted load is tested not to be written, which would always fail for a
+/// tracked \p Variable that the region assigns. The overlap test of the
+/// variable's own array replaces that test. Runs that do not use the array get
+/// an assumption instead.
 void Assembler::coverLoads(Base &Variable) {
   bool IsLoaded = false;
   for (Symbol Which = 0; Which < Symbols.size(); ++Which)
@@ -262,7 +264,8 @@ Reference Assembler::referenceOf(const Group &Merged, const Statement &In,
         (New.IsView && !Made.AtomicFlag))
       New.Reduction.reset();
   }
-  // Accumulators are merged with aligned accesses, and with atomics.
+  // Partial results are combined with aligned accesses and atomics, so an
+  // accumulator must be an aligned number.
   if (!New.Reads || !New.Writes || New.Type == ScalarType::Opaque ||
       std::gcd(Of.Alignment, New.Offset) < New.Bytes)
     New.Reduction.reset();
@@ -274,8 +277,8 @@ Reference Assembler::referenceOf(const Group &Merged, const Statement &In,
   return New;
 }
 
-/// Resolves each update's position, and drops the updates whose accumulator the
-/// same instance may also use in another way.
+/// Resolves each update's position to a reference. An update stops being a
+/// reduction if the same instance may also use its accumulator in another way.
 static void checkUpdates(Statement &In, ArrayRef<Group> Groups) {
   for (auto [Own, Merged] : llvm::zip(In.References, Groups)) {
     if (!Own.Reduction)
@@ -320,7 +323,7 @@ factorsOf(const Code &Contents, const Statement &In, ArrayRef<Group> Groups) {
   return Product{Indices[0], Indices[1], Indices[2]};
 }
 
-/// Has the statement abandon the run if \p View leaves its guessed extent.
+/// Makes the statement abandon the run if \p View leaves its guessed extent.
 void Assembler::testGuess(const Subscripted &View, Code &Contents) {
   clang::QualType Word = Build.int64Type();
   auto Bound = [&](const Polynomial &Offset) {
@@ -370,7 +373,8 @@ void Assembler::addStatement(ModelStatement &From) {
   checkUpdates(New, Groups);
   New.Factors = factorsOf(Contents, New, Groups);
   for (const auto &[Which, Variable] : Contents.Operands) {
-    // An operand is passed even where the statement does not use it.
+    // An operand is passed in every instance, so make it 0 where it is
+    // undefined.
     isl::pw_aff Operand = Symbols[Which].Function;
     Operand = Operand.union_add(
         Symbols.function(0).subtract_domain(Operand.domain()));
@@ -390,8 +394,8 @@ void Assembler::addStatement(ModelStatement &From) {
   Result.Statements.push_back(std::move(New));
 }
 
-/// A subscript with several pieces is a function only where the assumptions
-/// hold: elsewhere the pieces may overlap.
+/// Restricts piecewise subscripts to the assumptions. Outside those the pieces
+/// may overlap, and the access would not be a function.
 static void restrictToAssumptions(Region &Result) {
   for (Statement &Stmt : Result.Statements)
     for (Reference &Own : Stmt.References) {
@@ -434,7 +438,7 @@ Region Assembler::run(const RegionDirective &Directive) {
     addStatement(Stmt);
   for (const LastValue &Last : LastValues)
     addFinalValue(Last);
-  // A pointer would see the variable, and not its private copy.
+  // A pointer to a privatized variable would see the original, not the copy.
   for (Base &Object : Model.Bases)
     if (Object.IsPrivatized && Object.Is == Base::Kind::Host &&
         Object.Escapes && Object.Declared && !Object.IsPointee &&

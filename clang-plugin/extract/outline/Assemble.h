@@ -1,4 +1,8 @@
-// Turns what the walk has found into a Region.
+// Turns the walk's RegionModel into the mapper's Region.
+//
+// It drops dead statements, finds the arrays, merges each statement's accesses
+// into references with isl access relations, and outlines the statements as
+// functions.
 
 #ifndef ACCEL_CLANG_PLUGIN_EXTRACT_OUTLINE_ASSEMBLE_H
 #define ACCEL_CLANG_PLUGIN_EXTRACT_OUTLINE_ASSEMBLE_H

@@ -1,4 +1,4 @@
-// The functions that Clang compiles for a region, and the code that enters it.
+// Builds a region's functions, and the code that enters it.
 
 #include "extract/outline/Functions.h"
 
@@ -32,7 +32,7 @@ FunctionIndex Functions::addStatement(const Code &Contents,
     return Build.reference(Function->getParamDecl(Index));
   };
 
-  // The variables are shared with the statement's other function, so they are
+  // The statement's atomic version shares these declarations, so they are
   // assigned rather than initialised.
   SmallVector<Stmt *> Body;
   auto Set = [&](VarDecl *Variable, clang::Expr *To) {
@@ -62,7 +62,7 @@ FunctionIndex Functions::addStatement(const Code &Contents,
 
 namespace {
 /// Writes the body of a parameter's function. Nothing in it can trap, except
-/// the load that it is asked for.
+/// the hoisted load itself.
 class Evaluator {
 public:
   Evaluator(const AstBuilder &Build, FunctionDecl &Function,
@@ -222,7 +222,8 @@ FunctionIndex Functions::addParameter(const std::string &Name,
   QualType Pointer = Build.context().VoidPtrTy;
   FunctionDecl *Function =
       add("parameter", Build.int64Type(), {Pointer, Pointer});
-  // A sanitizer's tests would hide which word of the frame it returns.
+  // UBSan's tests would hide which slot of the frame it returns, which the
+  // emitter's constant propagation needs to see.
   StringRef Unwanted = "undefined";
   Function->addAttr(
       NoSanitizeAttr::CreateImplicit(Build.context(), &Unwanted, 1));

@@ -1,4 +1,12 @@
-// The functions that Clang compiles for a region, and the code that enters it.
+// Outlines a region: makes a function for each statement and each parameter,
+// and the code that replaces the region in its parent.
+//
+//   y[i] += a * x[i];   =>   void statement(char *y, char *a, char *x) {
+//                              *(double *)y += *(double *)a * *(double *)x;
+//                            }
+//
+// Clang compiles these like any other function, so conversions and rounding are
+// those of the original code.
 
 #ifndef ACCEL_CLANG_PLUGIN_EXTRACT_OUTLINE_FUNCTIONS_H
 #define ACCEL_CLANG_PLUGIN_EXTRACT_OUTLINE_FUNCTIONS_H
@@ -23,16 +31,17 @@ public:
   Functions(const AstBuilder &Build, clang::FunctionDecl &Parent)
       : Build(Build), Parent(Parent) {}
 
-  /// \p Atomic lists the flags of the updates that it makes atomically.
+  /// \p Atomic lists the flags of the updates that this version makes
+  /// atomically.
   FunctionIndex addStatement(const Code &Contents,
                              llvm::ArrayRef<Binding> Bindings,
                              unsigned References,
                              llvm::ArrayRef<clang::VarDecl *> Atomic);
-  /// Parameters are added in order. Each has a word of the frame, in which
-  /// later ones find it.
+  /// Parameters must be added in order. Each has a slot in the frame, from
+  /// which later ones read it.
   FunctionIndex addParameter(const std::string &Name, const HostValue &Host);
-  /// Has the frame hold the copy of a scalar, if it has one, and the scalar get
-  /// its value back if \p IsWritten.
+  /// If \p Variable has a Copy, fills that before the region and, if
+  /// \p IsWritten, stores it back afterwards.
   void addCopy(const Base &Variable, bool IsWritten);
   void addTable(clang::VarDecl *Table) { Tables.push_back(Table); }
 

@@ -1,4 +1,4 @@
-// What statements are given: the values of symbols, and the addresses of bases.
+// Code for the values of symbols, and parameters for the addresses of bases.
 
 #include "extract/outline/Operands.h"
 

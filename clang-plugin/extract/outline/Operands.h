@@ -1,4 +1,5 @@
-// What statements are given: the values of symbols, and the addresses of bases.
+// The values that statements are passed: those of symbols, and the addresses of
+// bases.
 
 #ifndef ACCEL_CLANG_PLUGIN_EXTRACT_OUTLINE_OPERANDS_H
 #define ACCEL_CLANG_PLUGIN_EXTRACT_OUTLINE_OPERANDS_H

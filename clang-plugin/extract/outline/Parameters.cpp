@@ -1,4 +1,4 @@
-// Lists the parameters that a region uses, and says when each may be loaded.
+// Lists a region's parameters, and guards its hoisted loads.
 
 #include "extract/outline/Parameters.h"
 
@@ -51,7 +51,8 @@ static std::set<std::string> inputsOf(Symbol Load, const isl::set &Reached,
   return Inputs;
 }
 
-/// Where the region may get to a load, and where it is certain to.
+/// The parameter values for which the region may reach a load, and those for
+/// which it certainly does.
 static std::pair<isl::set, isl::set> placesOf(Symbol Which,
                                               SymbolTable &Symbols) {
   isl::set Possible = Symbols.none();
@@ -68,8 +69,8 @@ static std::pair<isl::set, isl::set> placesOf(Symbol Which,
   return {Possible, Certain};
 }
 
-/// Whether, in all of \p Reached, an earlier load is of a member of the same
-/// struct, which therefore exists.
+/// Whether, in all of \p Reached, an earlier load has read a member of the same
+/// struct. If so, the struct exists.
 static bool followsSibling(Symbol Load, const isl::set &Reached,
                            SymbolTable &Symbols) {
   std::optional<Symbol> Holder = Symbols[Load].Host->Holder;
@@ -80,11 +81,12 @@ static bool followsSibling(Symbol Load, const isl::set &Reached,
          });
 }
 
-/// Lets a load be made only if the region gets to it.
+/// Guards \p Load, so that it is made only if the region would reach it.
 static void guard(Parameter &Load, Symbol Which, SymbolTable &Symbols) {
   auto [Possible, Certain] = placesOf(Which, Symbols);
   std::set<std::string> Inputs = inputsOf(Which, Possible, Symbols);
-  // The region may overwrite, by another name, what seems to lead here.
+  // Its address or its guard may come from memory that the region overwrites
+  // through an alias before it gets here.
   bool MayBeMisled = llvm::any_of(llvm::seq(Which), [&](Symbol Earlier) {
     const std::optional<HostValue> &Host = Symbols[Earlier].Host;
     return Host && Host->Aliased && Inputs.contains(Symbols[Earlier].Name);
@@ -92,8 +94,9 @@ static void guard(Parameter &Load, Symbol Which, SymbolTable &Symbols) {
   Load.Speculative = !Possible.is_subset(Certain) ||
                      (MayBeMisled && !followsSibling(Which, Possible, Symbols));
 
-  // The load comes before the tests, without which its place and its address
-  // may be wrong: `k < n` seems to hold for a `size_t` k of -1.
+  // The load comes before the entry tests, without which its guard and its
+  // address may be wrong: `k < n` seems to hold for a `size_t` k of -1. So the
+  // guard includes the relevant assumptions.
   constexpr unsigned MaxPieces = 16;
   for (const Assumption &Assumed : Symbols.assumptions()) {
     if (!Assumed.Holds)
@@ -116,8 +119,9 @@ static void guard(Parameter &Load, Symbol Which, SymbolTable &Symbols) {
 
 void addParameters(Region &Result, SymbolTable &Symbols,
                    const clang::ASTContext &Context, Functions &Compiled) {
-  // A parameter depends only on earlier ones. A load that the region's control
-  // has relied on is tested not to be written, even if nothing else uses it.
+  // Go backwards, since a parameter depends only on earlier ones. A hoisted
+  // load is kept even if it is unused, for the test that the region does not
+  // write it: the model's control flow may rest on its value.
   std::set<std::string> Used = namesIn(Result);
   for (Symbol Which = Symbols.size(); Which-- > 0;) {
     const std::string &Name = Symbols[Which].Name;

@@ -1,4 +1,10 @@
-// Lists the parameters that a region uses, and says when each may be loaded.
+// Lists the parameters that a region uses, and guards the hoisted loads.
+//
+//   if (n > 0) for (i < g->m) ...   =>   m = n > 0 ? g->m : 0;
+//
+// A load is made on entry only for parameters with which the region would reach
+// it. If that also depends on data, the load is speculative: the runtime first
+// tests that its address is readable.
 
 #ifndef ACCEL_CLANG_PLUGIN_EXTRACT_OUTLINE_PARAMETERS_H
 #define ACCEL_CLANG_PLUGIN_EXTRACT_OUTLINE_PARAMETERS_H

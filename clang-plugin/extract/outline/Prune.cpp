@@ -1,4 +1,4 @@
-// Removes the statements that only keep counters and index temporaries.
+// Removes dead statements, and computes last values.
 
 #include "extract/outline/Prune.h"
 

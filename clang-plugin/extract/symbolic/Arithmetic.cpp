@@ -15,7 +15,8 @@ bool Arithmetic::wraps(QualType Type) const {
   return !isSigned(Type) || Context.getLangOpts().isSignedOverflowDefined();
 }
 
-/// For a 64-bit type, the part in which no sum of a few values overflows.
+/// The values of \p Type. A 64-bit type is cut to 62 bits, so that sums of a
+/// few values do not overflow.
 std::pair<Polynomial, Polynomial> Arithmetic::rangeOf(QualType Type) const {
   unsigned Bits = std::min(Context.getIntWidth(Type), 62U);
   if (isSigned(Type))
@@ -62,10 +63,10 @@ static bool isWide(SymbolTable &Symbols, const Monomial &Product) {
          });
 }
 
-/// Whether \p Poly, which is not data, could leave 64 bits when each of its
-/// parameters is within them.
+/// Whether \p Poly, which is not data, could overflow 64 bits even though each
+/// of its parameters fits.
 bool Arithmetic::mayOverflow(const Polynomial &Poly) const {
-  // The mapper has loop bounds tested against this on entry.
+  // The mapper adds an entry test that loop bounds are within this.
   constexpr int64_t LargestCounter = int64_t{1} << 56;
   constexpr int64_t Largest = std::numeric_limits<int64_t>::max();
   if (!Poly.fitsIn(60))
@@ -112,7 +113,8 @@ Value Arithmetic::between(const Polynomial &Low, const Polynomial &High) {
   Symbol New = Symbols.data();
   const isl::pw_aff &Self = Symbols[New].Function;
   isl::set Range = Self.ge_set(First).intersect(Self.le_set(Last));
-  // Where the value is never computed, its range must not empty other sets.
+  // Where the range is empty the value is never computed. Make it 0 there, or
+  // it would empty every set that mentions it.
   isl::set Unused = Symbols.all().subtract(eliminate(Range, Symbols[New].Name));
   if (!Symbols.never(Unused))
     Range = Range.unite(Unused.intersect(Self.eq_set(Symbols.function(0))))
@@ -195,7 +197,8 @@ Value Arithmetic::unwrapped(Value Operand, QualType Type) {
       Operand.Poly = fromFunction(Wrapped, Type).Poly;
       return Operand;
     }
-    // In 64 bits, a counter times the size of a large block is no hash yet.
+    // A large coefficient suggests a hash. In 64 bits allow more, since a
+    // counter may be multiplied by the size of a large block.
     for (const auto &[Product, Coefficient] : Poly.terms())
       if (unsigned Room =
               Bits == 64 && !isWide(Symbols, Product) ? 32 : HashBits;

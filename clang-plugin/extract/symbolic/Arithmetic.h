@@ -1,4 +1,9 @@
 // C's integer arithmetic on symbolic values.
+//
+// A value is a polynomial over the integers, which C's wrapping types only
+// equal modulo their size. Where the difference matters, the result carries a
+// NoWrapCondition. That becomes an assumption only if the value is used in a
+// subscript or in control flow.
 
 #ifndef ACCEL_CLANG_PLUGIN_EXTRACT_SYMBOLIC_ARITHMETIC_H
 #define ACCEL_CLANG_PLUGIN_EXTRACT_SYMBOLIC_ARITHMETIC_H
@@ -20,12 +25,13 @@ public:
 
   Value constant(const llvm::APSInt &Number) const;
   Value unknown(clang::QualType Type);
-  /// Data in [Low, High].
+  /// A new data symbol in [Low, High].
   Value between(const Polynomial &Low, const Polynomial &High);
   Value parameter(const std::string &Key, const HostValue &Host);
   Condition unknownCondition();
 
-  /// Resolves wrap-around, so that the result is its polynomial.
+  /// Resolves wrap-around, so that the result equals its polynomial: by a
+  /// proof, a no-wrap condition, a modulus or a new data symbol.
   Value unwrapped(Value Operand, clang::QualType Type);
   Value convert(Value Operand, clang::QualType From, clang::QualType To);
   /// An arithmetic or bitwise operator. Both operands have \p Type, except
@@ -37,25 +43,28 @@ public:
   Condition isTrue(const Value &Operand, clang::QualType Type);
   Value select(const Condition &Test, const Value &Then, const Value &Else,
                clang::QualType Type);
-  /// Replaces a condition on data that is of no use as a bound.
+  /// Coalesces \p Test, or replaces it by an unknown condition if it has too
+  /// many pieces.
   Condition simplified(Condition Test);
 
   /// Whether \p Margin is never negative.
   bool isProven(const Polynomial &Margin);
   /// Whether `x += 1` can wrap, rather than being undefined.
   bool stepMayWrap(clang::QualType Type) const;
-  /// What must not be negative for a counter to reach \p Next without wrapping.
+  /// Values that are all nonnegative if a counter reaches \p Next without
+  /// wrapping.
   std::vector<Polynomial> stepMargins(const Polynomial &Next,
                                       clang::QualType Type) const;
 
-  /// What is being computed, for the message of a failed assumption.
+  /// The expression being computed, for the message of a failed assumption.
   const clang::Expr *Subject = nullptr;
   /// Set while a loop's condition is evaluated, when nothing bounds its
   /// dimension yet.
   bool InLoopCondition = false;
 
 private:
-  /// A type up to this wide gives a subscript a useful range.
+  /// A type of up to this many bits bounds a subscript usefully by its range
+  /// alone.
   static constexpr unsigned NarrowBits = 16;
   /// More pieces than this make a value, or a condition on data, unknown.
   static constexpr unsigned MaxPieces = 12;
@@ -109,7 +118,8 @@ private:
   clang::ASTContext &Context;
   SymbolTable &Symbols;
   const isl::set &Where;
-  /// The data symbols that stand for `Dividend / Divisor` and `%`.
+  /// A data symbol that stands for `Dividend / Divisor` or
+  /// `Dividend % Divisor`.
   struct Division {
     Polynomial Dividend;
     Polynomial Divisor;

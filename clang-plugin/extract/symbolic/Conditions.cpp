@@ -18,8 +18,9 @@ Condition Arithmetic::simplified(Condition Test) {
   return Test;
 }
 
-/// `Margin >= 0` for `Margin = c - s*d`, the test of a loop that steps by the
-/// parameter s: `d <= floor(c / s)`. For `==` and `!=`, s must divide c.
+/// The test of a loop that steps by a parameter s. With `Margin = c - s*d` for
+/// the dimension d, `Margin >= 0` becomes the affine `d <= floor(c / s)`. For
+/// `==` and `!=`, s must divide c.
 std::optional<Condition> Arithmetic::strideTest(BinaryOperatorKind Opcode,
                                                 const Polynomial &Margin) {
   std::vector<Symbol> Varying = Symbols.variables(Margin);
@@ -44,7 +45,8 @@ std::optional<Condition> Arithmetic::strideTest(BinaryOperatorKind Opcode,
   return Result;
 }
 
-/// `(unsigned)i < n` for an `i` that may be negative, and then fails the test.
+/// The idiom `(unsigned)i < n`, as `0 <= i < n`, for an `i` that may be
+/// negative.
 std::optional<Condition> Arithmetic::rangeTest(BinaryOperatorKind Opcode,
                                                const Value &Index,
                                                const Value &Limit,
@@ -86,7 +88,8 @@ Condition Arithmetic::compare(BinaryOperatorKind Opcode, Value Left,
     if (std::optional<Condition> Range = rangeTest(Opcode, Left, Right, Type))
       return *Range;
   bool IsEquality = clang::BinaryOperator::isEqualityOp(Opcode);
-  // Equality modulo 2^64 is equality, where nothing leaves 64 bits.
+  // Equality modulo 2^64 is plain equality if neither side overflows 64 bits.
+  // Otherwise the operands must be unwrapped.
   if (!IsEquality || Context.getIntWidth(Type) < 64 ||
       Symbols.isData(Left.Poly) || Symbols.isData(Right.Poly) ||
       mayOverflow(Left.Poly) || mayOverflow(Right.Poly)) {
@@ -120,7 +123,8 @@ Condition Arithmetic::compare(BinaryOperatorKind Opcode, Value Left,
 Condition Arithmetic::isTrue(const Value &Operand, QualType Type) {
   if (Symbols.varies(Operand.Poly) || Operand.Poly.constant())
     return compare(clang::BO_NE, Operand, {}, Type);
-  // A flag of its own is one constraint, where `!= 0` is two disjuncts.
+  // Compute the test on the host: `flag >= 1` is one constraint, where `x != 0`
+  // is two disjuncts.
   Value Number =
       Context.getIntWidth(Type) < 64 ? unwrapped(Operand, Type) : Operand;
   if (Symbols.varies(Number.Poly))

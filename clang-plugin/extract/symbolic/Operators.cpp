@@ -64,7 +64,7 @@ std::optional<Value> Arithmetic::divide(const Value &Left, int64_t Divisor,
   return fromFunction(Divisor < 0 ? Result.neg() : Result, Type);
 }
 
-/// Data that bounds the quotient of what varies by a parameter.
+/// A data symbol, with bounds, for a varying value divided by a parameter.
 std::optional<Value> Arithmetic::quotient(const Polynomial &Dividend,
                                           const Polynomial &Divisor) {
   if (InLoopCondition || Symbols.varies(Divisor) || !Symbols.varies(Dividend) ||
@@ -82,7 +82,7 @@ std::optional<Value> Arithmetic::quotient(const Polynomial &Dividend,
   return Result;
 }
 
-/// \p Sum with `k` for each `k / w * w + k % w`.
+/// \p Sum with each `k / w * w + k % w` replaced by `k`.
 Polynomial Arithmetic::recombined(Polynomial Sum) const {
   for (const Division &Rest : llvm::reverse(Remainders)) {
     Polynomial Scale = Sum.coefficientOf(Rest.Result);
@@ -96,7 +96,8 @@ Polynomial Arithmetic::recombined(Polynomial Sum) const {
   return Sum;
 }
 
-/// Data that bounds `Left | Right` or `Left ^ Right`, as in a butterfly.
+/// A data symbol, with bounds, for `Left | Right` or `Left ^ Right`, as in a
+/// butterfly.
 std::optional<Value> Arithmetic::merge(BinaryOperatorKind Opcode,
                                        const Value &Left, const Value &Right,
                                        QualType Type) {
@@ -117,8 +118,8 @@ std::optional<Value> Arithmetic::merge(BinaryOperatorKind Opcode,
   return Result;
 }
 
-/// `Index % Period` as a few shifted copies of Index, if that stays within a
-/// few periods for all but the smallest ones.
+/// `Index % Period` as a piecewise affine function, if Index stays within a few
+/// periods. That need not be provable for very small periods; it is tested.
 std::optional<Value> Arithmetic::periodic(const Polynomial &Index,
                                           const Polynomial &Period) {
   constexpr int64_t Periods = 3;
@@ -218,8 +219,8 @@ std::optional<Value> Arithmetic::mask(const Value &Left, const Value &Right,
   return Result;
 }
 
-/// Whether \p Dividend is less like an index than like a hash, with a
-/// parameter that has nothing to do with the loops or with \p Divisor.
+/// Whether \p Dividend looks like a hash rather than an index: it has a
+/// parameter that occurs in neither the loop bounds nor \p Divisor.
 bool Arithmetic::isSeeded(const Polynomial &Dividend,
                           const Polynomial &Divisor) const {
   std::vector<std::string> Bounds = symbolsIn(Where);
@@ -279,7 +280,8 @@ std::optional<Value> Arithmetic::tryBinary(BinaryOperatorKind Opcode,
     Left = unwrapped(Left, Type);
     Right = unwrapped(Right, Type);
     if (Opcode == clang::BO_Rem) {
-      // An unsigned remainder has its bounds whatever the dividend is.
+      // An unsigned remainder is bounded whatever the dividend is, so do not
+      // assume that a hash never wraps.
       if (!isSigned(Type) && Symbols.varies(Left.Poly) &&
           llvm::any_of(Left.Pending, [&](const NoWrapCondition &Unproven) {
             return isSeeded(Unproven.Margin, Right.Poly);
@@ -293,7 +295,7 @@ std::optional<Value> Arithmetic::tryBinary(BinaryOperatorKind Opcode,
   case clang::BO_And:
     if (Symbols.varies(Right.Poly) || Left.Poly.constant())
       std::swap(Left, Right);
-    // A masked value has its bounds whatever was masked.
+    // A masked value is bounded whether or not its operand has wrapped.
     if (Symbols.isData(Left.Poly) || !Symbols.isAffine(Left.Poly))
       Left.Pending.clear();
     return mask(Left, Right, Type);

@@ -32,7 +32,7 @@ public:
   int64_t content() const;
   /// Whether every coefficient is below 2^Bits in magnitude.
   bool fitsIn(unsigned Bits) const;
-  /// What \p Which, whose degree is at most 1, is multiplied by.
+  /// The coefficient of \p Which, which must occur with degree at most 1.
   Polynomial coefficientOf(Symbol Which) const;
 
   /// Long division. Terms that the leading term of \p Divisor does not divide

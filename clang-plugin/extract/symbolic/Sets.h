@@ -1,8 +1,9 @@
-// The isl operations of extraction that isl's C++ interface lacks.
+// The isl operations that extraction needs and isl's C++ interface lacks.
 //
-// While a region is walked, every symbol is an isl parameter, loop dimensions
-// too, and conditions and functions live on the zero-dimensional space { [] }.
-// So they combine freely at any depth. `lift` makes the dimensions real.
+// While a region is walked, every symbol is an isl parameter, even a loop's
+// dimension. Conditions and functions live on the zero-dimensional space { []
+// }, so they combine freely at any depth. `lift` finally turns the dimensions
+// into those of a statement's domain.
 
 #ifndef ACCEL_CLANG_PLUGIN_EXTRACT_SYMBOLIC_SETS_H
 #define ACCEL_CLANG_PLUGIN_EXTRACT_SYMBOLIC_SETS_H
@@ -31,7 +32,7 @@ std::vector<std::string> parameterNames(const isl::space &Space);
 std::vector<std::string> symbolsIn(const isl::set &Set);
 std::vector<std::string> symbolsIn(const isl::pw_aff &Function);
 
-/// Where \p Set holds for some value of the symbol.
+/// Projects the symbol out of \p Set.
 isl::set eliminate(const isl::set &Set, const std::string &Name);
 /// { [v] : Set holds if the symbol is v }, and its inverse.
 isl::set valuesOf(const isl::set &Set, const std::string &Name);
@@ -59,7 +60,7 @@ isl::map lift(const isl::set &Set, llvm::ArrayRef<std::string> Dimensions,
 isl::pw_aff lift(const isl::pw_aff &Function,
                  llvm::ArrayRef<std::string> Dimensions,
                  const std::string &Tuple);
-/// The same on a parameter space, with no unused parameter.
+/// The same set or function on a parameter space, with no unused parameter.
 isl::set onParameters(const isl::set &Set);
 isl::pw_aff onParameters(const isl::pw_aff &Function);
 

@@ -1,5 +1,4 @@
-// The symbols that a region's integers are made of, and what is assumed of
-// them.
+// The symbol table, and the region's assumptions.
 
 #include "extract/symbolic/Symbols.h"
 
@@ -66,7 +65,8 @@ Symbol SymbolTable::data() {
 }
 
 Symbol SymbolTable::parameter(const std::string &Key, HostValue Host) {
-  // Spellings are made of earlier ones, so each round of a hash doubles them.
+  // Cut long spellings. They are made of earlier ones, so each round of a hash
+  // would double them.
   constexpr size_t Longest = 256;
   if (std::string &Text = Host.Spelling; Text.size() > Longest)
     Text = Text.substr(0, Text.rfind(' ', Longest)) + " ...";
@@ -324,7 +324,8 @@ void SymbolTable::commit(const NoWrapConditions &Pending,
                          const isl::set &Where) {
   for (const NoWrapCondition &Unproven : Pending) {
     isl::set Used = Unproven.Where.intersect(Where);
-    // The mapper is not told of bounds that only keep out overflow.
+    // An affine condition becomes a set that the mapper may use. One with huge
+    // coefficients only guards against overflow, and stays a plain test.
     if (isAffine(Unproven.Margin) && Unproven.Margin.fitsIn(60))
       exclude(Used.intersect(below(Unproven.Margin, 0)), Unproven.Failure);
     else if (auto Range = bounds(Unproven.Margin, Used))

@@ -1,5 +1,9 @@
-// The symbols that a region's integers are made of, and what is assumed of
+// The symbols of a region's integer expressions, and the assumptions about
 // them.
+//
+// A symbol is a loop's dimension, a parameter that the host computes on entry,
+// data that is unknown until the region runs, or a piecewise affine function of
+// those.
 
 #ifndef ACCEL_CLANG_PLUGIN_EXTRACT_SYMBOLIC_SYMBOLS_H
 #define ACCEL_CLANG_PLUGIN_EXTRACT_SYMBOLIC_SYMBOLS_H
@@ -39,15 +43,18 @@ struct HostValue {
 
   /// For a load: whether a pointer could reach what it reads.
   bool Aliased = false;
-  /// Whether the test of another array already shows that none does.
+  /// Whether the overlap test of another array already shows that no pointer
+  /// does.
   bool IsCovered = false;
-  /// For a load that could fault: the places where the region makes it.
+  /// For a load that could fault: the path conditions under which the region
+  /// makes it.
   std::vector<isl::set> LoadedIn;
   /// For a load of a member `p->m`: the parameter that is `p`.
   std::optional<Symbol> Holder;
 };
 
-/// A value is right only if `Margin` is not negative anywhere in `Where`.
+/// A symbolic value equals the C value only if `Margin >= 0` throughout
+/// `Where`.
 struct NoWrapCondition {
   Polynomial Margin;
   isl::set Where;
@@ -64,16 +71,18 @@ public:
     /// Empty for a piecewise symbol, which stands for `Function`.
     std::string Name;
     isl::pw_aff Function;
-    /// Whether it can change while the region runs, and whether the loop
-    /// dimensions and the parameters leave it open.
+    /// Varies: it can change while the region runs. IsData: it is not a
+    /// function of the loops' dimensions and the parameters.
     bool Varies = false;
     bool IsData = false;
-    /// What bounds a subscript that uses it, in terms of earlier symbols.
+    /// Bounds that restrict a subscript that uses it, in terms of earlier
+    /// symbols.
     std::optional<isl::set> Range;
-    /// Bounds that are too wide for that, but good for proofs.
+    /// Bounds, such as those of `int`, that are too wide for Range but help
+    /// proofs.
     std::optional<isl::set> Limits;
     std::optional<HostValue> Host;
-    /// For a parameter that stands for a product, that.
+    /// For a parameter that stands for a product, its factors.
     Monomial Factors;
   };
 
@@ -99,13 +108,14 @@ public:
   std::vector<Symbol> variables(const Polynomial &Poly) const;
   /// Whether no symbol that varies is multiplied by another symbol.
   bool isAffine(const Polynomial &Poly) const;
-  /// Products of parameters become parameters. \p Poly must be affine.
+  /// \p Poly, which must be affine, as an isl function. Each product of
+  /// parameters becomes a new parameter.
   isl::pw_aff function(const Polynomial &Poly);
   /// \p Poly with those products written out again.
   Polynomial expanded(const Polynomial &Poly) const;
-  /// \p Poly must not vary.
+  /// \p Poly as an expression for the host. It must not vary.
   Expr formula(const Polynomial &Poly);
-  /// In the user's names.
+  /// \p Formula in the user's names.
   std::string spelling(const Expr &Formula) const;
 
   isl::set all() const { return All; }
@@ -114,21 +124,24 @@ public:
   isl::set below(const Polynomial &A, const Polynomial &B);
   /// Whether \p Set is empty, given the symbols' bounds and the assumptions.
   bool never(const isl::set &Set) const;
-  /// Where \p Set holds for some data, and for some iteration too.
+  /// Projects the data out of \p Set; forSomeInstance also projects out the
+  /// loops' dimensions.
   isl::set forSomeData(const isl::set &Set) const;
   isl::set forSomeInstance(const isl::set &Set) const;
-  /// Whether every run that gets into \p Where also gets into \p Part.
+  /// Whether every run that has an instance in \p Where has one in \p Part too.
   bool isInevitable(const isl::set &Part, const isl::set &Where) const;
   /// Bounds on \p Poly in \p Where, if its symbols have some.
   std::optional<std::pair<Expr, Expr>> bounds(const Polynomial &Poly,
                                               const isl::set &Where);
 
-  /// Has the original code run if any instance is in \p Violation.
+  /// Assumes that no instance is in \p Violation. The original code runs if one
+  /// is.
   void exclude(const isl::set &Violation, const std::string &Failure);
-  /// Likewise unless \p Test is true or no instance is in \p Where.
+  /// Assumes that \p Test is true, or that no instance is in \p Where.
   void require(const Expr &Test, const isl::set &Where,
                const std::string &Failure);
-  /// Turns the needs of a value that is used in \p Where into assumptions.
+  /// Turns the no-wrap conditions of a value that is used in \p Where into
+  /// assumptions.
   void commit(const NoWrapConditions &Pending, const isl::set &Where);
   const std::vector<Assumption> &assumptions() const { return Assumptions; }
 

@@ -1,4 +1,5 @@
-// Loads and stores: those that need no memory, and the accesses of the rest.
+// Walks loads and stores. A tracked variable or a hoisted load needs no memory;
+// every other one is recorded as an Access.
 
 #include "extract/walk/Walker.h"
 
@@ -39,8 +40,8 @@ Base *Walker::trackedAt(const Place &Lvalue) const {
   return &Object;
 }
 
-/// The bytes of a struct that code for \p Field may touch: those of the
-/// bit-fields next to it, and the padding after them.
+/// The bytes of a struct that code for the bit-field \p Field may touch: those
+/// of the adjacent bit-fields, and the padding after them.
 static std::pair<int64_t, int64_t> runOf(const FieldDecl *Field,
                                          const ASTContext &Context) {
   const RecordDecl *Record = Field->getParent();
@@ -119,7 +120,8 @@ clang::Expr *Walker::access(const Place &Lvalue, bool Reads, bool Writes) {
       if (!New.ComputesOffset)
         Pointer = Build.binary(BO_Sub, Pointer, Build.integer(Begin));
     }
-    // A pointer to a first member may have been converted to one to its struct.
+    // A pointer to a first member may have been cast to one to the whole
+    // struct.
     std::optional<Member> &Within = New.Address.Within;
     if (std::optional<int64_t> Offset = New.Address.Poly.constant();
         Offset && Within &&
@@ -144,7 +146,9 @@ clang::Expr *Walker::access(const Place &Lvalue, bool Reads, bool Writes) {
                                     VK_LValue, OK_BitField);
 }
 
-/// A parameter for an integer or a pointer that the host can load on entry.
+/// Hoists the load of an integer or a pointer out of the region, as a
+/// parameter, if its address is invariant. An entry test checks that the region
+/// does not write it.
 std::optional<Value> Walker::hoist(const Place &From) {
   const Value &Address = From.Address.Known;
   Base &Object = *Address.Object;
@@ -208,7 +212,8 @@ static bool collectIntegers(const clang::Expr *Initial,
   return true;
 }
 
-/// An integer in memory: for a table, one between its least and its greatest.
+/// A data symbol for an integer in memory. In a table, it is bounded by the
+/// least and the greatest element.
 Value Walker::storedValue(const Place &From) {
   const Base &Object = *From.Address.Known.Object;
   SmallVector<int64_t> Numbers;
@@ -250,7 +255,8 @@ Walker::Term Walker::load(const Place &From) {
     return {Read(), *Known, Address.IsPure};
   if (From.BitField || !Address.Known.Pending.empty())
     return {Read(), storedValue(From)};
-  // Loads of the same bytes give the same symbol, as a macro's repeats do.
+  // Loads of the same bytes give the same symbol, as when a macro repeats its
+  // argument.
   auto [Earlier, IsNew] =
       Loaded.try_emplace({Address.Known.Object->Number, Address.Known.Poly,
                           scalarTypeOf(Type, Context)});
@@ -261,7 +267,7 @@ Walker::Term Walker::load(const Place &From) {
 
 /// Notes the new value of a tracked variable.
 void Walker::assign(Base &Variable, const Place &To, const Value &New) {
-  // A temporary has no name, and is not changed behind a loop's back.
+  // A change through another name would be invisible to the analysis of loops.
   if (To.Source && Variable.Declaration &&
       variableOf(const_cast<clang::Expr *>(To.Source)) != Variable.Declaration)
     refuse("'" + Variable.Spelling +
@@ -274,7 +280,7 @@ void Walker::assign(Base &Variable, const Place &To, const Value &New) {
            "' is changed, and may be used after the region; declare one "
            "inside the region instead");
   State[Variable.Number] = New;
-  // A pointer that is kept may be the end of an array.
+  // A stored pointer may point just past the end of its array.
   State[Variable.Number].InBounds.reset();
 }
 

@@ -1,4 +1,4 @@
-// Calls: the math library is kept, and everything else is inlined.
+// Walks calls. Those of the math library are kept, and all others are inlined.
 
 #include "extract/walk/Walker.h"
 
@@ -68,7 +68,8 @@ Walker::Term Walker::libraryCall(CallExpr *Call, unsigned ID) {
                           !Info.isConstWithoutErrnoAndExceptions(ID) &&
                           !Info.isConstWithoutExceptions(ID)))
     refuseCall(Call->getDirectCallee());
-  // A `target` attribute may allow it where it stands, but not in a kernel.
+  // A `target` attribute may enable the feature in the user's function, but
+  // kernels do not inherit it.
   if (StringRef Needed = Info.getRequiredFeatures(ID);
       !Needed.empty() &&
       !Builtin::evaluateRequiredTargetFeatures(
@@ -76,7 +77,8 @@ Walker::Term Walker::libraryCall(CallExpr *Call, unsigned ID) {
     refuse("'" + Name + "' needs the processor feature '" + Needed.str() +
            "'; enable that for the whole file");
 
-  // What the library writes goes through a variable of the statement's own.
+  // An output argument is written to a variable of the statement, and stored
+  // from there.
   SmallVector<clang::Expr *> Arguments;
   SmallVector<std::pair<Place, VarDecl *>, 2> Outputs;
   Value First;
@@ -129,7 +131,7 @@ void Walker::refuseCall(const FunctionDecl *Callee) const {
   if (StringRef(Name).starts_with("__throw_"))
     refuse("this may throw an exception; use a form that checks nothing, such "
            "as '[]' for 'at'");
-  // What the library calls for itself is named after what the user wrote.
+  // For a call inside a system header, name the function that the user called.
   const SourceManager &Sources = Context.getSourceManager();
   if (Callee->isImplicit() || Sources.isInSystemHeader(Callee->getLocation())) {
     if (Callee->isExternC() && StringRef(Name).starts_with("__"))
@@ -151,13 +153,14 @@ void Walker::refuseCall(const FunctionDecl *Callee) const {
          "outside the region");
 }
 
-/// std::min and std::max, whose result is one of several objects, as a value.
+/// std::min and std::max as a value, though they return a reference.
 Walker::Term Walker::extremum(CallExpr *Call) {
   QualType Type = Call->getType().getUnqualifiedType();
   BinaryOperatorKind Beats =
       Call->getDirectCallee()->getName() == "min" ? BO_LT : BO_GT;
   ArrayRef<clang::Expr *> Operands = comparedBy(Call);
-  // What a reference is bound to is read after the other argument has run.
+  // An argument that is bound by reference is read only after the other has
+  // been evaluated.
   bool IsReadLate = Operands[0]->isGLValue() &&
                     !isa<MaterializeTemporaryExpr>(bare(Operands[0]));
   size_t FirstLoad = LoadedFrom.size();
@@ -190,8 +193,9 @@ static bool holdsPointer(QualType Type) {
   });
 }
 
-/// Captures are kept once for each lambda in the source, so no closure may live
-/// on while its function makes the next.
+/// Whether \p Function returns a lambda of its own with captures. Captures are
+/// stored once for each lambda in the source, so the next call would overwrite
+/// them.
 static bool returnsOwnClosure(const FunctionDecl &Function) {
   return holdsType(Function.getReturnType(), [&](QualType Part) {
     const CXXRecordDecl *Class = Part->getAsCXXRecordDecl();
@@ -221,14 +225,14 @@ static bool mayFuseDifferently(const FunctionDecl &Helper,
          });
 }
 
-/// Runs in the caller's frame.
+/// Evaluates \p Argument in the caller's frame, and binds it in \p Callee.
 Stmt *Walker::bindParameter(const ParmVarDecl *Parameter, clang::Expr *Argument,
                             Frame &Callee) {
   QualType Type = Parameter->getType();
   if (!Parameter->isReferenced())
     return perform([&] { return discard(Argument); });
-  // A struct that describes an array is used in place, since only there can
-  // its pointer and its sizes be loaded on entry.
+  // Pass a struct that describes an array by reference. Its pointer and its
+  // sizes can be hoisted only from the original, not from a copy.
   auto IsFixed = [&](clang::Expr *Original) {
     const VarDecl *Variable = variableOf(Original);
     return Variable && !Active->Used.mayChange(Variable);
@@ -295,7 +299,8 @@ Stmt *Walker::returnStatement(ReturnStmt *Return) {
   Frame &Callee = *Active;
   Stmt *Copy = nullptr;
   clang::Expr *Result = Return->getRetValue();
-  // Clang builds this variable in the result's place, and calls no constructor.
+  // With NRVO, Clang builds this variable in the result's place, and calls no
+  // constructor.
   if (const VarDecl *Named = Return->getNRVOCandidate();
       Named && Named->isNRVOVariable() &&
       Context.getLangOpts().ElideConstructors)
@@ -389,7 +394,8 @@ Walker::inlineCall(clang::Expr *Node, const FunctionDecl *Declared,
   isl::set Entry = PathCondition;
   {
     llvm::SaveAndRestore Enter(Active, &Callee);
-    // Only now: an argument may call the same function with other lengths.
+    // Bind these last: an argument may call the same function with other
+    // lengths.
     for (const ParmVarDecl *Parameter : Function->parameters())
       if (Parameter->isReferenced())
         bindLengths(Parameter->getType());
@@ -406,7 +412,8 @@ Walker::inlineCall(clang::Expr *Node, const FunctionDecl *Declared,
       Uses Globals = Callee.Used;
       Globals.Changed.remove_if(
           [](const auto &Entry) { return Entry.first->hasLocalStorage(); });
-      // Their steps may use the locals, whose changes are no longer listed.
+      // The steps of these changes may use the locals that were just removed,
+      // so treat them as unknown.
       for (auto &[Global, Changes] : Globals.Changed)
         for (Change &Made : Changes)
           Made.InHelper = true;
@@ -517,7 +524,8 @@ Walker::Term Walker::construct(CXXConstructExpr *Construct) {
   return {Build.after(Body, load(whole(*Object.Address.Known.Object)).Code)};
 }
 
-/// If \p Node only calls a helper with loops, makes those part of the model.
+/// If \p Node is just a call of a helper with loops, inlines it as statements,
+/// so that its loops join the model.
 void Walker::inlineLoops(clang::Expr *Node) {
   auto *Call = dyn_cast<CallExpr>(bare(bare(Node)->IgnoreImpCasts()));
   const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;

@@ -1,4 +1,5 @@
-// Statements and branches: which shape domains, and which are copied.
+// Walks statements and branches. An affine condition restricts the domains of
+// the statements under it; any other branch is copied into one statement.
 
 #include "extract/walk/Walker.h"
 
@@ -72,7 +73,8 @@ static void findVariables(const Stmt *Node,
       findVariables(Child, Mentioned);
 }
 
-/// Makes a statement of what \p Copy returns, unless this is inside one.
+/// Makes one model statement of the code that \p Copy returns. Inside a
+/// statement already, just returns that code.
 Stmt *Walker::perform(llvm::function_ref<Stmt *()> Copy) {
   if (Current)
     return Copy();
@@ -96,7 +98,8 @@ Stmt *Walker::perform(llvm::function_ref<Stmt *()> Copy) {
       Contents.Body = Build.ifElse(Flag, Contents.Body);
   }
 
-  // Subscripts that became references have left accesses and operands behind.
+  // Drop the accesses and operands that were only used in subscripts, which the
+  // mapper now computes.
   llvm::DenseSet<const Decl *> Mentioned;
   findVariables(Contents.Body, Mentioned);
   std::erase_if(Contents.Accesses, [&](const Access &Made) {
@@ -107,7 +110,7 @@ Stmt *Walker::perform(llvm::function_ref<Stmt *()> Copy) {
   });
 
   New.Order = NextOrder++;
-  // Index temporaries and counters are dropped later, and do not count.
+  // Allow for the index temporaries and counters that are pruned later.
   if (Model.Statements.size() > size_t{8} * limit::Statements)
     throw tooMany({}, limit::Statements, "statements");
   if (llvm::any_of(Contents.Accesses,
@@ -116,7 +119,8 @@ Stmt *Walker::perform(llvm::function_ref<Stmt *()> Copy) {
   return nullptr;
 }
 
-/// Evaluates expressions for their values alone.
+/// Runs \p Evaluate for its symbolic values, and discards its code and
+/// accesses.
 void Walker::tryOut(llvm::function_ref<void()> Evaluate) {
   Code Scratch;
   llvm::SaveAndRestore Enter(Current, &Scratch);
@@ -138,10 +142,11 @@ void Walker::require(const NoWrapConditions &Pending) {
     Symbols.commit(Pending, PathCondition);
 }
 
-/// Where a condition that steers control is true.
+/// Commits the no-wrap conditions of a branch's condition, and returns the set
+/// in which it is true.
 isl::set Walker::settle(const Condition &Known) {
-  // A product that wraps is more likely a hash than a bound, and what is sure
-  // to fail is not worth assuming.
+  // Treat it as data if it needs a product not to wrap, which suggests a hash,
+  // or an assumption that is certain to fail.
   if (!Arith.InLoopCondition &&
       llvm::any_of(Known.Pending, [&](const NoWrapCondition &Unproven) {
         return !Symbols.isAffine(Unproven.Margin) ||
@@ -164,7 +169,7 @@ Value Walker::choose(const isl::set &True, const Value &Then, const Value &Else,
   } else if (!isAddress(Type)) {
     return Arith.select({True}, Then, Else, Type);
   } else {
-    // Choosing among elements, not bytes, keeps the offset's alignment plain.
+    // Select in units of elements, so that the offset stays visibly aligned.
     int64_t Unit = std::gcd(Then.Poly.content(), Else.Poly.content());
     Result = Arith.select(
         {True}, {.Poly = Then.Poly.quotient(Unit), .Pending = Then.Pending},
@@ -179,7 +184,7 @@ Value Walker::choose(const isl::set &True, const Value &Then, const Value &Else,
   return Result;
 }
 
-/// Walks two alternatives, and joins what they leave.
+/// Walks two alternatives, and merges the variables' values after them.
 void Walker::branch(const isl::set &True, llvm::function_ref<void()> Then,
                     llvm::function_ref<void()> Else) {
   size_t Older = Model.Bases.size();
@@ -228,8 +233,8 @@ Stmt *Walker::copyIf(IfStmt *If) {
   return Build.ifElse(Tested.Code, Then ? Then : Build.block({}), Else);
 }
 
-/// Keeps the condition in a flag that each statement of the branches tests, so
-/// that their loops stay in the model.
+/// If-conversion: stores the condition in a flag that each statement of the
+/// branches tests, so that their loops stay in the model.
 void Walker::predicate(IfStmt *If) {
   Base &Flag = createVariable(spelled(If->getCond(), Context), Context.BoolTy,
                               /*IsTracked=*/false);
@@ -248,9 +253,9 @@ void Walker::predicate(IfStmt *If) {
       [&] { Side(If->getElse(), false); });
 }
 
-/// Whether \p If, which is true in \p True, is better as one statement. A test
-/// for the six walls of a box gives each statement under it a domain of six
-/// pieces, which the mapper pays for in each pair of them.
+/// Whether the affine \p If, which is true in \p True, is better copied as one
+/// statement. A test for the six walls of a box gives each statement under it a
+/// domain of six pieces, and the mapper's time grows with their square.
 static bool fragmentsDomains(IfStmt *If, const isl::set &PathCondition,
                              const isl::set &True) {
   constexpr unsigned MostExtraPieces = 32;
@@ -291,8 +296,8 @@ Stmt *Walker::ifStatement(IfStmt *If) {
         return nullptr;
       }
     State = std::move(Before);
-    // Inside a loop, one more loop is better skipped than run with a false
-    // flag.
+    // If-convert only for deep nests. Inside a loop, a single inner loop is
+    // better skipped than run with a false flag.
     if (loopDepthOf(If) > (Nest.empty() ? 0 : 1) && !Exits::of(If).any()) {
       predicate(If);
       return nullptr;
@@ -339,7 +344,8 @@ Stmt *Walker::copySwitch(SwitchStmt *Switch) {
       Body.push_back(Own);
       Child = Label->getSubStmt();
     }
-    // A declaration that control never passes is still in scope.
+    // A declaration that control never reaches is still in scope at later
+    // labels.
     if (PathCondition.is_empty() && isa<DeclStmt>(Child))
       PathCondition = sometimes(Entry);
     Body.push_back(walk(Child));

@@ -1,4 +1,5 @@
-// Rvalues: a copy of each operator, and the value of those on integers.
+// Walks rvalues: copies each operator, and evaluates those on integers
+// symbolically.
 
 #include "extract/walk/Walker.h"
 
@@ -40,7 +41,8 @@ Walker::Term Walker::value(clang::Expr *Node) {
   Mark Start = mark();
   int64_t Cost = Current->Cost;
   Term Result = evaluate(Node);
-  // Clang computes with _Float16 in float, and even an idle cast rounds that.
+  // Keep a no-op cast: Clang computes with _Float16 in float, and any cast
+  // rounds that.
   if (IsWrapped && Node->getType()->isFloatingType())
     Result.Code =
         ImplicitCastExpr::Create(Context, Result.Code->getType(), CK_NoOp,
@@ -49,7 +51,8 @@ Walker::Term Walker::value(clang::Expr *Node) {
   Result.IsPure =
       isPureSince(Start) && !(Object && Object->Is == Base::Kind::Inner &&
                               Object->Number >= Start.Bases);
-  // Subscripts, and other arithmetic on counters, are the mapper's.
+  // Subscripts and other arithmetic on counters cost the statement nothing,
+  // since the mapper computes them.
   if (Result.IsPure && (isInteger(Node->getType()) || Object) &&
       !Symbols.isData(Result.Known.Poly))
     Current->Cost = Cost;
@@ -75,8 +78,8 @@ clang::Expr *Walker::discard(clang::Expr *Node) {
                        Context.VoidTy);
 }
 
-/// What \p Then gives, after the side effects of an operand that has no say in
-/// it.
+/// The result of \p Then, after the side effects of an operand whose value is
+/// not used.
 Walker::Term Walker::afterEffectsOf(clang::Expr *Unused,
                                     llvm::function_ref<Term()> Then) {
   if (!Unused->HasSideEffects(Context))
@@ -102,8 +105,8 @@ std::optional<Walker::Term> Walker::constant(clang::Expr *Node) {
   return Term{Build.integer(Known.Poly.constantTerm(), Type), Known};
 }
 
-/// A parameter for an integer that comes of floating-point arithmetic on what
-/// the region does not change, as `alpha == 0` and `(int)(n * 0.5)` do.
+/// A parameter for an integer that comes from invariant floating-point
+/// arithmetic, such as `alpha == 0` or `(int)(n * 0.5)`.
 std::optional<Value> Walker::invariant(clang::Expr *Node) {
   SmallVector<Stmt *> Pending = {Node};
   while (!Pending.empty()) {
@@ -175,8 +178,8 @@ Walker::Term Walker::conversion(CastExpr *Cast) {
     refuse(quote(Cast) + " is converted in a way that hides what memory it "
                          "is; do that before the region");
   Term From = value(Operand);
-  // Clang would fold a product with the literal that stands for a variable, and
-  // then have nothing to fuse.
+  // Hide a literal that replaces a variable. Clang would fold a product with
+  // it, and so not fuse what the original code does.
   if (Type->isFloatingType() && isInteger(Operand->getType()) &&
       From.Known.Poly.constant() &&
       (!Operand->isEvaluatable(Context) ||
@@ -304,7 +307,7 @@ Walker::Term Walker::assignment(const Operation &Made) {
   if (Type->isRecordType() && !isAddress(Type)) {
     if (Made.Right->isGLValue())
       return copyAssignment(Made);
-    // For a struct, unlike a scalar, Clang starts on the left.
+    // For a struct, unlike a scalar, Clang evaluates the left operand first.
     Place To = place(Made.Left);
     return store(To, value(Made.Right));
   }
@@ -388,7 +391,7 @@ Walker::Term Walker::modification(clang::Expr *Node, const Operation &Made) {
           IsPostfix ? Old : New};
 }
 
-/// Joins two terms, of which \p Side evaluates one.
+/// Walks `c ? a : b`. \p Side walks one arm, as a value or as an address.
 Walker::Term Walker::conditional(ConditionalOperator *Choice, QualType Type,
                                  llvm::function_ref<Term(clang::Expr *)> Side) {
   Test Tested = test(Choice->getCond());
@@ -494,7 +497,8 @@ Walker::Term Walker::evaluate(clang::Expr *Node) {
       (!variableOf(Node) || Node->getType().isConstQualified()))
     if (std::optional<Term> Folded = constant(Node))
       return *Folded;
-  // A struct is built apart, since its parts may read what it is assigned to.
+  // Only a scalar skips its temporary. A struct is built there, since its parts
+  // may read what it is assigned to.
   if (auto *Temporary = dyn_cast<MaterializeTemporaryExpr>(Node);
       Temporary && (!Type->isRecordType() || isAddress(Type)))
     return value(Temporary->getSubExpr());

@@ -1,4 +1,11 @@
-// What is known of the variables that a loop changes.
+// Induction-variable recognition, and what is known of the other variables that
+// a loop changes.
+//
+//   for (i = 0; i < n; i++) { *p = 0; p += 2; }   =>   p = p0 + 2*i
+//
+// That is valid if the variable has one change in the loop, which is made
+// exactly once per iteration and adds an invariant. Any other variable becomes
+// data, though it keeps its direction and alignment if its steps show them.
 
 #include "extract/walk/Inductions.h"
 
@@ -47,7 +54,7 @@ static bool isStoppedBy(clang::Expr *Cond, const VarDecl *Variable,
          variableOf(loadedBy(Compare.Left)) == Variable;
 }
 
-/// What a step adds or subtracts, if the code of \p Used cannot change that.
+/// The signed amount of a step, if it is invariant in the code of \p Used.
 std::optional<Walker::Term> Walker::stepAmount(const Step &By,
                                                const Uses &Used) {
   Term Amount{.Known = {.Poly = 1}, .IsPure = true};
@@ -59,7 +66,7 @@ std::optional<Walker::Term> Walker::stepAmount(const Step &By,
                   Active->Variables.contains(Variable));
         }))
       return std::nullopt;
-    // The step may never be made, and then nothing that it loads need exist.
+    // The step may never run, so its loads must not count as certain.
     llvm::SaveAndRestore Perhaps(PathCondition, sometimes(PathCondition));
     // It may read a variable that changes through a reference to const.
     llvm::SaveAndRestore Restore(State);
@@ -86,7 +93,7 @@ Value Walker::drifted(Base &Variable, ArrayRef<Change> Changes,
   QualType Type = Variable.Type;
   if (llvm::any_of(Changes, [](const Change &Made) { return !Made.By; }))
     return unknown(Type);
-  // What divides every step, and whether they all go one way.
+  // The gcd of the steps, and whether they all have the same sign.
   int64_t Unit = 0;
   bool Rises = true;
   bool Falls = true;
@@ -121,7 +128,8 @@ Value Walker::drifted(Base &Variable, ArrayRef<Change> Changes,
   return Result;
 }
 
-/// The tracked variable from before some code that \p Made changes, if any.
+/// The variable that \p Made changes, if it is tracked and is declared outside
+/// the code of \p Used.
 Base *Walker::changedVariable(const Uses &Used, const Change &Made) {
   const VarDecl *Declaration = variableOf(Made.Name);
   bool IsIndirect =
@@ -144,7 +152,7 @@ bool Walker::mayBeAliased(const Base &Variable) const {
            !UsedAnywhere.Addressed.contains(Own));
 }
 
-/// Gives up what is known of the variables that some code changes.
+/// Forgets the values of the variables that some code changes.
 void Walker::forget(const Uses &Used, const LoopParts *Around) {
   Loaded.clear();
   for (const auto &[Declaration, Changes] : Used.Changed) {
@@ -154,7 +162,8 @@ void Walker::forget(const Uses &Used, const LoopParts *Around) {
   }
 }
 
-/// Also forgets the other variables that the loop changes.
+/// Finds a loop's induction variables, the counters first, and forgets the
+/// values of the other variables that it changes.
 std::vector<Walker::Induction> Walker::findInductions(const LoopParts &Parts,
                                                       const Uses &Used) {
   Values Before = State;

@@ -1,4 +1,5 @@
-// Variables that a loop changes by the same amount in each iteration.
+// Induction variables: those that a loop changes by the same amount in each
+// iteration.
 
 #ifndef ACCEL_CLANG_PLUGIN_EXTRACT_WALK_INDUCTIONS_H
 #define ACCEL_CLANG_PLUGIN_EXTRACT_WALK_INDUCTIONS_H

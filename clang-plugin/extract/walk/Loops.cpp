@@ -1,4 +1,11 @@
-// Loops: their counters and domains if they are affine, and otherwise a copy.
+// Walks loops. An affine one adds a dimension to the domains of the statements
+// in it:
+//
+//   for (i = lo; i < hi; i++) S;   =>   { S[i] : lo <= i < hi }
+//
+// The domain ends where the condition is first false. That the loop ends, and
+// that its counter does not wrap, are assumed and tested on entry. Any other
+// loop is copied whole into one statement.
 
 #include "extract/walk/Inductions.h"
 
@@ -8,7 +15,7 @@ using namespace clang;
 
 namespace accel::extract {
 
-/// The iterations that a loop of unknown length is taken to have.
+/// The trip count that the cost model assumes for a loop that is not affine.
 constexpr int64_t UnknownTrips = 16;
 constexpr int64_t HeaviestWeight = 1 << 20;
 
@@ -36,8 +43,9 @@ void Walker::iterate(const LoopParts &Parts, const Uses &Used) {
   walk(Parts.Inc);
 }
 
-/// Walks an affine loop's iteration. Returns the variables that it turns out
-/// to advance by a fixed amount, as an inner loop's `k++` does.
+/// Walks an affine loop's iteration. Returns further induction variables that
+/// only the walk reveals, such as one that an inner loop steps with `k++`. If
+/// they help, the iteration is walked again with them.
 std::vector<Walker::Induction> Walker::loopBody(const LoopParts &Parts,
                                                 const Uses &Used,
                                                 const Values &Before,
@@ -72,7 +80,8 @@ std::vector<Walker::Induction> Walker::loopBody(const LoopParts &Parts,
   return Running;
 }
 
-/// Gives the variables that outlive a loop their values after \p Trips.
+/// Gives the induction variables that outlive a loop their values after
+/// \p Trips iterations.
 void Walker::leaveLoop(const LoopParts &Parts, ArrayRef<Induction> Inductions,
                        llvm::function_ref<Polynomial()> Trips) {
   Uses Header = Uses::in(Parts.Init);
@@ -92,7 +101,8 @@ void Walker::leaveLoop(const LoopParts &Parts, ArrayRef<Induction> Inductions,
     if (Symbols.isData(Final.Poly))
       refuse("the end of this loop depends on data; declare '" +
              Variable.Spelling + "' in the loop");
-    // A loop that never runs must not write what another thread can see.
+    // If the trip count is zero, do not write a variable that another thread
+    // can see.
     llvm::SaveAndRestore Restore(PathCondition);
     if (Variable.Escapes && !IV.IsCounter)
       PathCondition = PathCondition.intersect(Symbols.atLeast(*Total, 1));
@@ -105,9 +115,10 @@ void Walker::leaveLoop(const LoopParts &Parts, ArrayRef<Induction> Inductions,
   }
 }
 
-/// A loop's condition has been evaluated in \p Started, which runs on past the
-/// loop's end. So a load that it makes in only a part of that, as the second
-/// half of `i != n && i < g->m` does, is certain only in \p FirstTest.
+/// Marks hoisted loads in a loop's condition as speculative. The condition was
+/// evaluated in \p Started, which runs on past the loop's end. So a load that
+/// it makes conditionally, as in the second half of `i != n && i < g->m`, is
+/// certain only in \p FirstTest.
 static void doubtLaterLoads(SymbolTable &Symbols, const std::string &Dimension,
                             const isl::set &Started, const isl::set &FirstTest,
                             Arithmetic &Arith) {
@@ -166,7 +177,8 @@ std::optional<Refusal> Walker::affineLoop(const LoopParts &Parts) {
     return NotAffine;
   }
 
-  // A `do` loop's test is read before its body, so it may use only the steps.
+  // A `do` loop's test is evaluated here before its body is walked, so it may
+  // use no changing variable but the inductions.
   for (const auto &[Variable, Changes] : Used.Changed)
     if (!Parts.testsFirst() && mentions(Parts.Cond, Variable) &&
         llvm::none_of(Inductions, [&](const Induction &IV) {
@@ -174,7 +186,8 @@ std::optional<Refusal> Walker::affineLoop(const LoopParts &Parts) {
         }))
       return NotAffine;
 
-  // A counter with a step of one is the dimension, or its negation.
+  // The dimension counts iterations, shifted so that a counter with a step of
+  // one equals it, or its negation.
   Symbol Dimension = Symbols.dimension();
   const std::string Name = Symbols[Dimension].Name;
   const Induction &Counter = Inductions[0];
@@ -197,7 +210,8 @@ std::optional<Refusal> Walker::affineLoop(const LoopParts &Parts) {
   isl::set Started = Entry.intersect(Symbols.atLeast(Trips, 0));
   PathCondition = Started;
   Mark Start = mark();
-  // A `do` loop's test sees the steps of its body, and not the other way round.
+  // A `do` loop's test sees the steps of its body, but the body does not see
+  // those of the test.
   Values AtStart = State;
   for (const Induction &IV : Inductions)
     if (!Parts.testsFirst() && !IV.StepsInCondition)
@@ -267,7 +281,8 @@ std::optional<Refusal> Walker::affineLoop(const LoopParts &Parts) {
     throw tooMany(At, limit::LoopDepth, "loops inside each other");
   auto Clauses = Directive.Loops.find(Parts.Whole);
   bool HasClauses = Clauses != Directive.Loops.end();
-  // The region's clause is about a helper's loop only if it has no other.
+  // The region's `independent` applies to a helper's loop only if the region
+  // has no loop of its own.
   bool Independent = (HasClauses && Clauses->second.Independent) ||
                      (Directive.Own.Independent && Nest.empty() &&
                       (Active == &Outermost || !holds(Directive.Body, isLoop)));

@@ -1,4 +1,9 @@
-// memcpy and memset, as loops.
+// Rewrites memcpy and memset as loops, which the model can describe:
+//
+//   memcpy(a, b, n * sizeof *a);   =>   for (k < n) a[k] = b[k];
+//
+// It copies by elements only if that moves exactly the same bits, and otherwise
+// by bytes.
 
 #include "extract/walk/Walker.h"
 
@@ -8,8 +13,8 @@ using namespace clang;
 
 namespace accel::extract {
 
-/// Whether assigning a \p Type moves each of its bits as it is, and a zero has
-/// none set.
+/// Whether assigning a \p Type copies all its bits unchanged, and its zero
+/// value has no bit set.
 static bool isAssignedBitwise(QualType Type, const ASTContext &Context) {
   const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
   return !isAddress(Type) && !Context.getTypeSizeInChars(Type).isZero() &&
@@ -18,7 +23,8 @@ static bool isAssignedBitwise(QualType Type, const ASTContext &Context) {
                     [](QualType Part) { return Part->isMemberPointerType(); });
 }
 
-/// Source code for a memcpy or a memset: by elements if it can be, or by bytes.
+/// If \p Node is a memcpy or a memset, an AST loop that does the same;
+/// otherwise null.
 Stmt *Walker::asLoop(clang::Expr *Node) {
   auto *Call = dyn_cast<CallExpr>(Node);
   const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;

@@ -1,4 +1,5 @@
-// Lvalues and pointer arithmetic, as offsets in bytes from a base.
+// Walks lvalues and pointer arithmetic. Each address is an offset in bytes from
+// a known base.
 
 #include "extract/walk/Walker.h"
 
@@ -38,7 +39,8 @@ Polynomial Walker::lengthOf(const ArrayType *Array) {
         (!Length.Wraps || bytesOf(Size->getType()) == 8))
       return Lengths[Size] = Length.Poly;
   }
-  // The type keeps the length that it had when it was declared.
+  // The length's variables may have changed since the declaration, so recover
+  // it from `sizeof`.
   clang::Expr *Element = Build.sizeOf(Array->getElementType());
   clang::Expr *Length = Build.choice(
       Element, Build.binary(BO_Div, Build.sizeOf(QualType(Array, 0)), Element),
@@ -145,7 +147,7 @@ Walker::Term Walker::toBase(Term Pointer, CastExpr *Cast) {
     Offset += Own.getQuantity();
     Class = Next;
   }
-  // A null pointer stays null.
+  // Converting a null pointer adds no offset.
   Base &Object = *Pointer.Known.Object;
   if (Object.Is == Base::Kind::Null)
     return Pointer;
@@ -164,7 +166,8 @@ std::pair<Walker::Term, Walker::Term> Walker::comparable(Term Left,
   if (Left.Known.Object != Right.Known.Object)
     for (Term *Side : {&Left, &Right}) {
       Base &Object = *Side->Known.Object;
-      // What has no address on the host only needs one of its own.
+      // An object with no host address gets a made-up one, apart from all
+      // others.
       constexpr int64_t Spacing = int64_t{1} << 32;
       Polynomial Address = Object.Is == Base::Kind::Null ? 0
                            : Object.Is == Base::Kind::Host || Object.Address
@@ -240,8 +243,8 @@ Walker::Place Walker::member(MemberExpr *Part) {
   return member(Whole, Field, Part);
 }
 
-/// A pointer and what is added to it, evaluated in the order in which they
-/// stand. The code of the pointer must run first.
+/// Walks the operands of `p + i` or `i + p` in source order. The result's code
+/// must evaluate the pointer first.
 std::pair<Walker::Term, Walker::Term>
 Walker::pointerAndCount(clang::Expr *Left, clang::Expr *Right) {
   if (isAddress(Left->getType()))
@@ -341,7 +344,8 @@ Walker::Place Walker::locate(clang::Expr *Node) {
     clang::Expr *Result = Made.Binary == BO_Comma ? Made.Right : Made.Left;
     clang::Expr *First = discard(Made.Binary == BO_Comma ? Made.Left : Node);
     Place Second = place(Result);
-    // An assignment's left operand has now been walked twice.
+    // An assignment's left operand has now been walked twice, which is only
+    // right if it has no side effects.
     if (Second.Address.IsPure &&
         (Made.Binary == BO_Comma || Uses::in(Result).Changed.empty())) {
       Second.Address.Code = Build.sequence(First, Second.Address.Code);

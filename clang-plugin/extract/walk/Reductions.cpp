@@ -1,4 +1,10 @@
-// Marks the accesses of an update, and lets a scattered one be made atomic.
+// Marks the accesses of a reduction update, and decides whether it may be
+// reordered: if it is on integers, or if a `reduction` clause or a fast-math
+// flag allows it.
+//
+// An update with a data-dependent subscript, such as `h[b[i]] += w`, can also
+// be made atomic. It is then applied to a temporary that holds the identity,
+// and that is combined into the target in one step.
 
 #include "Marker.h"
 #include "extract/walk/Walker.h"
@@ -9,7 +15,7 @@ using namespace clang;
 
 namespace accel::extract {
 
-/// What an update leaves unchanged, for an accumulator of \p Type.
+/// The identity of \p Op, for an accumulator of \p Type.
 static clang::Expr *identityOf(Operator Op, QualType Type,
                                const AstBuilder &Build) {
   ASTContext &Context = Build.context();
@@ -37,7 +43,8 @@ static clang::Expr *identityOf(Operator Op, QualType Type,
                        Type);
 }
 
-/// If \p Made is of the accumulator at hand, lets a flag point it elsewhere.
+/// If \p Made is to the current update's accumulator, makes \p Pointer select
+/// the temporary when the atomic flag is set.
 clang::Expr *Walker::redirect(Access &Made, clang::Expr *Pointer) {
   if (!Updating || !llvm::is_contained(Updating->Form.Targets, Made.Source))
     return Pointer;
@@ -54,7 +61,8 @@ clang::Expr *Walker::redirect(Access &Made, clang::Expr *Pointer) {
                    Build.reference(Atomic.Target)));
 }
 
-/// Source code for a complex sum that may be reordered, as two real ones.
+/// Splits a complex sum that may be reordered into two real ones. Null for any
+/// other expression.
 Stmt *Walker::byParts(clang::Expr *Node) {
   auto *Sum = dyn_cast<CompoundAssignOperator>(Node);
   if (!Sum ||
@@ -92,8 +100,8 @@ Stmt *Walker::byParts(clang::Expr *Node) {
 }
 
 /// The outermost clause that lets an update be reordered, if any. The update
-/// must stay within the clause's section. Where data decides that, through the
-/// subscript or a condition, the clause is believed.
+/// must stay within the clause's section. If that depends on data, through the
+/// subscript or a condition, the clause is trusted.
 const Walker::ReductionClause *Walker::clauseFor(const Access &Assigned,
                                                  Operator Op) {
   const Operator InClause = Op == Operator::MinNumber   ? Operator::Min
@@ -159,12 +167,14 @@ void Walker::describeUpdate(const UpdateForm &Form,
     });
   };
   Access *Assigned = Find(Form.Targets[0]);
-  // A value that symbols determine is stored without the old one being read.
+  // If the new value is known symbolically, the old one is not read, and this
+  // is no reduction.
   if (Assigned == All.end() || llvm::none_of(All, [&](const Access &Made) {
         return Made.Reads && llvm::is_contained(Form.Targets, Made.Source);
       }))
     return;
-  // Copies change which operands `&&` and `||` skip, so those need the clause.
+  // Privatizing `&&` and `||` changes which operands they skip, so those need a
+  // clause.
   const bool IsFree = Form.Op != Operator::LogicalAnd &&
                       Form.Op != Operator::LogicalOr &&
                       (isInteger(Assigned->Type) || Form.Reassociates);
@@ -175,7 +185,8 @@ void Walker::describeUpdate(const UpdateForm &Form,
 
   VarDecl *Position = nullptr;
   if (Form.Position) {
-    // With ties broken by position, no order of comparisons can show.
+    // Ties are broken by position, so any order of comparisons gives the same
+    // result. That needs a position that grows with the innermost loop.
     Access *Recorded = Find(Form.Position);
     if (Recorded == All.end() || !Recorded->Stored || Nest.empty() ||
         Assigned->ComputesOffset || Current->HasLoop)
@@ -187,7 +198,7 @@ void Walker::describeUpdate(const UpdateForm &Form,
             Symbols.variables(*Recorded->Stored),
             [&](Symbol Which) { return Symbols[Which].Name.empty(); }))
       return;
-    // The position grows only if its type holds it.
+    // The position must not wrap in its own type.
     Value Held = Arith.unwrapped({.Poly = *Recorded->Stored, .Wraps = true},
                                  Recorded->Type);
     if (!(Held.Poly == *Recorded->Stored))
@@ -215,7 +226,8 @@ Stmt *Walker::update(Stmt *Node, llvm::function_ref<Stmt *()> Copy) {
   size_t First = Current->Accesses.size();
   Stmt *Body = Copy();
 
-  // What is evaluated twice, or only sometimes, must do nothing else.
+  // An update that names its accumulator twice, or is conditional, must have no
+  // other side effect.
   auto Others = llvm::count_if(
       llvm::drop_begin(Written, Start.Writes), [&](const Base *Object) {
         return Object->Is != Base::Kind::Inner || Object->Number < Start.Bases;

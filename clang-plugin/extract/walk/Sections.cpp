@@ -1,4 +1,6 @@
-// What the clauses of a region or a loop say about its bases.
+// Evaluates the array sections in the clauses of a region or a loop, and
+// attaches the clauses to their bases. `private` is privatization: it replaces
+// the base with a local that is fresh in each iteration.
 
 #include "extract/walk/Walker.h"
 
@@ -29,7 +31,7 @@ std::vector<Polynomial> Block::margins(const Access &Made) const {
   for (const Range &Dim : Ranges) {
     const auto &[Stride, Start, Length] = Dim;
     std::optional<Polynomial> Own = subscriptIn(Address.Rows, Stride);
-    // Through a flat pointer, only the span of the rows can be told.
+    // Through a flat pointer, only the span of the rows can be checked.
     if (!Own || !subscriptsArray(Made.Source) || &Dim == &Ranges.back()) {
       Margins.push_back(Rest - Start * Stride);
       Margins.push_back((Start + Length) * Stride - Rest - Made.Bytes);
@@ -66,8 +68,8 @@ std::optional<Polynomial> Walker::exactValue(clang::Expr *Node) {
   return Known.Poly;
 }
 
-/// One that does not vary. Only the region's own clauses stand where the host
-/// can evaluate them as they are written.
+/// An invariant integer of a clause. If \p IsOnEntry, the clause is the
+/// region's own, and the host can evaluate any expression in it.
 Polynomial Walker::clauseValue(clang::Expr *Node, bool IsOnEntry) {
   if (std::optional<Polynomial> Known = exactValue(Node);
       Known && !Symbols.varies(*Known))
@@ -104,8 +106,8 @@ Walker::resolve(const Section &Item, bool MeansPointee, bool IsOnEntry) {
   return {Address, Span};
 }
 
-/// What \p Item, which is at \p Address, names, as far as data has no say in
-/// it. Nothing for a whole variable.
+/// The bytes that \p Item, at \p Address, names, leaving out the ranges that
+/// depend on data. Absent for a whole variable.
 std::optional<Block> Walker::blockOf(const Section &Item, const Value &Address,
                                      bool IsOnEntry) {
   QualType Type = Item.Base->getType();
@@ -122,7 +124,8 @@ std::optional<Block> Walker::blockOf(const Section &Item, const Value &Address,
   }
   auto Evaluate = [&](clang::Expr *Node) {
     std::optional<Polynomial> Known;
-    // A call may be one that cannot be followed, which is no reason to refuse.
+    // Skip a call: it may be one that cannot be inlined, which is no reason to
+    // refuse the region.
     if ((!Named.Ranges.empty() || Symbols.varies(Address.Poly)) &&
         holds(Node, llvm::IsaPred<CallExpr>))
       return Known;
@@ -131,7 +134,7 @@ std::optional<Block> Walker::blockOf(const Section &Item, const Value &Address,
     });
     return Known;
   };
-  // Ranges at the end that are whole rows say nothing.
+  // Drop trailing ranges that are whole rows.
   size_t Needed = 0;
   for (const Section::Range &Dim : Item.Ranges) {
     std::optional<Polynomial> Start = Evaluate(Dim.Start);

@@ -1,4 +1,4 @@
-// Variables: where each one lives, what it holds on entry, and declarations.
+// Walks variables: the base of each, its value on entry, and its declaration.
 
 #include "extract/ast/Definitions.h"
 #include "extract/ast/Liveness.h"
@@ -149,7 +149,8 @@ std::optional<Walker::Place> Walker::captured(const ValueDecl *Variable,
   return member({load(whole(*Active->This))}, Field, Name);
 }
 
-/// Keeps what a lambda of the region captures in variables, not in its closure.
+/// Stores the captures of a lambda in variables, where they can be tracked,
+/// rather than in its closure.
 Stmt *Walker::capture(LambdaExpr *Lambda) {
   const CXXRecordDecl *Closure = Lambda->getLambdaClass();
   SmallVector<Stmt *> Copies;
@@ -169,7 +170,8 @@ Stmt *Walker::capture(LambdaExpr *Lambda) {
   return Current ? Build.block(Copies) : nullptr;
 }
 
-/// A variable of the statement at hand or, outside one, of the region.
+/// Creates a variable of the current statement or, outside any, a local of the
+/// region.
 Base &Walker::createVariable(StringRef Spelling, QualType Type,
                              bool IsTracked) {
   bool IsReference = Type->isReferenceType();
@@ -215,8 +217,8 @@ Base &Walker::pointee(Symbol Address, QualType Type, StringRef Spelling) {
 }
 
 /// The value of a local integer that is a constant, as after `int k = N / 2`,
-/// or a product, as after `int pitch = 2 * width`. Any other value is better
-/// off as a parameter of its own.
+/// or a product, as after `int pitch = 2 * width`. Any other value is simpler
+/// as a parameter of its own.
 std::optional<Value> Walker::fixedValue(const Base &Variable) {
   auto [Entry, IsNew] = FixedValues.try_emplace(&Variable);
   clang::Expr *Definition =
@@ -257,7 +259,8 @@ Value Walker::entryValue(Base &Variable) {
   if (Variable.Escapes || isIterator(Type)) {
     Host.From = HostValue::Source::Load;
     Host.Left = Symbols.formula(Polynomial::symbol(addressOf(Variable)));
-    // A reference to const may name what is changed by another name.
+    // A const variable cannot change, but the referent of a reference to const
+    // can.
     Host.Aliased = Variable.Escapes &&
                    !(Variable.Declaration &&
                      Variable.Declaration->getType().isConstQualified());
@@ -341,7 +344,7 @@ static bool isZero(clang::Expr *Initial, const ASTContext &Context) {
          (Literal && Literal->getValue().isZero());
 }
 
-/// Source code for a loop that counts up from \p From.
+/// An AST loop that counts from \p From up to \p Length.
 Stmt *Walker::countTo(clang::Expr *Length, int64_t From,
                       llvm::function_ref<Stmt *(clang::Expr *)> Body) {
   VarDecl *Index = Build.variable(&Parent, "element", Build.int64Type(),
@@ -354,7 +357,7 @@ Stmt *Walker::countTo(clang::Expr *Length, int64_t From,
       Body(Name()), At, At, At);
 }
 
-/// Source code that does what an array's initialiser does.
+/// AST statements that do what an array's initialiser does.
 Stmt *Walker::initializeArray(clang::Expr *Array, clang::Expr *Initial) {
   const ArrayType *Type = Context.getAsArrayType(Array->getType());
   if (!Type)
@@ -408,7 +411,7 @@ Stmt *Walker::declare(Decl *Declaration) {
       Construct->getConstructor()->isTrivial() &&
       !Construct->requiresZeroInitialization())
     Initial = nullptr;
-  // A reference that keeps a temporary alive is a name for that.
+  // A reference that extends a temporary's lifetime is treated as that object.
   if (auto *Kept = Initial && Type->isReferenceType()
                        ? dyn_cast<MaterializeTemporaryExpr>(bare(Initial))
                        : nullptr;

@@ -1,14 +1,18 @@
-// The walk over a region, which follows its integers and pointers as symbolic
-// values and, in the same pass, copies its statements into code of their own.
+// The walk over a region's AST. It evaluates integers and pointers symbolically
+// and, in the same pass, copies each statement into code of its own.
 //
-// Control that is affine shapes the domains of the statements inside it. Any
-// other control is copied, with all that it holds, into one statement. There,
-// whatever depends on data is a symbol too, so that one set, `PathCondition`,
-// always says when the code at hand runs.
+//   for (i = 0; i < n; i++)       domain:  { S[i] : 1 <= i < n }
+//     if (i > 0)             =>   reads:   a + 8*i - 8;  writes: b + 8*i
+//       b[i] = a[i - 1];          code:    *p1 = *p0;
 //
-// In the copy every helper is inlined and every pointer is an offset in bytes
-// from a base that is known here. Memory is reached only through one pointer
-// for each access, which the mapper may then aim at any copy of the data.
+// Affine control flow restricts the domains of the statements inside it. Any
+// other control flow is copied, with all that it holds, into one statement.
+// Values that depend on data are symbols too, so one set, `PathCondition`,
+// always says when the current code runs.
+//
+// In the copy every helper is inlined, and every pointer is an offset in bytes
+// from a known base. Memory is reached only through one pointer for each
+// access, which the mapper may then aim at any copy of the data.
 
 #ifndef ACCEL_CLANG_PLUGIN_EXTRACT_WALK_WALKER_H
 #define ACCEL_CLANG_PLUGIN_EXTRACT_WALK_WALKER_H
@@ -65,14 +69,16 @@ private:
     clang::SourceLocation Entered;
     llvm::DenseMap<const clang::VarDecl *, Base *> Variables{0};
     Base *This = nullptr;
-    /// What the user's code calls it on, for messages.
+    /// The object that the user's code calls it on, for messages.
     std::string Spelling;
     /// See Base::Accessor.
     std::string Accessor;
-    /// The structs that it takes by value, but uses in place.
+    /// The structs that it takes by value, but that are passed by reference
+    /// here.
     std::vector<Base *> Borrowed;
     const clang::Stmt *Last = nullptr;
-    /// Where the result goes, and the values that it is given.
+    /// The variable for the result, and each returned value with its path
+    /// condition.
     Base *Result = nullptr;
     std::vector<std::pair<isl::set, Value>> Returned;
     clang::LabelDecl *End = nullptr;
@@ -89,7 +95,8 @@ private:
     bool testsFirst() const { return !llvm::isa<clang::DoStmt>(Whole); }
   };
   struct Induction;
-  /// Thrown at a `continue` that depends on data, to the affine loop it is in.
+  /// Thrown at a data-dependent `continue`. The enclosing affine loop catches
+  /// it, and makes its whole body one statement.
   struct DataContinue {};
   struct Mark {
     size_t Writes = 0;
@@ -299,14 +306,15 @@ private:
     return Active->Caller &&
            Context.getSourceManager().isInSystemHeader(Node->getExprLoc());
   }
-  /// What a library's code selects is named after the object it is called on.
+  /// Inside a system header's function, an expression is named after the object
+  /// that the user called it on.
   std::string spellingOf(const clang::Expr *Node) const {
     return isInLibrary(Node) ? Active->Spelling : spelled(Node, Context);
   }
   std::string accessorOf(const clang::Expr *Node) const {
     return isInLibrary(Node) ? Active->Accessor : "";
   }
-  /// The part of \p Set in which a new condition on data holds.
+  /// \p Set, restricted by a new unknown condition.
   isl::set sometimes(const isl::set &Set) {
     return Set.intersect(Arith.unknownCondition().True);
   }
@@ -327,7 +335,8 @@ private:
   RegionModel &Model;
   SymbolTable &Symbols;
   AstBuilder Build;
-  /// By the function around the region, without the region and with it.
+  /// How the enclosing function uses its variables: outside the region, and
+  /// anywhere.
   Uses UsedOutside;
   Uses UsedAnywhere;
 
@@ -338,15 +347,16 @@ private:
   Frame *Active = &Outermost;
   /// The statement that is being copied, if any.
   Code *Current = nullptr;
-  /// The number of the first base that it has declared.
+  /// The number of the first base that the current statement has declared.
   size_t FirstOwnBase = 0;
-  /// The expression that it consists of, if it is one.
+  /// The expression that the current statement consists of, if it is one.
   const clang::Stmt *Performed = nullptr;
-  /// The affine loops around it.
+  /// The enclosing affine loops.
   std::vector<unsigned> Nest;
-  /// The flags of the data-dependent branches that it is in.
+  /// The flags of the enclosing if-converted branches, with their wanted
+  /// values.
   std::vector<std::pair<Base *, bool>> Predicates;
-  /// How often the code at hand is taken to run in one instance.
+  /// How often the current code is estimated to run in one statement instance.
   int64_t Weight = 1;
   clang::SourceLocation At;
   unsigned Depth = 0;
@@ -373,7 +383,7 @@ private:
   /// The base of each load so far, and of each write.
   std::vector<Base *> LoadedFrom;
   std::vector<Base *> Written;
-  /// What a loop's condition needs, until the loop's bounds are known.
+  /// The no-wrap conditions of a loop's test, held until its domain is known.
   NoWrapConditions Deferred;
   std::vector<ReductionClause> ReductionClauses;
   ActiveUpdate *Updating = nullptr;

@@ -15,7 +15,8 @@ CurrentContext::Function CurrentContext::push(CUcontext Context) {
   };
 }
 
-/// 0 if nothing is allocated there.
+/// The driver's unique number for the allocation at Where, or 0 if there is
+/// none.
 static uint64_t allocationNumberAt(Address Where) {
   uint64_t Number = 0;
   CUresult Result = queryPointer(Where, CU_POINTER_ATTRIBUTE_BUFFER_ID, Number);
@@ -28,7 +29,7 @@ static uint64_t allocationNumberAt(Address Where) {
 CudaContext::CudaContext(CUdevice Device) {
   cuda().cuDevicePrimaryCtxRetain(&Handle, Device);
   CurrentContext Current(Handle);
-  // With no flags it keeps order with the default stream of the user's code.
+  // A stream with no flags synchronises with the user's default stream.
   cuda().cuStreamCreate(&Stream, 0);
   void *Memory = nullptr;
   cuda().cuMemAllocHost_v2(&Memory, 1);
@@ -56,7 +57,8 @@ bool CudaContext::isBusy() {
   return Result == CUDA_ERROR_NOT_READY;
 }
 
-/// cuStreamSynchronize would keep even Ctrl-C waiting, as signals are deferred.
+/// Polls, because signals are deferred here: cuStreamSynchronize would block
+/// even Ctrl-C.
 void CudaContext::synchronize() {
   pollWhile([&] { return isBusy(); }, admitUnhandledSignals);
 }

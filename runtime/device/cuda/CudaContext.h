@@ -8,14 +8,14 @@
 
 namespace accel::runtime {
 
-/// Makes a context current, and then gives the thread its own back.
+/// Makes a context current while it lives, and then restores the thread's own.
 class CurrentContext {
 public:
   explicit CurrentContext(CUcontext Context) : Cleanup(push(Context)) {}
 
 private:
   using Function = void (*)();
-  /// Returns what undoes it.
+  /// Returns the function that pops the context again.
   static Function push(CUcontext Context);
 
   Finally<Function> Cleanup;
@@ -27,9 +27,10 @@ class CudaContext {
 public:
   explicit CudaContext(CUdevice Device);
 
-  /// Whether the user has destroyed it, with all that we had in it.
+  /// Whether the program has reset the context, which frees all that the
+  /// runtime had in it.
   bool wasReset();
-  /// Throws if so.
+  /// Makes the context current. Throws if it was reset.
   [[nodiscard]] CurrentContext enter();
 
   CUstream stream() const { return Stream; }
@@ -42,8 +43,9 @@ public:
 private:
   CUcontext Handle = nullptr;
   CUstream Stream = nullptr;
-  /// A reset keeps the handle but frees this allocation. Another may get its
-  /// address, but never its number.
+  /// An allocation by which to detect a reset, which keeps the context's handle
+  /// but frees its memory. A later allocation may get the same address, but
+  /// never the same number.
   Address Witness = 0;
   uint64_t WitnessNumber = 0;
   std::atomic<bool> IsGone = false;

@@ -15,7 +15,7 @@
 namespace accel::runtime {
 namespace {
 
-/// Calls Free once nothing that is queued can need what it frees.
+/// Calls Free after all queued work, which may still use what it frees.
 template <typename Function>
 void freeAfterQueue(CudaContext &Context, Function Free) {
   if (isCudaAbandoned())
@@ -36,7 +36,8 @@ public:
       : Context(Context), Program(Program), Kernels(Program.kernel_count),
         Constants(Program.constant_count) {}
 
-  /// Apart from the constructor, so that a module that fails here is unloaded.
+  /// Not part of the constructor, so that the destructor unloads a module that
+  /// fails halfway.
   void load() {
     auto Current = Context.enter();
     Handle = compile(Routines(Program.imports).link(Program.ptx).c_str());

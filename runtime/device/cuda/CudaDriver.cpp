@@ -29,7 +29,8 @@ template <typename Function> static void bind(void *Handle, Function &Entry) {
 /// Whether a loaded object's path contains Name. Asking dlopen about one that
 /// is not loaded would search the whole library path.
 static bool isLoaded(const char *Name) {
-  // The child of a fork would find the loader's own lock held for ever.
+  // The lock keeps out a fork, whose child would inherit the loader's lock
+  // held.
   auto Lock = lockTables();
   return dl_iterate_phdr(
       [](dl_phdr_info *Info, size_t, void *Wanted) -> int {
@@ -97,8 +98,8 @@ static int64_t clockTick() {
   return Time.tv_sec * 1'000'000'000 + Time.tv_nsec;
 }
 
-/// Looks once a tick, since it takes many to load the driver, start it and
-/// allocate.
+/// Checks at most once per clock tick. That is often enough, since it takes
+/// many ticks to load the driver, start it and allocate memory.
 static void lookForDriver() {
   static std::atomic<int64_t> TickSeen = 0;
   int64_t Tick = clockTick();
@@ -122,7 +123,8 @@ bool mayHaveCudaMemory() {
 bool isCudaMemory(Address Where) {
   if (!mayHaveCudaMemory())
     return false;
-  // The call fails before anyone has started CUDA, and nothing else tells that.
+  // The query fails if nobody has started CUDA yet. There is no other way to
+  // ask that, so the failure is expected.
   DeferSignals Deferred;
   CUmemorytype Type = CU_MEMORYTYPE_HOST;
   return queryPointer(Where, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, Type) ==

@@ -14,7 +14,8 @@ namespace accel::runtime {
 /// Throws "cuInit failed: CUDA_ERROR_NO_DEVICE (...)".
 [[noreturn]] void throwFailure(const char *Function, CUresult Result);
 
-/// Calling it throws DeviceError unless it succeeds. Unchecked does not.
+/// A driver function. Calling it throws DeviceError on failure; calling
+/// Unchecked returns the result instead.
 template <typename... Parameters> struct CudaFunction {
   const char *Name = nullptr;
   CUresult (*Unchecked)(Parameters...) = nullptr;
@@ -34,7 +35,7 @@ struct CudaDriver {
 #include "device/cuda/CudaFunctions.def"
 };
 
-/// The machine has no NVIDIA driver at all, which to `auto` is no fault.
+/// The machine has no NVIDIA driver. Under `auto`, that is not a fault.
 struct NoCudaDriver : DeviceError {
   using DeviceError::DeviceError;
 };
@@ -64,11 +65,12 @@ inline std::atomic<bool> CudaWasSeen = false;
 bool mayHaveCudaMemory();
 /// Whether this is device or managed memory. It never loads the driver.
 bool isCudaMemory(Address Where);
-/// No aligned run of this many bytes is partly CUDA's and partly the host's.
+/// An aligned block of this size belongs either all to CUDA or all to the host.
 inline constexpr Address CudaGranule = 64 << 10;
 
-/// The first of Probes that is in CUDA's memory, or 0. It does not ask again
-/// while they start in the granule that was last found to be the host's.
+/// The first of Probes that is in CUDA's memory, or 0. LastOfHost caches the
+/// granule that was last found to be the host's; if the first probe is in it,
+/// the driver is not asked.
 inline Address firstInCuda(std::span<const Address> Probes,
                            std::atomic<Address> &LastOfHost) {
   Address Granule = Probes.front() & -CudaGranule;
@@ -94,7 +96,7 @@ struct CudaPointer {
 struct CudaProperties {
   CUdevice Handle = 0;
   std::string Name;
-  /// As in 90.
+  /// The compute capability: 90 for 9.0.
   int Capability = 0;
   int Multiprocessors = 0;
   size_t MemoryBytes = 0;

@@ -10,7 +10,8 @@ namespace accel::runtime {
 static constexpr size_t BufferBytes = 8 << 20;
 /// The greatest pitch of a two-dimensional copy.
 static constexpr size_t MostPitch = INT32_MAX;
-/// Rows this close come back with the gaps, as the copy engine is slow on them.
+/// Rows with at most this pitch are downloaded with the gaps between them,
+/// because the copy engine is slow on narrow rows.
 static constexpr size_t NarrowPitch = 64;
 
 /// Cuts a copy into pieces that fit a buffer at StagedPitch bytes a row, and
