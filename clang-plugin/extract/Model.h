@@ -234,7 +234,7 @@ struct ModelLoop {
   /// Loops and statements are numbered together, in source order.
   unsigned Order = 0;
   /// The trip count, if it is invariant and the dimension starts at 0.
-  std::optional<Polynomial> Trips;
+  std::optional<Polynomial> TripCount;
 };
 
 struct ModelStatement {

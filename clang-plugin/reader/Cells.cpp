@@ -263,7 +263,7 @@ bool Cells::promoteOnce(Scope Which, bool Waits) {
   for (auto &[Base, Own] : Accesses) {
     const Value *Variable = Loop.input(Base).Variable;
     const bool IsShared = Variable && (UsedOtherwise.contains(Base) ||
-                                       Loop.input(Base).HasOffshoots);
+                                       Loop.input(Base).HasDerivedInputs);
     if ((IsShared &&
          (Waits ||
           Which < (Written.contains(Base) ? Scope::All : Scope::Scalars))) ||

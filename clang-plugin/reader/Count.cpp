@@ -191,7 +191,7 @@ Count countIterations(Iteration &Loop) {
              {Linear.onHost(Found->Left[0]), Linear.onHost(Found->Left[1]),
               Linear.onHost(Found->Right[0]), Linear.onHost(Found->Right[1])},
              isCondition(*Branch, Exit)});
-        for (const auto &[Value, Least, Greatest] : Found->Needs)
+        for (const auto &[Value, Least, Greatest] : Found->Required)
           Result.Provisos.push_back({Linear.onHost(Value[0]),
                                      Linear.onHost(Value[1]), Least, Greatest});
         Loop.MayResume |= !Bounds.back().IsCondition;

@@ -79,7 +79,7 @@ Limit Forms::rangeOf(const Form &Value, unsigned Bits, bool IsSigned) {
 }
 
 std::optional<Form> Forms::linear(const SCEV *Value, const BasicBlock &Block,
-                                  Limits &Needs) {
+                                  Limits &Required) {
   ScalarEvolution &SE = Known.Evolution;
   if (SE.getTypeSizeInBits(Value->getType()) > 64)
     return std::nullopt;
@@ -97,7 +97,7 @@ std::optional<Form> Forms::linear(const SCEV *Value, const BasicBlock &Block,
 
   SmallVector<Form, 4> Parts;
   for (const SCEV *Operand : Value->operands())
-    if (std::optional<Form> Part = linear(Operand, Block, Needs))
+    if (std::optional<Form> Part = linear(Operand, Block, Required))
       Parts.push_back(*Part);
     else
       return std::nullopt;
@@ -113,7 +113,7 @@ std::optional<Form> Forms::linear(const SCEV *Value, const BasicBlock &Block,
                                   Part->getType()->isIntegerTy(Bits);
                          }))
       return std::nullopt;
-    Needs.push_back(rangeOf(Result, Bits, isa<SCEVSignExtendExpr>(Value)));
+    Required.push_back(rangeOf(Result, Bits, isa<SCEVSignExtendExpr>(Value)));
   }
   if (const auto *Steps = dyn_cast<SCEVAddRecExpr>(Value)) {
     const unsigned Depth = Steps->getLoop()->getLoopDepth();
@@ -148,11 +148,11 @@ std::optional<Comparison> Forms::compare(Value *Test, bool Outcome,
   auto *Compared = dyn_cast<ICmpInst>(Test);
   if (!Compared || !SE.isSCEVable(Compared->getOperand(0)->getType()))
     return std::nullopt;
-  Limits Needs;
+  Limits Required;
   std::optional<Form> Left = linear(SE.getSCEV(Compared->getOperand(0)), Block,
-                                    Needs),
+                                    Required),
                       Right = linear(SE.getSCEV(Compared->getOperand(1)), Block,
-                                     Needs);
+                                     Required);
   if (!Left || !Right)
     return std::nullopt;
   CmpInst::Predicate Predicate =
@@ -164,7 +164,7 @@ std::optional<Comparison> Forms::compare(Value *Test, bool Outcome,
   return Comparison{
       Predicate, *Left, *Right,
       unsigned(SE.getTypeSizeInBits(Compared->getOperand(0)->getType())),
-      Needs};
+      Required};
 }
 
 SmallVector<std::pair<Value *, bool>, 2> conjunctsOf(Value *Condition,

@@ -42,7 +42,7 @@ struct Comparison {
   llvm::CmpInst::Predicate Predicate;
   Form Left, Right;
   unsigned Bits;
-  Limits Needs;
+  Limits Required;
 };
 
 class Forms {
@@ -55,10 +55,10 @@ public:
   /// Computes \p Value before \p Where.
   llvm::Value *expand(const llvm::SCEV *Value, llvm::Instruction *Where);
 
-  /// The linear form of \p Value in \p Block. Appends to \p Needs the limits
+  /// The linear form of \p Value in \p Block. Appends to \p Required the limits
   /// within which the form equals the value.
   std::optional<Form> linear(const llvm::SCEV *Value,
-                             const llvm::BasicBlock &Block, Limits &Needs);
+                             const llvm::BasicBlock &Block, Limits &Required);
   /// The comparison that holds if \p Test is \p Outcome, as `<`, `<=`, `==` or
   /// `!=`.
   std::optional<Comparison> compare(llvm::Value *Test, bool Outcome,

@@ -24,12 +24,12 @@ bool Guards::narrow(Context &Where, const Comparison &Test,
   Form Gap = Linear.sum(Test.Right, Test.Left, -1);
   const unsigned Depth = Ends ? Ends->getLoopDepth() : 0;
   const bool Bounds = Ends && Forms::countersOf(Gap) >> Depth & 1;
-  Limits Needs = Test.Needs;
+  Limits Required = Test.Required;
   for (const Form &Side : {Test.Left, Test.Right})
-    Needs.push_back(
+    Required.push_back(
         Forms::rangeOf(Side, Test.Bits, !ICmpInst::isUnsigned(Test.Predicate)));
   auto Add = [&](accel_guard_kind Kind, const Form &Value) {
-    All.push_back({Where.Innermost, Kind, Depth, Value, Needs});
+    All.push_back({Where.Innermost, Kind, Depth, Value, Required});
     Where.Innermost = std::ssize(All) - 1;
     Where.Bounded |= unsigned(Kind == ACCEL_GUARD_LOOP) << Depth;
   };
@@ -52,7 +52,7 @@ bool Guards::narrow(Context &Where, const Comparison &Test,
       Gap = Linear.sum(Test.Left, Test.Right, -1);
     Form AtStart = Gap;
     AtStart[1 + Depth] = Linear.constant(int64_t(0))[0];
-    Needs.push_back(Forms::rangeOf(AtStart, 64, /*IsSigned=*/false));
+    Required.push_back(Forms::rangeOf(AtStart, 64, /*IsSigned=*/false));
   }
   if (!ICmpInst::isLE(Test.Predicate))
     Gap = Linear.sum(Gap, Linear.constant(1), -1);

@@ -18,7 +18,7 @@ public:
     accel_guard_kind Kind;
     int64_t Depth;
     Form Value;
-    Limits Needs;
+    Limits Required;
   };
 
   struct Context {

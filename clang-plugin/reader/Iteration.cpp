@@ -405,7 +405,7 @@ bool Iteration::hoistInvariants(bool MayBeScratch) {
           }))
         continue;
       for (Argument *Source : Sources)
-        input(Source).HasOffshoots |= !isa<CmpInst>(I);
+        input(Source).HasDerivedInputs |= !isa<CmpInst>(I);
       I.replaceAllUsesWith(addInput(
           {onHost(&I), Sources.empty() ? "" : input(Sources.front()).Name}));
       I.eraseFromParent();

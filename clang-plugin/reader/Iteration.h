@@ -61,7 +61,7 @@ struct Input {
   /// The local or global variable whose address it is, or null.
   llvm::Value *Variable = nullptr;
   /// Whether other inputs have been computed from it, and so may alias it.
-  bool HasOffshoots = false;
+  bool HasDerivedInputs = false;
 };
 
 class Iteration {
@@ -100,7 +100,7 @@ public:
   bool hoistInvariants(bool MayBeScratch);
   /// Whether the function may still reach memory through this input.
   bool usesMemoryAt(const llvm::Argument &Base) {
-    return !Base.use_empty() || input(&Base).HasOffshoots;
+    return !Base.use_empty() || input(&Base).HasDerivedInputs;
   }
   /// The input for \p Origin, if that is an invariant address, or null.
   llvm::Argument *baseOf(llvm::Value *Origin);

@@ -19,13 +19,14 @@ namespace accel::reader {
 static int64_t weightOf(const BasicBlock &Block, FunctionAnalyses &Known) {
   // Err on the high side: then a short loop is merely timed, while a low guess
   // would leave a long one serial.
-  constexpr int64_t UnknownTrips = 64, MostWeight = 1 << 24;
+  constexpr int64_t AssumedTripCount = 64, MostWeight = 1 << 24;
   int64_t Weight = 1;
   for (const llvm::Loop *L = Known.Loops.getLoopFor(&Block); L;
        L = L->getParentLoop()) {
     const int64_t Most = Known.Evolution.getSmallConstantMaxTripCount(L);
     Weight = std::min(
-        MostWeight, Weight * (Most && Most < MostWeight ? Most : UnknownTrips));
+        MostWeight,
+        Weight * (Most && Most < MostWeight ? Most : AssumedTripCount));
   }
   return Weight;
 }
@@ -187,7 +188,7 @@ Kernel::Kernel(Iteration &Loop, const Survey &Listed, const Results &Carried,
   B.CreateBr(Start);
   MergeBlockIntoPredecessor(Start);
   estimate(*Body, Listed);
-  for (StoreInst *Store : Listed.Tallies) {
+  for (StoreInst *Store : Listed.HistogramStores) {
     IRBuilder<>(Store).CreateAtomicRMW(
         AtomicRMWInst::Add, Store->getPointerOperand(),
         cast<User>(Store->getValueOperand())->getOperand(1), Store->getAlign(),

@@ -124,7 +124,7 @@ RarePaths Reader::chooseRarePaths(const Slice &Leaving) {
                        none_of(Listed.Sites, [&](const Survey::Site &Site) {
                          return Leaving.contains(Site.Pointer->getUser());
                        });
-  if (IsCheap || !Listed.IsTame || !Carried->Replayed.empty() ||
+  if (IsCheap || !Listed.IsSafeToOverrun || !Carried->Replayed.empty() ||
       any_of(Carried->Accumulators, std::mem_fn(&Accumulator::TakesLast)))
     return RarePaths::AreNotReached;
   const bool Writes = any_of(Listed.Sites, [](const Survey::Site &Site) {

@@ -107,16 +107,16 @@ std::optional<Limits> Candidate::cover(Use &Pointer, const Instruction &When) {
                SE.getSMaxExpr(Run.End, Filled.End)};
 
   const BasicBlock &Block = *cast<Instruction>(Pointer.getUser())->getParent();
-  Limits Needs;
+  Limits Required;
   std::optional<Form> Begin, Size;
   if (!isOpaque(*cast<Instruction>(Pointer.getUser()))) {
-    Begin = Linear.linear(offsetOf(Pointer), Block, Needs);
-    Size = Linear.linear(bytesAt(Pointer), Block, Needs);
+    Begin = Linear.linear(offsetOf(Pointer), Block, Required);
+    Size = Linear.linear(bytesAt(Pointer), Block, Required);
   }
   if (!Begin || !Size ||
       (Forms::countersOf(*Begin) | Forms::countersOf(*Size)) &
           ~Conditions.of(Block).Bounded) {
-    Needs.clear();
+    Required.clear();
     Begin = Linear.constant(int64_t(0));
     Size = Linear.constant(Bytes);
   }
@@ -125,9 +125,9 @@ std::optional<Limits> Candidate::cover(Use &Pointer, const Instruction &When) {
         Linear.sum(Linear.constant(Run.End), Linear.sum(*Begin, *Size), -1)}) {
     if (!Forms::countersOf(Room) && SE.isKnownNegative(Room[0]))
       return std::nullopt;
-    Needs.push_back(Forms::rangeOf(Room, 64, /*IsSigned=*/false));
+    Required.push_back(Forms::rangeOf(Room, 64, /*IsSigned=*/false));
   }
-  return Needs;
+  return Required;
 }
 
 /// The accesses through \p Base, and the opaque calls that it is passed to.
@@ -167,7 +167,7 @@ std::vector<Scratch> findScratch(Iteration &Loop, const Cells &Memory,
     const int64_t Bytes = sizeOf(Variable, Body.getDataLayout()).value_or(0);
     const auto Accesses = accessesThrough(Base);
     if (Bytes == 0 || Bytes > MostBytes || !Accesses || Accesses->empty() ||
-        Loop.input(&Base).HasOffshoots ||
+        Loop.input(&Base).HasDerivedInputs ||
         is_contained(map_range(Memory.All, std::mem_fn(&Cell::Base)),
                      Base.getArgNo()))
       continue;
@@ -186,11 +186,11 @@ std::vector<Scratch> findScratch(Iteration &Loop, const Cells &Memory,
           !Filled.cover(*Pointer, *Loop.finish()))
         return false;
       // The last iteration must replace all that the others have written.
-      std::optional<Limits> Needs =
+      std::optional<Limits> Required =
           Filled.cover(*Pointer, isWrite(*Pointer) ? *Loop.finish() : I);
-      if (Needs)
-        Own.Needs.emplace_back(I.getParent(), *Needs);
-      return Needs.has_value();
+      if (Required)
+        Own.Required.emplace_back(I.getParent(), *Required);
+      return Required.has_value();
     };
     if (!(Own.IsShared && Loop.MayResume) && all_of(*Accesses, IsCovered))
       Found.push_back(Own);

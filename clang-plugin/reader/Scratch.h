@@ -28,7 +28,7 @@ struct Scratch {
   bool IsShared;
   /// The limits that must hold in some blocks for no value to pass between
   /// iterations.
-  std::vector<std::pair<const llvm::BasicBlock *, Limits>> Needs;
+  std::vector<std::pair<const llvm::BasicBlock *, Limits>> Required;
 };
 
 std::vector<Scratch> findScratch(Iteration &Loop, const Cells &Memory,

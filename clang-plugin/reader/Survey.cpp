@@ -51,7 +51,7 @@ private:
   /// An address: a linear form, plus terms that are not linear.
   struct Address {
     Form Regular;
-    Limits Needs;
+    Limits Required;
     SmallVector<const SCEV *> Irregular;
   };
 
@@ -72,7 +72,7 @@ private:
 
   accel_operand encode(const SCEV *Invariant);
   accel_form encode(const Form &Value);
-  void encode(const Limits &Needs, auto &Owner);
+  void encode(const Limits &Required, auto &Owner);
 
   Survey &Into;
   Iteration &Loop;
@@ -106,10 +106,10 @@ accel_form Survey::Lister::encode(const Form &Value) {
   return Coded;
 }
 
-void Survey::Lister::encode(const Limits &Needs, auto &Owner) {
+void Survey::Lister::encode(const Limits &Required, auto &Owner) {
   Owner.first_limit = std::ssize(Into.Limited);
-  Owner.limit_count = std::ssize(Needs);
-  for (const Limit &Needed : Needs)
+  Owner.limit_count = std::ssize(Required);
+  for (const Limit &Needed : Required)
     Into.Limited.push_back(
         {encode(Needed.Value), Needed.Least, Needed.Greatest});
 }
@@ -133,12 +133,12 @@ int64_t Survey::Lister::arrayFor(const SCEV *Base, Origin From,
 
 bool Survey::Lister::addIfLinear(Address &Sum, const SCEV *Term,
                                  const BasicBlock &Block, unsigned Counters) {
-  Limits Needs;
-  std::optional<Form> Found = Linear.linear(Term, Block, Needs);
+  Limits Required;
+  std::optional<Form> Found = Linear.linear(Term, Block, Required);
   if (!Found || Forms::countersOf(*Found) & ~Counters)
     return false;
   Sum.Regular = Linear.sum(Sum.Regular, *Found);
-  append_range(Sum.Needs, Needs);
+  append_range(Sum.Required, Required);
   return true;
 }
 
@@ -243,16 +243,16 @@ void Survey::Lister::addAccess(Use &Pointer) {
     Sum.Regular = Linear.constant(Base);
     Made.bytes = 2 * *Extent;
     Rest = Whole;
-    Into.IsTame = false;
+    Into.IsSafeToOverrun = false;
   } else {
     addTerms(Sum, Whole, Block);
     Sum.Irregular.push_back(SE.getZero(Word));
     Rest = SE.getAddExpr(Sum.Irregular);
     scan(Made, Rest, I);
-    Into.IsTame = false;
+    Into.IsSafeToOverrun = false;
   }
   Made.address = encode(Sum.Regular);
-  encode(Sum.Needs, Made);
+  encode(Sum.Required, Made);
   Into.Sites.push_back({&Pointer, Into.Accesses.size() - 1});
   Touches.push_back(
       {&I, isWrite(Pointer), Made.array, Sum.Regular, Rest, Bytes});
@@ -298,10 +298,10 @@ bool Survey::Lister::addScratch(const Cells &Memory) {
       findScratch(Loop, Memory, Known, Linear, Conditions);
   for (const Scratch &Private : Found) {
     const Input &Variable = Loop.input(Loop.argument(Private.Base));
-    for (const auto &[Block, Needs] : Private.Needs) {
+    for (const auto &[Block, Required] : Private.Required) {
       accel_access &Made = Into.add(Variable.Name, ACCEL_ACCESS_SCRATCH);
       Made.guard = indexOf(Conditions.of(*Block).Innermost);
-      encode(Needs, Made);
+      encode(Required, Made);
     }
     if (Private.IsShared)
       Into.addMoved(Variable.Name, Variable.OnHost, Private.Bytes,
@@ -317,11 +317,12 @@ void Survey::Lister::addAccesses(bool MayCollapse) {
   SmallVector<Use *> Shared;
   for (Instruction &I : instructions(Body)) {
     requireNoEscape(I);
-    Into.IsTame &= !isAllocation(&I) && !callsRoutine(I) &&
-                   (!I.isIntDivRem() || isSafeToSpeculativelyExecute(&I));
+    Into.IsSafeToOverrun &=
+        !isAllocation(&I) && !callsRoutine(I) &&
+        (!I.isIntDivRem() || isSafeToSpeculativelyExecute(&I));
     for (Use *Pointer : pointersOf(I)) {
       if (!Targets(*Pointer).MayBeShared) {
-        Into.IsTame &=
+        Into.IsSafeToOverrun &=
             isa<AllocaInst>(Pointer->get()->stripInBoundsConstantOffsets());
         continue;
       }
@@ -331,10 +332,11 @@ void Survey::Lister::addAccesses(bool MayCollapse) {
     }
   }
   for (const llvm::Loop *Inner : Known.Loops.getLoopsInPreorder())
-    Into.IsTame &= any_of(Inner->blocks(), [&](const BasicBlock *Block) {
-      return Inner->isLoopLatch(Block) && Inner->getLoopLatch() &&
-             Conditions.of(*Block).Bounded >> Inner->getLoopDepth() & 1;
-    });
+    Into.IsSafeToOverrun &=
+        any_of(Inner->blocks(), [&](const BasicBlock *Block) {
+          return Inner->isLoopLatch(Block) && Inner->getLoopLatch() &&
+                 Conditions.of(*Block).Bounded >> Inner->getLoopDepth() & 1;
+        });
 
   for (Use *Pointer : Shared)
     if (Address Sum = {Linear.constant(int64_t(0))};
@@ -361,7 +363,7 @@ void Survey::Lister::addAccesses(bool MayCollapse) {
 
 Survey::Lister::~Lister() {
   for (const Guards::Guard &Guard : Conditions.All)
-    encode(Guard.Needs,
+    encode(Guard.Required,
            Into.Guarded.emplace_back(indexOf(Guard.Outer), Guard.Kind,
                                      Guard.Depth, encode(Guard.Value)));
 }
@@ -375,7 +377,7 @@ void Survey::addAccesses(bool MayCollapse) {
 }
 
 /// The load of `*p += e` for an integer that a GPU adds atomically, or null.
-static const LoadInst *tallyOf(const User &Access) {
+static const LoadInst *histogramLoadOf(const User &Access) {
   const auto *Store = dyn_cast<StoreInst>(&Access);
   const auto *Sum =
       Store ? dyn_cast<BinaryOperator>(Store->getValueOperand()) : nullptr;
@@ -401,11 +403,11 @@ void Survey::findHistograms() {
     for (const Site &Made : Own)
       if (Accesses[Made.Access].scanned >= 0 &&
           Bins.Type != ScalarType::Opaque && Bins.Base &&
-          tallyOf(*Made.Pointer->getUser()))
+          histogramLoadOf(*Made.Pointer->getUser()))
         Stores.push_back(cast<StoreInst>(Made.Pointer->getUser()));
     if (2 * Stores.size() != Own.size())
       continue;
-    append_range(Tallies, Stores);
+    append_range(HistogramStores, Stores);
     for (const Site &Made : Own)
       Accesses[Made.Access].flags |= ACCEL_ACCESS_COMMUTES;
   }

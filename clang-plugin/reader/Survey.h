@@ -75,7 +75,7 @@ public:
   }
 
   /// The stores to histograms, which kernels must make atomically.
-  llvm::SmallVector<llvm::StoreInst *> Tallies;
+  llvm::SmallVector<llvm::StoreInst *> HistogramStores;
   llvm::SmallVector<BandLoop, 2> Band;
 
   /// The entry function's values that each accel_operand refers to.
@@ -83,7 +83,7 @@ public:
   int64_t ScannedCount = 0;
   /// Whether an iteration that the loop never reaches is safe to run, given
   /// that its linear accesses are readable.
-  bool IsTame = true;
+  bool IsSafeToOverrun = true;
 
 private:
   class Lister;

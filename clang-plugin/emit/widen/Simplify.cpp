@@ -79,19 +79,19 @@ static bool indexesLocalData(const Instruction &I) {
 
 /// Marks the short loops whose unrolling may turn memory into registers.
 void Simplifier::requestUnrolling(Function &F) {
-  constexpr uint64_t MaxTrips = 32;
+  constexpr uint64_t MaxTripCount = 32;
   constexpr uint64_t MaxUnrolledSize = 2000;
   auto &Evolution = Functions.getResult<ScalarEvolutionAnalysis>(F);
   for (Loop *L : Functions.getResult<LoopAnalysis>(F).getLoopsInPreorder()) {
-    uint64_t Trips = Evolution.getSmallConstantTripCount(L);
+    uint64_t TripCount = Evolution.getSmallConstantTripCount(L);
     uint64_t Size = 0;
     bool Pays = false;
     for (BasicBlock *Block : L->blocks()) {
       Size += Block->size();
       Pays |= any_of(*Block, indexesLocalData);
     }
-    if (Pays && L->isInnermost() && Trips > 0 && Trips <= MaxTrips &&
-        Trips * Size <= MaxUnrolledSize &&
+    if (Pays && L->isInnermost() && TripCount > 0 &&
+        TripCount <= MaxTripCount && TripCount * Size <= MaxUnrolledSize &&
         hasUnrollTransformation(L) == TM_Unspecified)
       addStringMetadataToLoop(L, "llvm.loop.unroll.full");
   }

@@ -49,7 +49,7 @@ static bool shareSymbol(const Polynomial &A, const Polynomial &B) {
 
 std::optional<Polynomial> Splitter::rowLength(const Access &Flat) const {
   Polynomial Step = Flat.Address.Poly.coefficientOf(Original.Dimension);
-  const Polynomial &Trips = *Original.Trips;
+  const Polynomial &TripCount = *Original.TripCount;
   std::optional<Polynomial> Shortest;
   bool IsWritten = false;
   bool SpansOneRow = false;
@@ -76,10 +76,10 @@ std::optional<Polynomial> Splitter::rowLength(const Access &Flat) const {
       for (unsigned Around : Stmt.Loops)
         if (const ModelLoop &Own = Model.Loops[Around];
             Varying.size() > 1 && Offset.coefficientOf(Own.Dimension) == Step)
-          SpansOneRow |= !Own.Trips || *Own.Trips == Trips ||
-                         shareSymbol(*Own.Trips, Trips);
+          SpansOneRow |= !Own.TripCount || *Own.TripCount == TripCount ||
+                         shareSymbol(*Own.TripCount, TripCount);
     }
-  if (!IsWritten || !Shortest || Trips == *Shortest)
+  if (!IsWritten || !Shortest || TripCount == *Shortest)
     return std::nullopt;
   // An access that a type or another subscript already divides into such rows
   // is not flat.
@@ -92,14 +92,14 @@ std::optional<Polynomial> Splitter::rowLength(const Access &Flat) const {
         return Flat.Address.Poly.coefficientOf(Which) == Stride;
       }))
     return std::nullopt;
-  bool IsUnrelated = !SpansOneRow && !shareSymbol(Trips, *Shortest) &&
-                     !Trips.constant() && Flat.Address.Rows.empty();
-  return IsUnrelated || Trips.exactQuotient(*Shortest) ? Shortest
-                                                       : std::nullopt;
+  bool IsUnrelated = !SpansOneRow && !shareSymbol(TripCount, *Shortest) &&
+                     !TripCount.constant() && Flat.Address.Rows.empty();
+  return IsUnrelated || TripCount.exactQuotient(*Shortest) ? Shortest
+                                                           : std::nullopt;
 }
 
 std::optional<Polynomial> Splitter::rowLength() const {
-  if (Original.Trips)
+  if (Original.TripCount)
     for (const ModelStatement *Stmt : Inside)
       for (const Access &Made : Stmt->Contents.Accesses)
         if (std::optional<Polynomial> Length =
@@ -129,7 +129,7 @@ bool Splitter::isSeparable(const isl::set &Set) const {
   Polynomial Counter = Polynomial::symbol(Original.Dimension);
   return eliminate(Set, Symbols[Original.Dimension].Name)
              .intersect(Symbols.atLeast(Counter, 0))
-             .intersect(Symbols.below(Counter, *Original.Trips))
+             .intersect(Symbols.below(Counter, *Original.TripCount))
              .is_equal(Set) &&
          llvm::none_of(symbolsIn(Set), [&](const std::string &Name) {
            return depends(Symbols.named(Name));
@@ -162,18 +162,18 @@ void Splitter::split(const Polynomial &Length, const AstBuilder &Build,
   ModelLoop Inner = Original;
   Outer.Dimension = Symbols.dimension();
   Inner.Dimension = Symbols.dimension();
-  Outer.Trips = Original.Trips->exactQuotient(Length);
-  Inner.Trips = Length;
+  Outer.TripCount = Original.TripCount->exactQuotient(Length);
+  Inner.TripCount = Length;
   Polynomial Line = Polynomial::symbol(Outer.Dimension);
   Polynomial Column = Polynomial::symbol(Inner.Dimension);
   isl::set Range = Symbols.atLeast(Line, 0)
                        .intersect(Symbols.atLeast(Column, 0))
                        .intersect(Symbols.below(Column, Length));
-  if (Outer.Trips) {
-    Range = Range.intersect(Symbols.below(Line, *Outer.Trips));
+  if (Outer.TripCount) {
+    Range = Range.intersect(Symbols.below(Line, *Outer.TripCount));
   } else {
     // The last row may be short.
-    Expr Total = Symbols.formula(*Original.Trips);
+    Expr Total = Symbols.formula(*Original.TripCount);
     Expr Size = max(Symbols.formula(Length), 1);
     Polynomial Whole = Symbols.computed(floorDiv(Total, Size));
     Range = Range.intersect(
@@ -186,7 +186,7 @@ void Splitter::split(const Polynomial &Length, const AstBuilder &Build,
   const std::string Name = Symbols[Original.Dimension].Name;
   auto Rebound = [&](const isl::set &Set) {
     return eliminate(Set, Name)
-        .gist(Symbols.atLeast(*Original.Trips, 1))
+        .gist(Symbols.atLeast(*Original.TripCount, 1))
         .intersect(Range);
   };
   auto Substitute = [&](Polynomial &Poly) {

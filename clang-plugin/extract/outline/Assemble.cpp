@@ -57,7 +57,7 @@ private:
   std::vector<Group> groupsOf(const Code &Contents) const;
   Reference referenceOf(const Group &Merged, const Statement &In,
                         ArrayRef<std::string> Dimensions);
-  void testGuess(const Subscripted &View, Code &Contents);
+  void testGuess(const Subscripted &Range, Code &Contents);
   void addStatement(ModelStatement &From);
 
   RegionModel &Model;
@@ -69,7 +69,7 @@ private:
   Region Result;
   std::vector<ArrayLayout> Layouts;
   llvm::DenseMap<const Access *, std::pair<unsigned, const Subscripted *>>
-      Homes;
+      ArrayOfAccess;
   /// The region's index for each of the model's loops that has statements.
   std::map<unsigned, unsigned> LoopIndices;
   llvm::DenseSet<const Base *> Written;
@@ -95,7 +95,7 @@ void Assembler::addArray(const ArrayLayout &From) {
   bool Reads = false;
   bool Writes = false;
   for (const Subscripted &Use : From.Accesses) {
-    Homes[Use.Made] = {Result.Arrays.size(), &Use};
+    ArrayOfAccess[Use.Made] = {Result.Arrays.size(), &Use};
     Reads |= Use.Made->Reads;
     Writes |= Use.Made->Writes;
     // The mapper will put this name in the clause that it suggests.
@@ -213,7 +213,7 @@ void Assembler::addFinalValue(const LastValue &Last) {
 std::vector<Group> Assembler::groupsOf(const Code &Contents) const {
   std::vector<Group> Groups;
   for (const Access &Made : Contents.Accesses) {
-    auto [Array, Own] = Homes.lookup(&Made);
+    auto [Array, Own] = ArrayOfAccess.lookup(&Made);
     if (!Own || Own->Elements.is_empty())
       continue;
     auto Same = llvm::find_if(Groups, [&](const Group &Old) {
@@ -323,17 +323,17 @@ factorsOf(const Code &Contents, const Statement &In, ArrayRef<Group> Groups) {
   return Product{Indices[0], Indices[1], Indices[2]};
 }
 
-/// Makes the statement abandon the run if \p View leaves its guessed extent.
-void Assembler::testGuess(const Subscripted &View, Code &Contents) {
+/// Makes the statement abandon the run if \p Range leaves its guessed extent.
+void Assembler::testGuess(const Subscripted &Range, Code &Contents) {
   clang::QualType Word = Build.int64Type();
   auto Bound = [&](const Polynomial &Offset) {
     return polynomialCode(Build, &Parent, Contents, Offset);
   };
-  clang::BinaryOperator &Sum = *View.Made->Sum;
+  clang::BinaryOperator &Sum = *Range.Made->Sum;
   Sum.setRHS(Build.call(
       Build.externalFunction(marker::WithinFunction, Word, {Word, Word, Word}),
-      {Sum.getRHS(), Bound(View.Guessed->Begin),
-       Bound(View.Guessed->End - View.Made->Bytes)}));
+      {Sum.getRHS(), Bound(Range.Guessed->Begin),
+       Bound(Range.Guessed->End - Range.Made->Bytes)}));
   Result.Speculates = true;
 }
 

@@ -44,8 +44,8 @@ bool Arithmetic::isProven(const Polynomial &Margin) {
          Symbols.never(Where.intersect(Symbols.below(Margin, 0)));
 }
 
-NoWrapCondition Arithmetic::need(const Polynomial &Margin,
-                                 const std::string &Failure) const {
+NoWrapCondition Arithmetic::noWrapCondition(const Polynomial &Margin,
+                                            const std::string &Failure) const {
   return {Margin, Where,
           (Subject ? quoted(Subject, Context) : "a counter") + " " + Failure};
 }
@@ -53,7 +53,7 @@ NoWrapCondition Arithmetic::need(const Polynomial &Margin,
 void Arithmetic::assumeNonNegative(Value &Result, const Polynomial &Margin,
                                    const std::string &Failure) {
   if (!isProven(Margin))
-    Result.Pending.push_back(need(Margin, Failure));
+    Result.Pending.push_back(noWrapCondition(Margin, Failure));
 }
 
 /// Whether \p Product may take up all of 64 bits.
@@ -210,7 +210,7 @@ Value Arithmetic::unwrapped(Value Operand, QualType Type) {
         return unknown(Type);
   }
   for (const Polynomial &Margin : Margins)
-    Operand.Pending.push_back(need(Margin, "wraps around"));
+    Operand.Pending.push_back(noWrapCondition(Margin, "wraps around"));
   return Operand;
 }
 

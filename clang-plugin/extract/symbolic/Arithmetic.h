@@ -78,8 +78,8 @@ private:
   // Arithmetic.cpp
   bool wraps(clang::QualType Type) const;
   std::pair<Polynomial, Polynomial> rangeOf(clang::QualType Type) const;
-  NoWrapCondition need(const Polynomial &Margin,
-                       const std::string &Failure) const;
+  NoWrapCondition noWrapCondition(const Polynomial &Margin,
+                                  const std::string &Failure) const;
   Value fromFunction(const isl::pw_aff &Function, clang::QualType Type);
   bool mayOverflow(const Polynomial &Poly) const;
   void assumeNonNegative(Value &Result, const Polynomial &Margin,

@@ -35,13 +35,14 @@ std::optional<Condition> Arithmetic::strideTest(BinaryOperatorKind Opcode,
   Polynomial Last = Symbols.computed(
       floorDiv(Symbols.formula(Distance), max(Symbols.formula(Step), 1)));
   Condition Result{Symbols.atLeast(Last, Counter),
-                   {need(Step - 1, "has a step below 1")}};
+                   {noWrapCondition(Step - 1, "has a step below 1")}};
   if (!IsEquality)
     return Result;
   Result.True = Result.True.intersect(Symbols.atLeast(Counter, Last));
   if (Opcode == clang::BO_NE)
     Result.True = Symbols.all().subtract(Result.True);
-  Result.Pending.push_back(need(Step * Last - Distance, "steps past its end"));
+  Result.Pending.push_back(
+      noWrapCondition(Step * Last - Distance, "steps past its end"));
   return Result;
 }
 

@@ -181,7 +181,8 @@ std::optional<Value> Arithmetic::remainder(const Value &Left,
     Remainders.push_back(
         {Index, Right.Poly, Symbols.variables(Result->Poly)[0]});
     if (Assume)
-      Result->Pending.push_back(need(Index, "has a negative dividend"));
+      Result->Pending.push_back(
+          noWrapCondition(Index, "has a negative dividend"));
   }
   assumeNonNegative(*Result, Right.Poly - 1, "has a divisor below 1");
   return Result;

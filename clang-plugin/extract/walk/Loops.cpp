@@ -16,7 +16,7 @@ using namespace clang;
 namespace accel::extract {
 
 /// The trip count that the cost model assumes for a loop that is not affine.
-constexpr int64_t UnknownTrips = 16;
+constexpr int64_t AssumedTripCount = 16;
 constexpr int64_t HeaviestWeight = 1 << 20;
 
 /// Walks an affine loop's body and increment.
@@ -294,7 +294,7 @@ std::optional<Refusal> Walker::affineLoop(const LoopParts &Parts) {
         pieceCount(Last) == 1)
       if (Polynomial Bound = Symbols.piecewise(Last.gist(Last.domain()));
           !Symbols.varies(Bound))
-        Model.Loops.back().Trips = Symbols.expanded(Bound + 1);
+        Model.Loops.back().TripCount = Symbols.expanded(Bound + 1);
   std::vector<Induction> Running;
   {
     llvm::SaveAndRestore KeepClauses(ReductionClauses);
@@ -327,8 +327,8 @@ Stmt *Walker::copyLoop(const LoopParts &Parts) {
   Values Before = State;
   forget(Used, &Parts);
   Current->HasLoop = true;
-  llvm::SaveAndRestore Repeat(Weight,
-                              std::min(Weight * UnknownTrips, HeaviestWeight));
+  llvm::SaveAndRestore Repeat(
+      Weight, std::min(Weight * AssumedTripCount, HeaviestWeight));
   clang::Expr *Cond = nullptr;
   if (Parts.Cond && Parts.testsFirst()) {
     Test Tested = test(Parts.Cond);
@@ -479,11 +479,11 @@ Stmt *Walker::loop(Stmt *Node) {
     isl::set Entry = PathCondition;
     Values Before = State;
     size_t Statements = Model.Statements.size();
-    std::optional<Refusal> Obstacle = affineLoop(Parts);
-    if (!Obstacle)
+    std::optional<Refusal> Missed = affineLoop(Parts);
+    if (!Missed)
       return nullptr;
     if (!Model.FirstOpaqueLoop)
-      Model.FirstOpaqueLoop = Obstacle;
+      Model.FirstOpaqueLoop = Missed;
     Model.Statements.resize(Statements);
     PathCondition = Entry;
     State = std::move(Before);
