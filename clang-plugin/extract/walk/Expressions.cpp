@@ -9,8 +9,6 @@ using namespace clang;
 
 namespace accel::extract {
 
-constexpr int64_t DivisionCost = 10;
-
 void Walker::checkType(const clang::Expr *Node) const {
   QualType Type = Context.getBaseElementType(Node->getType());
   if (Type.isVolatileQualified() || Type->isAtomicType())
@@ -229,7 +227,8 @@ Walker::Term Walker::unary(clang::Expr *Node, const Operation &Made) {
   return Result;
 }
 
-static int64_t costOf(BinaryOperatorKind Opcode) {
+int64_t Walker::costOf(BinaryOperatorKind Opcode) {
+  constexpr int64_t DivisionCost = 10;
   return Opcode == BO_Div || Opcode == BO_Rem ? DivisionCost : 1;
 }
 
@@ -270,153 +269,6 @@ Walker::Term Walker::binary(clang::Expr *Node, const Operation &Made) {
   if (BinaryOperator::isShiftOp(Opcode))
     Right.Known = Arith.unwrapped(Right.Known, Made.Right->getType());
   Result.Known = Arith.binary(Opcode, Left.Known, Right.Known, Type);
-  return Result;
-}
-
-/// A trivial `operator=`, which binds a reference to its right operand, then
-/// evaluates its left one, and copies last.
-Walker::Term Walker::copyAssignment(const Operation &Made) {
-  clang::Expr *Right = bare(Made.Right);
-  bool IsCopiedEarly =
-      isa<ConditionalOperator>(Right) || Operation::of(Right).Binary;
-  size_t FirstLoad = LoadedFrom.size();
-  size_t FirstWrite = Written.size();
-  Place From = IsCopiedEarly ? temporary(value(Right), Right->getType(), false)
-                             : place(Right);
-  SmallVector<Base *> Sources(llvm::drop_begin(LoadedFrom, FirstLoad));
-  llvm::append_range(Sources, llvm::drop_begin(Written, FirstWrite));
-  clang::Expr *First = Build.nothing();
-  if (!From.Address.IsPure || Symbols.isData(From.Address.Known.Poly)) {
-    clang::Expr *Saved =
-        Build.reference(addVariable("source", Build.int64Type()));
-    First = Build.assign(Saved, From.Address.Code);
-    From.Address = {Build.rvalue(Saved), From.Address.Known, true};
-  }
-  Mark Start = mark();
-  Place To = place(Made.Left);
-  for (Base *Changed : llvm::drop_begin(Written, Start.Writes))
-    if (IsCopiedEarly && !Changed->IsTracked &&
-        llvm::is_contained(Sources, Changed))
-      refuse(quote(Made.Left) + " changes what is assigned to it; compute its "
-                                "subscript in a statement of its own");
-  return {Build.sequence(First, store(To, load(From)).Code)};
-}
-
-Walker::Term Walker::assignment(const Operation &Made) {
-  QualType Type = Made.Left->getType();
-  if (Type->isRecordType() && !isAddress(Type)) {
-    if (Made.Right->isGLValue())
-      return copyAssignment(Made);
-    // For a struct, unlike a scalar, Clang evaluates the left operand first.
-    Place To = place(Made.Left);
-    return store(To, value(Made.Right));
-  }
-  Term Stored = value(Made.Right);
-  return store(place(Made.Left), Stored);
-}
-
-/// `x op= e`, `++x` and their like.
-Walker::Term Walker::modification(clang::Expr *Node, const Operation &Made) {
-  QualType Type = Made.Left->getType().getUnqualifiedType();
-  auto *Compound = dyn_cast<CompoundAssignOperator>(Node);
-  BinaryOperatorKind Opcode =
-      Made.Binary ? BinaryOperator::getOpForCompoundAssignment(*Made.Binary)
-      : UnaryOperator::isIncrementOp(*Made.Unary) ? BO_Add
-                                                  : BO_Sub;
-  bool IsPostfix = Made.Unary && UnaryOperator::isPostfix(*Made.Unary);
-  QualType AmountType = Made.Right ? Made.Right->getType() : Context.IntTy;
-  Term Amount{Build.integer(1, Context.IntTy), {.Poly = 1}, true};
-  if (Made.Right)
-    Amount = isAddress(Type) ? count(Made.Right) : value(Made.Right);
-  Place Target = place(Made.Left);
-  addCost(costOf(Opcode));
-  Base *Variable = trackedAt(Target);
-
-  if (isAddress(Type)) {
-    Term Old = load(Target);
-    VarDecl *Saved = addVariable("old", Build.int64Type());
-    Term From = Old;
-    From.Code = Build.assign(Build.reference(Saved), Old.Code);
-    Term New =
-        advance(From, pointeeOf(Type), Amount, AmountType, Opcode == BO_Sub);
-    New.IsPure = Amount.IsPure && isExact(Old.Known);
-    New = store(Target, New);
-    if (!IsPostfix)
-      return New;
-    Old.Code = Build.sequence(New.Code, isExact(Old.Known)
-                                            ? codeOf(Old.Known.Poly, Type)
-                                            : Build.reference(Saved));
-    return Old;
-  }
-
-  Value Old;
-  Value New;
-  QualType Computed = Compound ? Compound->getComputationResultType()
-                      : Context.isPromotableIntegerType(Type)
-                          ? Context.getPromotedIntegerType(Type)
-                          : Type;
-  if (Variable && isInteger(Computed) && isInteger(AmountType)) {
-    Old = valueOf(*Variable, State);
-    Value Right = BinaryOperator::isShiftOp(Opcode)
-                      ? Arith.unwrapped(Amount.Known, AmountType)
-                      : Arith.convert(Amount.Known, AmountType, Computed);
-    if (!Variable->Stepped)
-      New =
-          Arith.convert(Arith.binary(Opcode, Arith.convert(Old, Type, Computed),
-                                     Right, Computed),
-                        Computed, Type);
-    if (isExact(Old) && isExact(New) && Amount.IsPure) {
-      Term Stored = store(Target, {codeOf(New.Poly, Type), New, true});
-      return IsPostfix
-                 ? Term{Build.sequence(Stored.Code, codeOf(Old.Poly, Type)),
-                        Old}
-                 : Stored;
-    }
-  } else {
-    Old = New = unknown(Type);
-  }
-  if (Variable)
-    assign(*Variable, Target, New);
-  clang::Expr *Lvalue = access(Target, /*Reads=*/true, /*Writes=*/true);
-  if (Compound)
-    return {CompoundAssignOperator::Create(
-                Context, Lvalue, Amount.Code, *Made.Binary, Type, VK_PRValue,
-                OK_Ordinary, At, Compound->getFPFeatures(),
-                Compound->getComputationLHSType(), Computed),
-            New};
-  auto *Original = cast<UnaryOperator>(Node);
-  return {UnaryOperator::Create(Context, Lvalue, *Made.Unary, Type, VK_PRValue,
-                                OK_Ordinary, At, Original->canOverflow(),
-                                Original->getFPOptionsOverride()),
-          IsPostfix ? Old : New};
-}
-
-/// Walks `c ? a : b`. \p Side walks one arm, as a value or as an address.
-Walker::Term Walker::conditional(ConditionalOperator *Choice, QualType Type,
-                                 llvm::function_ref<Term(clang::Expr *)> Side) {
-  Test Tested = test(Choice->getCond());
-  isl::set True = settle(Tested.Known);
-  std::optional<Term> Then;
-  std::optional<Term> Else;
-  auto Take = [&](std::optional<Term> &Into, clang::Expr *Node) {
-    if (!PathCondition.is_empty())
-      Into = Type->isVoidType() ? Term{discard(Node)} : Side(Node);
-  };
-  branch(
-      True, [&] { Take(Then, Choice->getTrueExpr()); },
-      [&] { Take(Else, Choice->getFalseExpr()); });
-  if (!Then || !Else) {
-    Term Only = Then ? *Then : Else ? *Else : Side(Choice->getTrueExpr());
-    Only.Code = Build.sequence(Tested.Code, Only.Code);
-    return Only;
-  }
-  addCost(1);
-  Term Result{Build.choice(Tested.Code, Then->Code, Else->Code)};
-  if (isInteger(Type) || isAddress(Type))
-    Result.Known = choose(True, Then->Known, Else->Known, Type);
-  if (isAddress(Type) && !Result.Known.Object)
-    refuse(quote(Choice) + " chooses between two arrays; choose before the "
-                           "region, or between their elements");
   return Result;
 }
 
@@ -557,87 +409,6 @@ Walker::Term Walker::evaluate(clang::Expr *Node) {
   if (std::optional<Term> Folded = constant(Node))
     return *Folded;
   refuse(quote(Node) + " cannot run in a kernel; compute it before the region");
-}
-
-Walker::Test Walker::comparison(clang::Expr *Node, const Operation &Made) {
-  Term Left = value(Made.Left);
-  Term Right = value(Made.Right);
-  QualType Type = Made.Left->getType();
-  if (isAddress(Type)) {
-    std::tie(Left, Right) = comparable(Left, Right);
-    Type = Build.int64Type();
-  }
-  addCost(1);
-  auto *Original = dyn_cast<BinaryOperator>(Node);
-  Test Result{BinaryOperator::Create(
-      Context, Left.Code, Right.Code, *Made.Binary, Node->getType(), VK_PRValue,
-      OK_Ordinary, At,
-      Original ? Original->getFPFeatures() : FPOptionsOverride())};
-  if (isInteger(Type))
-    Result.Known = Arith.compare(*Made.Binary, Left.Known, Right.Known, Type);
-  else if (std::optional<Value> Fixed = invariant(Node))
-    Result.Known = {Symbols.atLeast(Fixed->Poly, 1)};
-  else
-    Result.Known = Arith.unknownCondition();
-  return Result;
-}
-
-Walker::Test Walker::logical(clang::Expr *Node, const Operation &Made) {
-  bool IsAnd = Made.Binary == BO_LAnd;
-  Test Left = test(Made.Left);
-  isl::set LeftTrue = settle(Left.Known);
-  isl::set RightTrue = Symbols.none();
-  clang::Expr *Right = Build.integer(0);
-  auto Evaluate = [&] {
-    if (PathCondition.is_empty())
-      return;
-    Test Tested = test(Made.Right);
-    Right = Tested.Code;
-    RightTrue = settle(Tested.Known);
-  };
-  branch(IsAnd ? LeftTrue : Symbols.all().subtract(LeftTrue), Evaluate, [] {});
-  return {BinaryOperator::Create(Context, Left.Code, Right, *Made.Binary,
-                                 Node->getType(), VK_PRValue, OK_Ordinary, At,
-                                 {}),
-          Arith.simplified({IsAnd ? LeftTrue.intersect(RightTrue)
-                                  : LeftTrue.unite(RightTrue)})};
-}
-
-Walker::Test Walker::test(clang::Expr *Node) {
-  Node = bare(Node);
-  Nested Enter(*this, Node);
-  llvm::SaveAndRestore<const clang::Expr *> Describe(Arith.Subject, Node);
-  if (auto *Cast = dyn_cast<CastExpr>(Node);
-      Cast && (Cast->getCastKind() == CK_IntegralToBoolean ||
-               Cast->getCastKind() == CK_PointerToBoolean))
-    return test(Cast->getSubExpr());
-  Operation Made = Operation::of(Node);
-  if (Made.Binary && BinaryOperator::isLogicalOp(*Made.Binary))
-    return logical(Node, Made);
-  if (Made.Binary && BinaryOperator::isComparisonOp(*Made.Binary))
-    return comparison(Node, Made);
-  if (Made.Unary == UO_LNot) {
-    Test Result = test(Made.Left);
-    Result.Code =
-        UnaryOperator::Create(Context, Result.Code, UO_LNot, Node->getType(),
-                              VK_PRValue, OK_Ordinary, At, false, {});
-    Result.Known.True = Symbols.all().subtract(Result.Known.True);
-    return Result;
-  }
-  Term Operand = value(Node);
-  QualType Type = Node->getType();
-  if (isAddress(Type)) {
-    Operand =
-        comparable(Operand, {Build.integer(0), {.Object = &nullBase()}}).first;
-    Type = Build.int64Type();
-  }
-  return {Operand.Code, isInteger(Type) ? Arith.isTrue(Operand.Known, Type)
-                                        : Arith.unknownCondition()};
-}
-
-Walker::Term Walker::fromTest(const Test &Tested, QualType Type) {
-  return {Build.convert(Build.convert(Tested.Code, Context.BoolTy), Type),
-          Arith.select(Tested.Known, {.Poly = 1}, {}, Type)};
 }
 
 } // namespace accel::extract

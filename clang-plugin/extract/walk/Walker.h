@@ -177,21 +177,26 @@ private:
   Term conversion(clang::CastExpr *Cast);
   Term unary(clang::Expr *Node, const Operation &Made);
   Term binary(clang::Expr *Node, const Operation &Made);
-  Term assignment(const Operation &Made);
-  Term copyAssignment(const Operation &Made);
-  Term modification(clang::Expr *Node, const Operation &Made);
-  Term conditional(clang::ConditionalOperator *Choice, clang::QualType Type,
-                   llvm::function_ref<Term(clang::Expr *)> Side);
   Term block(clang::StmtExpr *Block);
   Term aggregate(clang::InitListExpr *List);
-  Test test(clang::Expr *Node);
-  Test comparison(clang::Expr *Node, const Operation &Made);
-  Test logical(clang::Expr *Node, const Operation &Made);
-  Term fromTest(const Test &Tested, clang::QualType Type);
   clang::Expr *discard(clang::Expr *Node);
   Term afterEffectsOf(clang::Expr *Unused, llvm::function_ref<Term()> Then);
   Term size(clang::UnaryExprOrTypeTraitExpr *Size);
   void checkType(const clang::Expr *Node) const;
+  static int64_t costOf(clang::BinaryOperatorKind Opcode);
+
+  // Assignments.cpp
+  Term assignment(const Operation &Made);
+  Term copyAssignment(const Operation &Made);
+  Term modification(clang::Expr *Node, const Operation &Made);
+
+  // Comparisons.cpp
+  Test test(clang::Expr *Node);
+  Test comparison(clang::Expr *Node, const Operation &Made);
+  Test logical(clang::Expr *Node, const Operation &Made);
+  Term fromTest(const Test &Tested, clang::QualType Type);
+  Term conditional(clang::ConditionalOperator *Choice, clang::QualType Type,
+                   llvm::function_ref<Term(clang::Expr *)> Side);
 
   // Pointers.cpp
   Place place(clang::Expr *Node);
