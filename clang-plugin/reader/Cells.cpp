@@ -1,16 +1,17 @@
 // Promotes memory at invariant addresses to registers.
 
 #include "reader/Cells.h"
+
 #include "accel/abi.h"
+#include "emit/support/Reductions.h"
 #include "reader/Variables.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/Loads.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
-#include "emit/support/Reductions.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include <map>
 
 using namespace llvm;

@@ -1,7 +1,9 @@
 // Finds induction variables and the trip count.
 
 #include "reader/Count.h"
+
 #include "reader/Calls.h"
+
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;

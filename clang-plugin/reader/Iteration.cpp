@@ -1,10 +1,11 @@
 // One iteration of a loop, as a function that the reader's stages rewrite.
 
 #include "reader/Iteration.h"
+
 #include "Marker.h"
 #include "emit/support/Analyses.h"
-
 #include "reader/Pointers.h"
+
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Demangle/Demangle.h"

@@ -15,11 +15,11 @@
 #ifndef ACCEL_CLANG_PLUGIN_READER_ITERATION_H
 #define ACCEL_CLANG_PLUGIN_READER_ITERATION_H
 
+#include "emit/statements/Constants.h"
 #include "emit/support/BodyBuilder.h"
 #include "emit/support/Unsupported.h"
 #include "reader/Notes.h"
 
-#include "emit/statements/Constants.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/LoopInfo.h"

@@ -1,10 +1,11 @@
 // Finds the arrays that each iteration fills before it reads them.
 
 #include "reader/Scratch.h"
+
+#include "reader/Calls.h"
 #include "reader/Cells.h"
 #include "reader/Variables.h"
 
-#include "reader/Calls.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"

@@ -1,9 +1,10 @@
 // Slices an iteration, and extracts the slice as a function.
 
 #include "reader/Slice.h"
-#include "reader/Calls.h"
 
 #include "emit/support/MathCalls.h"
+#include "reader/Calls.h"
+
 #include "llvm/Analysis/IteratedDominanceFrontier.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"

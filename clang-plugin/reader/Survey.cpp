@@ -1,9 +1,13 @@
 // Lists an iteration's accesses to shared memory, for the runtime to test.
 
 #include "reader/Survey.h"
+
 #include "emit/statements/Imports.h"
+#include "emit/support/Reductions.h"
 #include "reader/Calls.h"
+#include "reader/Scratch.h"
 #include "reader/Slice.h"
+#include "reader/Variables.h"
 
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
@@ -11,9 +15,6 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
-#include "emit/support/Reductions.h"
-#include "reader/Scratch.h"
-#include "reader/Variables.h"
 #include <bit>
 #include <set>
 

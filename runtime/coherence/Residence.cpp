@@ -8,6 +8,7 @@
 #include "support/Diagnostics.h"
 #include "support/Locks.h"
 #include "support/Settings.h"
+
 #include <pthread.h>
 
 namespace accel::runtime {

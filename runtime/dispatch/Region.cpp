@@ -4,426 +4,19 @@
 // tens of nanoseconds. Any other run gets a RegionRun, which does the rest.
 
 #include "coherence/HostAccess.h"
-#include "device/Faults.h"
-#include "device/Startup.h"
+#include "coherence/Residence.h"
 #include "dispatch/Choice.h"
-#include "dispatch/CpuRun.h"
-#include "dispatch/Offload.h"
-#include "dispatch/Run.h"
-#include "dispatch/Verify.h"
-#include "inspection/Inspection.h"
+#include "dispatch/RegionRun.h"
 #include "region/CudaArrays.h"
-#include "region/OpenRuns.h"
 #include "support/Diagnostics.h"
-#include "support/FloatMode.h"
-#include "support/Profile.h"
 #include "support/Signals.h"
 
-#include "coherence/Residence.h"
-#include "support/Locks.h"
-#include <memory>
 #include <optional>
-#include <string>
 
 using namespace accel::runtime;
 
-static constexpr const char *HostWasNamed = "ACCEL_DEVICE=host";
-
-/// The work that takes about a tenth of a second.
-static constexpr int64_t NotableWork = 500'000'000;
-
-/// Whether a run that falls back counts toward the warning that a region keeps
-/// running as the original code.
-static bool mayWarnOfFallback(const accel_request &Request) {
-  constexpr int64_t LargeRun = 1'000'000;
-  if (Request.work < LargeRun)
-    return false;
-  const RegionState &State = RegionState::of(*Request.region);
-  return !State.HasRunKernels && State.WorkGivenUp < NotableWork;
-}
-
-/// Whether kernels on Home can use a surveyed loop's arrays where they are.
-static bool canReach(Device &Home, const accel_request &Request) {
-  auto Arrays = std::span(Request.arrays, Request.region->array_count)
-                    .subspan(Request.inspection->survey->first_array);
-  auto Lock = lockDevices();
-  auto IsOwn = [&](const accel_array &Array) {
-    return Home.owns(addressOf(Array.base));
-  };
-  // An array without a base is reached through a pointer in one of the others.
-  return Home.reachesHost() ||
-         (std::ranges::any_of(Arrays, IsOwn) &&
-          std::ranges::all_of(Arrays, [&](const accel_array &Array) {
-            return !Array.base || IsOwn(Array);
-          }));
-}
-
-static bool namesArrayTwice(const accel_request &Request) {
-  const std::span Arrays(Request.arrays, Request.region->array_count);
-  return std::ranges::any_of(Arrays, [&](const accel_array &Array) {
-    return std::ranges::count(Arrays, Array.base, &accel_array::base) > 1;
-  });
-}
-
-/// Whether every run must be logged, verified, profiled or kept coherent, so
-/// that none can take the fast path.
-static bool isObserved() {
-  const Settings &Options = settings();
-  return Options.Log || Options.Verify || isProfiling() || AnyOnDevice;
-}
-
-namespace {
-
-/// One run of a region, from accel_region_enter to accel_region_leave.
-class Visit final : public OpenRun {
-public:
-  Visit(const accel_region &Region, bool TouchesCuda)
-      : Region(Region), TouchesCuda(TouchesCuda) {}
-
-  /// A thread's outermost run is in thread-local storage. That avoids malloc,
-  /// during which signals would have to be deferred.
-  static void *operator new(size_t Bytes);
-  static void operator delete(void *Memory);
-
-  const accel_site &site() const { return Region.site; }
-
-  /// Runs the kernels if it can. Returns true if the region is done, and false
-  /// if the caller is to run the original code or step down a rung. Chosen is
-  /// the choice of `auto`, if it has been made already.
-  bool enter(const accel_request &Given, Selection Wanted,
-             const std::optional<Choice> &Chosen) {
-    if (Chosen)
-      Plan = *Chosen;
-    if (isProfiling())
-      Before = threadCounts();
-    if (isProfiling() || Plan.Record || Given.inspection)
-      Start = now();
-    if (Given.inspection)
-      Inspected = std::make_unique<Inspection>(Given);
-    const accel_request &Request = Inspected ? Inspected->request() : Given;
-
-    if (Region.refusal)
-      Reason = Region.refusal;
-    else if (Request.if_clause_false)
-      Reason = "the if clause is false";
-    else if (Wanted.Kind == Target::Host)
-      Reason = HostWasNamed;
-    else if (Request.failed_test)
-      fail(Request, Request.failed_test);
-    else if (const char *Why = RegionState::of(Region).Called.refusal(Request))
-      fail(Request, Why);
-    else if (Inspected && !Chosen && Wanted.Kind == Target::Auto)
-      inspectAndDispatch(Request, Wanted);
-    else
-      dispatch(Request, Wanted);
-    if (StepsDown)
-      return false;
-    if (RanOn != Target::Host)
-      RegionState::of(Region).HasRunKernels.store(true,
-                                                  std::memory_order_relaxed);
-
-    if (settings().Log)
-      note(site(), format(*Reason ? "ran on %s: %s" : "ran on %s",
-                          nameOf(RanOn), Reason));
-    if (RanOn == Target::Host)
-      Check.reset();
-    else if (!Check)
-      return true;
-    if (Inspected)
-      Inspected->prepareForOriginal();
-    mirrorInPlace(Request);
-    Original.emplace(Request, HostAccess::By::OriginalCode);
-    return false;
-  }
-
-  /// Prepares for original code that runs between kernels. That is not logged
-  /// or profiled as a run.
-  void enterHostCode(const accel_request &Request) {
-    IsRun = false;
-    mirrorInPlace(Request);
-    Original.emplace(Request, HostAccess::By::OriginalCode);
-  }
-
-  void leave() {
-    finishAccess();
-    if (Plan.Record && (Plan.Where == RanOn || HasFailed) && !Check)
-      Plan.learn(now() - Start);
-    if (isProfiling() && IsRun)
-      recordRegion(site(), RanOn, Start, Before, Reason);
-    if (Check)
-      Check->compare(nameOf(RanOn));
-  }
-
-  void end() override {
-    DeferSignals Deferred(!isPlain());
-    close();
-    Finally Cleanup([&] { dispose(); });
-    orFatal(site(), [&] { leave(); });
-  }
-
-  /// Whether nothing has run, and the caller is to try the next rung's kernels.
-  bool stepsDown() const { return StepsDown; }
-
-  void dispose() override {
-    orFatal(site(), [&] { finishAccess(); });
-    delete this;
-  }
-
-  /// Whether the rest of the run takes no lock and frees nothing.
-  bool isPlain() const {
-    return !Mirrored && !Explanation && !Inspected && !isObserved();
-  }
-
-private:
-  void finishAccess() {
-    if (Original)
-      Original->finish();
-    if (Mirrored)
-      Mirrored->finish();
-  }
-
-  bool mayVerify() const {
-    return settings().Verify && (!Inspected || Inspected->isComparable());
-  }
-
-  /// Gives the host a copy of the arrays that are in CUDA's memory.
-  void mirror(const accel_request &Request) {
-    if (TouchesCuda && !Mirrored)
-      Mirrored = std::make_unique<MirroredArrays>(Request);
-  }
-
-  void mirrorInPlace(const accel_request &Request) {
-    mirror(Request);
-    if (Mirrored)
-      Mirrored->requireInPlace(Request, Reason);
-  }
-
-  void explain(std::string Text) {
-    Explanation = std::make_unique<std::string>(std::move(Text));
-    Reason = Explanation->c_str();
-  }
-
-  /// Falls back to the original code, which ACCEL_STRICT makes an error.
-  void giveUp(std::string Cause) {
-    if (settings().Strict)
-      fatal(site(), "the region has to run as the original code, which "
-                    "ACCEL_STRICT forbids: " +
-                        Cause);
-    explain(std::move(Cause));
-  }
-
-  /// Steps down a rung or falls back, after a test on entry has failed.
-  void fail(const accel_request &Request, std::string Cause) {
-    // If the next rung fails too, it has no boxes by which to mirror CUDA's
-    // memory. So a run on such memory steps down only in the case that the next
-    // rung is likely to accept: two arrays with the same base.
-    if (Region.flags & ACCEL_REGION_HAS_NEXT_RUNG &&
-        (!TouchesCuda || namesArrayTwice(Request))) {
-      StepsDown = true;
-      return;
-    }
-    // The time of this run counts against the CPU kernels, which were chosen.
-    HasFailed = Plan.Where == Target::Cpu;
-    if (Region.flags & ACCEL_REGION_IS_IN_DOUBT)
-      return explain(std::move(Cause));
-    giveUp(std::move(Cause));
-    if (!mayWarnOfFallback(Request))
-      return;
-    const int64_t Lost = RegionState::of(Region).WorkGivenUp +=
-        std::min(Request.work, NotableWork);
-    if (Lost >= NotableWork)
-      warn(site(), format("this region keeps running as the original code: %s",
-                          Reason));
-  }
-
-  /// Inspects first and chooses afterwards, since the cost model of a GPU needs
-  /// the boxes.
-  void inspectAndDispatch(const accel_request &Request, Selection Wanted) {
-    if (!Inspected->failure().empty())
-      return fail(Request, Inspected->failure());
-    if (!usesCudaMemory(Request, RegionState::of(Region)))
-      Inspected->findBoxes();
-    Plan = choose(Request, RegionState::of(Region));
-    dispatch(Request, Wanted);
-  }
-
-  void dispatch(const accel_request &Request, Selection Wanted) {
-    Target Where = Wanted.Kind;
-    if (Where == Target::Auto) {
-      // Under ACCEL_VERIFY, run the kernels even where the original code is
-      // faster.
-      bool Insists = settings().Verify && Plan.Where == Target::Host &&
-                     RegionState::of(Region).CpuProgram;
-      Where = Insists ? Target::Cpu : Plan.Where;
-      Reason = Insists ? "ACCEL_VERIFY" : Plan.Reason;
-    }
-    if (Where == Target::Host)
-      return;
-    if (Inspected && !Inspected->failure().empty())
-      return fail(Request, Inspected->failure());
-    if (auto Overlap = findOverlap(Request))
-      return fail(Request, *Overlap);
-    if (Where == Target::Cuda && isCudaAbandoned() && !Wanted.Recovers)
-      return giveUp("CUDA does not survive fork");
-    if (Where == Target::Cpu && !RegionState::of(Region).CpuProgram)
-      refuseTarget(Where);
-    if (Region.flags & ACCEL_REGION_USES_FLOATS)
-      Mode = currentFloatMode();
-    // Inactive SIMD lanes could raise a trap, and the math library assumes
-    // rounding to nearest.
-    if (Mode.Traps)
-      return giveUp("floating-point traps are enabled");
-    if (Mode.RoundsDirected && isInexact(Region))
-      return giveUp("the rounding mode is not the default");
-    try {
-      if (Where == Target::Cpu || !tryDevice(Request, Wanted, Where))
-        tryCpu(Request, Wanted);
-    } catch (const WrongGuess &) {
-      if (Inspected)
-        explain("an iteration takes a rare path");
-      else
-        giveUp(
-            "a subscript is outside the size that its array is declared with");
-    }
-  }
-
-  [[noreturn]] void refuseTarget(Target Where) const {
-    fatal(site(), format("the region has no kernels for %s; compile it with "
-                         "that in --accel-targets",
-                         nameOf(Where)));
-  }
-
-  /// Handles a fault that has lost no data. Home is null if the device did not
-  /// start.
-  void survive(const DeviceError &Error, Selection Wanted, Device *Home) {
-    tolerateFault(site(), Wanted, Error);
-    if (Home && Error.Affects == DeviceError::Scope::Process)
-      Home->Retired = true;
-    explain(Error.what());
-  }
-
-  /// Returns false, with the reason set, if the region must run elsewhere.
-  bool tryDevice(const accel_request &Request, Selection Wanted, Target Where) {
-    RegionState &State = RegionState::of(Region);
-    auto Kind = Where == Target::Emu ? ACCEL_PROGRAM_EMU : ACCEL_PROGRAM_CUDA;
-    auto Decline = [&](const char *Why) {
-      Reason = Why;
-      return false;
-    };
-    if (!programFor(Region, Kind, 0)) {
-      if (!Region.gpu_refusal && !Wanted.Recovers)
-        refuseTarget(Where);
-      return Decline(Region.gpu_refusal ? Region.gpu_refusal
-                                        : "no GPU kernels");
-    }
-    if (const char *Why = State.Called.gpuRefusal(Request);
-        Why && Where == Target::Cuda)
-      return Decline(Why);
-    if (Where == Target::Cuda && isCudaAbandoned())
-      return Decline("CUDA does not survive fork");
-    if (Where == Target::Cuda &&
-        (Mode.RoundsDirected ||
-         (Mode.FlushesSubnormals && !(Region.flags & ACCEL_REGION_FAST_MATH))))
-      return Decline("a GPU has only the default floating-point mode");
-
-    Device *Home = nullptr;
-    try {
-      Home = &deviceFor(Wanted);
-      if (Wanted.Recovers && (Home->Retired || State.Failed))
-        return Decline("the device has failed before");
-      if (Inspected &&
-          !(Inspected->isAssertedBeyondScan() && canReach(*Home, Request)) &&
-          !Inspected->findBoxes())
-        return Decline(
-            "the device cannot reach all the memory that it may touch");
-      if (Where == Target::Emu)
-        mirrorInPlace(Request);
-      if (mayVerify())
-        Check = Verifier::create(Request, *Home);
-      if (!offload(Request, *programFor(Region, Kind, Home->level()), *Home,
-                   Check.get()))
-        return Decline("an array's box reaches unreadable memory");
-      RanOn = Where;
-      return true;
-    } catch (const DeviceError &Error) {
-      survive(Error, Wanted, Home);
-      if (Error.Affects != DeviceError::Scope::Run)
-        State.Failed = true;
-      return false;
-    }
-  }
-
-  void tryCpu(const accel_request &Request, Selection Wanted) {
-    const accel_program *Program = RegionState::of(Region).CpuProgram;
-    if (!Program)
-      return giveUp(Reason);
-    // Without boxes, all mapped data would have to come back.
-    if (Inspected && (AnyOnDevice || settings().Verify) && !TouchesCuda)
-      Inspected->findBoxes();
-    mirror(Request);
-    if (!tryInSeparateMemory(Request, *Program, Wanted) &&
-        !runOnCpu(Request, *Program, Mirrored.get()))
-      return giveUp("out of memory for the kernels' buffers");
-    RanOn = Target::Cpu;
-  }
-
-  /// Under ACCEL_VERIFY, runs the CPU kernels in emu's memory, so that the data
-  /// directives are tested too. Returns false if they have not run.
-  bool tryInSeparateMemory(const accel_request &Request,
-                           const accel_program &Program, Selection Wanted) {
-    if (mayVerify() && !Mirrored && !emuDevice().Retired) {
-      try {
-        Check = Verifier::create(Request, emuDevice());
-        if (offload(Request, Program, emuDevice(), Check.get()))
-          return true;
-      } catch (const DeviceError &Error) {
-        survive(Error, Wanted, &emuDevice());
-      }
-    }
-    Check.reset();
-    return false;
-  }
-
-  const accel_region &Region;
-  bool TouchesCuda;
-  bool IsRun = true, StepsDown = false, HasFailed = false;
-  std::unique_ptr<Inspection> Inspected;
-  Choice Plan;
-  FloatMode Mode;
-  Target RanOn = Target::Host;
-  const char *Reason = "";
-  /// Holds Reason if that is not a literal.
-  std::unique_ptr<std::string> Explanation;
-  int64_t Start = 0;
-  Counts Before;
-  std::optional<HostAccess> Original;
-  std::unique_ptr<MirroredArrays> Mirrored;
-  std::unique_ptr<Verifier> Check;
-};
-
-} // namespace
-
-static thread_local struct {
-  alignas(Visit) std::byte Room[sizeof(Visit)];
-  bool IsTaken;
-} Outermost;
-
-void *Visit::operator new(size_t Bytes) {
-  DeferSignals Deferred(Outermost.IsTaken);
-  return std::exchange(Outermost.IsTaken, true) ? ::operator new(Bytes)
-                                                : Outermost.Room;
-}
-
-void Visit::operator delete(void *Memory) {
-  DeferSignals Deferred(Memory != Outermost.Room);
-  if (Memory == Outermost.Room)
-    Outermost.IsTaken = false;
-  else
-    ::operator delete(Memory);
-}
-
 /// The state word of a run that took the fast path points here.
-static char Unvisited;
+static char FastPath;
 
 /// Whether the original code is to run, with nothing to time, report or count.
 static bool goesToOriginal(const accel_request &Request, Selection Wanted,
@@ -449,13 +42,13 @@ static bool isPlainRun(const accel_request &Request, Selection Wanted,
 }
 
 /// The slow path. It is out of line to keep accel_region_enter small.
-[[gnu::noinline]] static bool visit(const accel_request &Request, void **State,
-                                    Selection Wanted,
-                                    const std::optional<Choice> &Chosen,
-                                    bool TouchesCuda) {
+[[gnu::noinline]] static bool enterSlowPath(const accel_request &Request,
+                                            void **State, Selection Wanted,
+                                            const std::optional<Choice> &Chosen,
+                                            bool TouchesCuda) {
   OpenRun::sweep();
   DeferSignals Deferred(TouchesCuda || !isPlainRun(Request, Wanted, Chosen));
-  auto *Run = new Visit(*Request.region, TouchesCuda);
+  auto *Run = new RegionRun(*Request.region, TouchesCuda);
   Finally Cleanup([&] {
     if (!*State)
       Run->dispose();
@@ -469,14 +62,14 @@ static bool isPlainRun(const accel_request &Request, Selection Wanted,
   return true;
 }
 
-[[gnu::noinline]] static void visitHostCode(const accel_request &Request,
+[[gnu::noinline]] static void enterHostCode(const accel_request &Request,
                                             void **State) {
   const bool TouchesCuda = mayTouchCudaMemory(Request);
   if (Request.region->flags & ACCEL_REGION_ANNOUNCES && !TouchesCuda)
     return beginResidence(Request.region->site, State);
   OpenRun::sweep();
   DeferSignals Deferred;
-  auto *Run = new Visit(*Request.region, TouchesCuda);
+  auto *Run = new RegionRun(*Request.region, TouchesCuda);
   Finally Cleanup([&] {
     if (!*State)
       Run->dispose();
@@ -500,7 +93,7 @@ static void setPace(const accel_request &Request, bool GoesToOriginal) {
 
 void accel_region_yield(const accel_request *Request, void **State) {
   Request->inspection->owners = nullptr;
-  orFatal(Request->region->site, [&] { visitHostCode(*Request, State); });
+  orFatal(Request->region->site, [&] { enterHostCode(*Request, State); });
 }
 
 int accel_region_enter(const accel_request *Request, void **State) {
@@ -509,7 +102,7 @@ int accel_region_enter(const accel_request *Request, void **State) {
   *State = nullptr;
   return orFatal(Region.site, [&] {
     if (Region.flags & ACCEL_REGION_IS_HOST_CONTROL) {
-      visitHostCode(*Request, State);
+      enterHostCode(*Request, State);
       return false;
     }
     Selection Wanted = settings().Device.load(std::memory_order_relaxed);
@@ -521,19 +114,19 @@ int accel_region_enter(const accel_request *Request, void **State) {
       Chosen = choose(*Request, RegionState::of(Region));
     // If `choose` was called, it has already looked for the driver.
     bool TouchesCuda = (CudaWasSeen || !Chosen) && mayTouchCudaMemory(*Request);
-    const bool IsVisited = TouchesCuda || isObserved() ||
-                           !goesToOriginal(*Request, Wanted, Chosen);
+    const bool IsSlowPath = TouchesCuda || isObserved() ||
+                            !goesToOriginal(*Request, Wanted, Chosen);
     if (Request->pace)
-      setPace(*Request, !IsVisited);
-    if (IsVisited)
-      return visit(*Request, State, Wanted, Chosen, TouchesCuda);
-    *State = &Unvisited;
+      setPace(*Request, !IsSlowPath);
+    if (IsSlowPath)
+      return enterSlowPath(*Request, State, Wanted, Chosen, TouchesCuda);
+    *State = &FastPath;
     return false;
   });
 }
 
 void accel_region_leave(void **State) {
-  if (*State == &Unvisited) {
+  if (*State == &FastPath) {
     if (AnyOnDevice)
       orFatal(NoSite, forgetCopies);
     return;

@@ -2,16 +2,16 @@
 // of each plan::Lanes is outlined as a function of one lane, which widen/ turns
 // into SIMD code.
 
+#include "emit/cpu/Gathers.h"
 #include "emit/math/MathLibrary.h"
 #include "emit/support/Frame.h"
+#include "emit/support/MathCalls.h"
 #include "emit/support/Pipeline.h"
 #include "emit/translate/Backends.h"
 #include "emit/translate/Layout.h"
 #include "emit/translate/Translator.h"
 #include "emit/widen/Widen.h"
 
-#include "emit/cpu/Gathers.h"
-#include "emit/support/MathCalls.h"
 #include <map>
 
 using namespace llvm;

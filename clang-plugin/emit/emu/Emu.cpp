@@ -12,6 +12,7 @@
 // a GPU may run the threads, provided that all reach the same barriers; the
 // generated code traps if they do not.
 
+#include "accel/mapper/Errors.h"
 #include "emit/gpu/Device.h"
 #include "emit/gpu/Lines.h"
 #include "emit/support/BodyBuilder.h"
@@ -20,7 +21,6 @@
 #include "emit/translate/Backends.h"
 #include "emit/translate/Layout.h"
 
-#include "accel/mapper/Errors.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"

@@ -1,12 +1,13 @@
 // A GPU program as NVVM IR, which becomes PTX or is lowered for emu.
 
 #include "emit/gpu/Device.h"
+
 #include "emit/gpu/Lines.h"
+#include "emit/statements/Speculation.h"
 #include "emit/support/Pipeline.h"
 #include "emit/translate/Layout.h"
 #include "emit/translate/Translator.h"
 
-#include "emit/statements/Speculation.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"

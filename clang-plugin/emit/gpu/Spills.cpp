@@ -1,10 +1,11 @@
 // Asking ptxas whether kernels fit in their registers.
 
 #include "emit/gpu/Spills.h"
+
+#include "accel/mapper/Errors.h"
 #include "emit/gpu/Device.h"
 #include "emit/translate/Translator.h"
 
-#include "accel/mapper/Errors.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"

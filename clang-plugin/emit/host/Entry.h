@@ -9,8 +9,8 @@
 #define ACCEL_CLANG_PLUGIN_EMIT_HOST_ENTRY_H
 
 #include "emit/programs/Programs.h"
-
 #include "emit/support/BodyBuilder.h"
+
 #include "llvm/IR/Module.h"
 
 namespace accel {

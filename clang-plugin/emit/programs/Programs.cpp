@@ -1,15 +1,16 @@
 // Chooses a region's targets, and compiles a program for each.
 
 #include "emit/programs/Programs.h"
+
+#include "accel/mapper/Errors.h"
 #include "accel/mapper/Mapper.h"
 #include "emit/gpu/Spills.h"
+#include "emit/support/MathCalls.h"
 #include "emit/support/Pipeline.h"
 #include "emit/support/Reductions.h"
 #include "emit/support/Unsupported.h"
 #include "emit/translate/Translator.h"
 
-#include "accel/mapper/Errors.h"
-#include "emit/support/MathCalls.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/MC/MCSubtargetInfo.h"

@@ -1,9 +1,10 @@
 // Remarks and warnings about a region, at their source lines.
 
 #include "emit/report/Diagnostics.h"
-#include "accel/mapper/Names.h"
 
 #include "InternalErrors.h"
+#include "accel/mapper/Names.h"
+
 #include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/DiagnosticInfo.h"
 

@@ -1,9 +1,11 @@
 // A region's statements, with all that they use, as a module of their own.
 
 #include "emit/statements/Statements.h"
+
 #include "Marker.h"
 #include "emit/statements/Constants.h"
 #include "emit/statements/Imports.h"
+#include "emit/statements/Speculation.h"
 #include "emit/support/BodyBuilder.h"
 #include "emit/support/Clone.h"
 #include "emit/support/MathCalls.h"
@@ -11,7 +13,6 @@
 #include "emit/support/Reductions.h"
 #include "emit/support/Unsupported.h"
 
-#include "emit/statements/Speculation.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Demangle/Demangle.h"

@@ -9,8 +9,8 @@
 #define ACCEL_CLANG_PLUGIN_EMIT_STATEMENTS_STATEMENTS_H
 
 #include "accel/mapper/Region.h"
-
 #include "emit/statements/FloatingPoint.h"
+
 #include "llvm/ADT/StringMap.h"
 #include "llvm/IR/Module.h"
 

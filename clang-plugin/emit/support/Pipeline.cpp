@@ -1,10 +1,11 @@
 // Running LLVM's optimiser and code generators on a module of kernels.
 
 #include "emit/support/Pipeline.h"
+
+#include "accel/mapper/Errors.h"
 #include "emit/support/Analyses.h"
 #include "emit/support/Unsupported.h"
 
-#include "accel/mapper/Errors.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
