@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")"
 
 build_packages=(cmake ninja-build clang-22 libclang-22-dev libclang-cpp22-dev
-  llvm-22-dev libisl-dev libgmp-dev nlohmann-json3-dev python3)
+  llvm-22-dev libisl-dev libgmp-dev libfmt-dev nlohmann-json3-dev python3)
 test_packages=(llvm-22-tools lld-22 libclang-rt-22-dev libomp-22-dev libgtest-dev
   libopenblas-dev libopenmpi-dev openmpi-bin ccache g++ make pkgconf)
 

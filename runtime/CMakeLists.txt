@@ -1,6 +1,7 @@
 # The runtime, as libaccelrt.so and libaccelrt.a. It needs no LLVM, isl or CUDA.
 
 find_package(Threads REQUIRED)
+find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
@@ -16,8 +17,10 @@ if(ACCEL_SANITIZE MATCHES "address")
   target_compile_options(accel-runtime-objects
     PRIVATE -fsanitize-address-use-after-return=never)
 endif()
+# These two are used as headers only, so programs link nothing more.
 target_link_libraries(accel-runtime-objects
-  PUBLIC Threads::Threads ${CMAKE_DL_LIBS} PRIVATE nlohmann_json::nlohmann_json)
+  PUBLIC Threads::Threads ${CMAKE_DL_LIBS}
+  PRIVATE fmt::fmt-header-only nlohmann_json::nlohmann_json)
 
 add_library(accel-runtime SHARED $<TARGET_OBJECTS:accel-runtime-objects>)
 add_library(accel-runtime-static STATIC $<TARGET_OBJECTS:accel-runtime-objects>)

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <fmt/format.h>
 #include <utility>
 
 namespace accel::runtime {
@@ -138,9 +139,10 @@ void Mapping::copyOnDevice(std::span<const std::shared_ptr<Mapping>> Others) {
 void Mapping::absorb(Mapping &Other, StagedBytes &Into,
                      const accel_site &Site) {
   if (Other.Pins)
-    fatal(Site, format("this section reaches outside the mapping of '%s', "
-                       "which cannot move while its device pointer is in use",
-                       Other.name()));
+    fatal(Site,
+          fmt::format("this section reaches outside the mapping of '{}', "
+                      "which cannot move while its device pointer is in use",
+                      Other.name()));
   Other.unload(Other.Span, Into, Site);
   Other.abandonDevice();
   Sections.insert(Sections.end(), Other.Sections.begin(), Other.Sections.end());

@@ -10,6 +10,7 @@
 #include "support/Locks.h"
 
 #include <cstring>
+#include <fmt/format.h>
 #include <list>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -37,7 +38,7 @@ public:
                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)),
         Bytes(Bytes) {
     if (Start == MAP_FAILED)
-      throw DeviceError(format("out of memory for %zu bytes", Bytes));
+      throw DeviceError(fmt::format("out of memory for {} bytes", Bytes));
   }
   ZeroPages(const ZeroPages &) = delete;
   ZeroPages &operator=(const ZeroPages &) = delete;
@@ -97,7 +98,7 @@ public:
       if (madvise(pointerTo(Pages.Begin), Pages.size(), MADV_DONTNEED) ||
           mprotect(pointerTo(Pages.Begin), Pages.size(), PROT_NONE))
         throw DeviceError(
-            format("cannot close CUDA's pages: %s", std::strerror(errno)));
+            fmt::format("cannot close CUDA's pages: {}", std::strerror(errno)));
   }
 
   const Range Span;
@@ -183,8 +184,8 @@ static void closeMirror(Mirror &Which) {
 [[noreturn]] static void failToCopy(const accel_region &Region, int64_t Array,
                                     const DeviceError &Error) {
   fatal(Region.site,
-        format("%s; '%s' is in CUDA's memory, and the CPU needs it",
-               Error.what(), Region.arrays[Array].name));
+        fmt::format("{}; '{}' is in CUDA's memory, and the CPU needs it",
+                    Error.what(), Region.arrays[Array].name));
 }
 
 MirroredArrays::MirroredArrays(const accel_request &Request)
@@ -248,10 +249,10 @@ void MirroredArrays::requireInPlace(const accel_request &Request,
   for (const Use &Used : Uses) {
     if (!Used.Of->Shift)
       continue;
-    std::string Text =
-        format("'%s' is in CUDA's memory, at an address that the host cannot "
-               "map, but the region has to run on the host: %s",
-               Region.arrays[Used.Array].name, Why);
+    std::string Text = fmt::format(
+        "'{}' is in CUDA's memory, at an address that the host cannot "
+        "map, but the region has to run on the host: {}",
+        Region.arrays[Used.Array].name, Why);
     if (knowsBoxes(Request) && Request.arrays[Used.Array].readable)
       fatal(Region.site, Text);
     if (!RegionState::of(Region).WarnedOfCudaArray.exchange(true))

@@ -14,9 +14,9 @@
 #include "support/Locks.h"
 #include "support/Settings.h"
 
-#include <cinttypes>
 #include <cstdlib>
 #include <cstring>
+#include <fmt/format.h>
 #include <map>
 #include <optional>
 #include <set>
@@ -65,12 +65,11 @@ static void report(const Line &Where, const std::string &Text) {
 
 static void reportSuspects(Ledger &Kept) {
   for (const auto &[Where, Call] : std::exchange(Kept.Suspects, {}))
-    report(Where, format("'%s' is handed '%s', which the region at %s:%" PRId64
-                         " has left on the device; add 'update from(%s)' "
-                         "before this call",
-                         Call.Callee.c_str(), Kept.Array.c_str(),
-                         Kept.Writer.File.c_str(), Kept.Writer.Number,
-                         Kept.Array.c_str()));
+    report(Where, fmt::format("'{}' is handed '{}', which the region at {}:{} "
+                              "has left on the device; add 'update from({})' "
+                              "before this call",
+                              Call.Callee, Kept.Array, Kept.Writer.File,
+                              Kept.Writer.Number, Kept.Array));
 }
 
 static std::map<const Mapping *, Ledger> &ledgers() {
@@ -107,10 +106,11 @@ void checkForMissingUpdates(Mapping &Mapped, const Footprint &Array,
     Kept.Suspects.clear();
     Line Here = {Region.file, Region.line};
     report(Call ? Call->Where : Here,
-           format("%s has changed '%s' on the host; add 'update to(%s)' before "
-                  "the region at %s:%" PRId64,
-                  Call ? ("'" + Call->Callee + "'").c_str() : "unseen code",
-                  Mapped.name(), Mapped.name(), Region.file, Region.line));
+           fmt::format(
+               "{} has changed '{}' on the host; add 'update to({})' before "
+               "the region at {}:{}",
+               Call ? "'" + Call->Callee + "'" : "unseen code", Mapped.name(),
+               Mapped.name(), Region.file, Region.line));
   }
   reportSuspects(Kept);
 }

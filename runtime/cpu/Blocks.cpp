@@ -11,6 +11,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <fmt/format.h>
 #include <set>
 #include <utility>
 
@@ -52,7 +53,8 @@ static std::span<std::byte> sharedMemory(size_t Bytes) {
     freeOwnMemory();
     atThreadExit<freeOwnMemory>();
     if (posix_memalign(&OwnMemory, BufferAlignment, Bytes))
-      fatal(NoSite, format("out of memory for a worker's %zu bytes", Bytes));
+      fatal(NoSite,
+            fmt::format("out of memory for a worker's {} bytes", Bytes));
     OwnBytes = Bytes;
     allMemory().insert(OwnMemory);
   }

@@ -27,6 +27,7 @@
 #include <csetjmp>
 #include <csignal>
 #include <cstdlib>
+#include <fmt/format.h>
 #include <linux/futex.h>
 #include <pthread.h>
 #include <span>
@@ -243,7 +244,8 @@ private:
     for (Worker &Helper : Workers.subspan(1)) {
       std::free(std::exchange(Helper.Scratch, nullptr));
       if (posix_memalign(&Helper.Scratch, BufferAlignment, Bytes))
-        fatal(NoSite, format("out of memory for a worker's %zu bytes", Bytes));
+        fatal(NoSite,
+              fmt::format("out of memory for a worker's {} bytes", Bytes));
     }
     ScratchBytes = Bytes;
   }

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <fmt/format.h>
 #include <vector>
 
 namespace accel::runtime {
@@ -43,7 +44,7 @@ DeviceBuffer::DeviceBuffer(Device &Home, size_t Bytes)
     : Bytes(Bytes), GuardBytes(guardBytesFor(Bytes)),
       Memory(pointerTo(Home.allocate(Bytes + 2 * GuardBytes)), {&Home}) {
   if (!Memory)
-    throw DeviceError(format("out of device memory for %zu bytes", Bytes),
+    throw DeviceError(fmt::format("out of device memory for {} bytes", Bytes),
                       DeviceError::Scope::Run);
   Home.awaitUserOf(addressOf(Memory.get()));
   if (GuardBytes)

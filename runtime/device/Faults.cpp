@@ -5,6 +5,8 @@
 #include "device/cuda/CudaDriver.h"
 #include "support/Diagnostics.h"
 
+#include <fmt/format.h>
+
 namespace accel::runtime {
 
 void tolerateFault(const accel_site &Site, Selection Choice,
@@ -17,13 +19,13 @@ void tolerateFault(const accel_site &Site, Selection Choice,
     fatal(Site, Error.what());
   static std::atomic<bool> Warned = false;
   if (!Warned.exchange(true))
-    warn(Site, format("%s; continuing on the CPU", Error.what()));
+    warn(Site, fmt::format("{}; continuing on the CPU", Error.what()));
 }
 
 void reportLoss(const accel_site &Site, const char *Array,
                 const DeviceError &Error) {
-  fatal(Site, format("%s; the only current copy of '%s' was on the device",
-                     Error.what(), Array));
+  fatal(Site, fmt::format("{}; the only current copy of '{}' was on the device",
+                          Error.what(), Array));
 }
 
 } // namespace accel::runtime

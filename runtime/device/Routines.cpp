@@ -5,6 +5,7 @@
 #include "support/Diagnostics.h"
 
 #include <algorithm>
+#include <fmt/format.h>
 
 namespace accel::runtime {
 
@@ -31,7 +32,7 @@ void Routines::add(const accel_import *Imports) {
 
 void Routines::add(const accel_import &Import) {
   if (const char *Mismatch = mismatchOf(Import)) {
-    Unchecked = format("'%s' %s", Import.name, Mismatch);
+    Unchecked = fmt::format("'{}' {}", Import.name, Mismatch);
     return;
   }
   const accel_routine &Found = *Import.definition;
@@ -39,17 +40,18 @@ void Routines::add(const accel_import &Import) {
     return;
   if (std::ranges::count(Callers, &Found)) {
     Unportable =
-        format("'%s' is recursive, and cannot run on a GPU", Import.name);
+        fmt::format("'{}' is recursive, and cannot run on a GPU", Import.name);
     return;
   }
   if (Found.gpu_refusal)
-    Unportable = format("in '%s': %s", Import.name, Found.gpu_refusal);
+    Unportable = fmt::format("in '{}': {}", Import.name, Found.gpu_refusal);
   if (Found.flags & ACCEL_ROUTINE_INDIRECT)
-    Unconfined = format("'%s' follows or stores pointers, so it may touch the "
-                        "memory of other iterations",
-                        Import.name);
+    Unconfined =
+        fmt::format("'{}' follows or stores pointers, so it may touch the "
+                    "memory of other iterations",
+                    Import.name);
   if (Found.flags & ACCEL_ROUTINE_LEAVES)
-    Unconfined = format("'%s' may throw or end the program", Import.name);
+    Unconfined = fmt::format("'{}' may throw or end the program", Import.name);
   IsInexact |= (Found.flags & ACCEL_ROUTINE_INEXACT) != 0;
   Callers.push_back(&Found);
   add(Found.imports);

@@ -14,6 +14,7 @@
 #include <array>
 #include <cstdlib>
 #include <cstring>
+#include <fmt/format.h>
 #include <sys/mman.h>
 
 namespace accel::runtime {
@@ -59,7 +60,7 @@ public:
     auto Lock = lockTables();
     if (Address Buffer = buffers().allocate(Bytes))
       return Large.emplace_back(Buffer);
-    throw DeviceError(format("out of memory for %zu bytes", Bytes));
+    throw DeviceError(fmt::format("out of memory for {} bytes", Bytes));
   }
 
   void release(Address Buffer) override {

@@ -15,6 +15,7 @@
 #include "support/Locks.h"
 #include "support/Profile.h"
 
+#include <fmt/format.h>
 #include <map>
 
 namespace accel::runtime {
@@ -288,10 +289,11 @@ private:
     for (const Binding &Array : Bindings) {
       if ((Array.Resident ? Array.Resident->buffer() : Array.Buffer)
               .wasOverrun())
-        reportDifference(*Run.Request.region,
-                         format("the kernels write '%s' outside the section "
-                                "that is mapped",
-                                Array.Info->name));
+        reportDifference(
+            *Run.Request.region,
+            fmt::format("the kernels write '{}' outside the section "
+                        "that is mapped",
+                        Array.Info->name));
       Check.collect(Array.Info, Home, Array.Shift);
       if (Array.Resident)
         Array.Resident->invalidate(RangeSet::around(Array.Written));

@@ -12,6 +12,8 @@
 #include "support/Locks.h"
 #include "support/Signals.h"
 
+#include <fmt/format.h>
+
 namespace accel::runtime {
 
 /// Whether kernels on Home can use a surveyed loop's arrays where they are.
@@ -89,8 +91,8 @@ bool RegionRun::enter(const accel_request &Given, Selection Wanted,
                                                 std::memory_order_relaxed);
 
   if (settings().Log)
-    note(site(), format(*Reason ? "ran on %s: %s" : "ran on %s", nameOf(RanOn),
-                        Reason));
+    note(site(), fmt::format("ran on {}{}{}", nameOf(RanOn),
+                             *Reason ? ": " : "", Reason));
   if (RanOn == Target::Host)
     Check.reset();
   else if (!Check)
@@ -189,7 +191,8 @@ void RegionRun::fail(const accel_request &Request, std::string Cause) {
       std::min(Request.work, NotableWork);
   if (Lost >= NotableWork)
     warn(site(),
-         format("this region keeps running as the original code: %s", Reason));
+         fmt::format("this region keeps running as the original code: {}",
+                     Reason));
 }
 
 void RegionRun::inspectAndDispatch(const accel_request &Request,
@@ -242,9 +245,9 @@ void RegionRun::dispatch(const accel_request &Request, Selection Wanted) {
 }
 
 void RegionRun::refuseTarget(Target Where) const {
-  fatal(site(), format("the region has no kernels for %s; compile it with "
-                       "that in --accel-targets",
-                       nameOf(Where)));
+  fatal(site(), fmt::format("the region has no kernels for {}; compile it with "
+                            "that in --accel-targets",
+                            nameOf(Where)));
 }
 
 void RegionRun::survive(const DeviceError &Error, Selection Wanted,

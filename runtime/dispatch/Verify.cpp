@@ -10,9 +10,9 @@
 #include "support/Diagnostics.h"
 #include "support/Locks.h"
 
-#include <cinttypes>
 #include <cmath>
 #include <cstring>
+#include <fmt/format.h>
 #include <limits>
 #include <numeric>
 #include <optional>
@@ -86,7 +86,7 @@ struct Numbers {
 
   std::string print(const std::byte *At) const {
     if (isReal())
-      return format(Bytes == sizeof(float) ? "%.9g" : "%.17g", real(At));
+      return fmt::format("{:.{}g}", real(At), Bytes == sizeof(float) ? 9 : 17);
     uint64_t Bits = Bytes == 1   ? load<uint8_t>(At)
                     : Bytes == 2 ? load<uint16_t>(At)
                     : Bytes == 4 ? load<uint32_t>(At)
@@ -94,8 +94,8 @@ struct Numbers {
     size_t Unused = 64 - 8 * Bytes;
     if (Kind == ACCEL_NUMBER_SIGNED)
       return std::to_string(int64_t(Bits << Unused) >> Unused);
-    return format(Kind == ACCEL_NUMBER_UNSIGNED ? "%" PRIu64 : "%#" PRIx64,
-                  Bits);
+    return Kind == ACCEL_NUMBER_UNSIGNED || !Bits ? std::to_string(Bits)
+                                                  : fmt::format("{:#x}", Bits);
   }
 
   /// The mean magnitude of the finite values.
@@ -118,10 +118,10 @@ static std::string nameElement(const accel_array_info &Info,
   for (int64_t Stride : Strides) {
     int64_t Index = Stride > 0 ? Offset / Stride - (Offset % Stride < 0) : 0;
     Offset -= Index * Stride;
-    Text += format("[%" PRId64 "]", Index);
+    Text += fmt::format("[{}]", Index);
   }
   if (Info.number_bytes != Info.element_bytes)
-    Text += format(", at byte %" PRId64 ",", Offset);
+    Text += fmt::format(", at byte {},", Offset);
   return Text;
 }
 

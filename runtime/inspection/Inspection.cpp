@@ -13,6 +13,7 @@
 #include "support/Settings.h"
 
 #include <cstring>
+#include <fmt/format.h>
 #include <numeric>
 
 namespace accel::runtime {
@@ -27,10 +28,10 @@ static Range joined(Range A, Range B) {
 static std::string describe(const accel_access &Writer,
                             const accel_access &Other) {
   if (std::strcmp(Writer.name, Other.name) == 0)
-    return format("its iterations may depend on each other through '%s'",
-                  Writer.name);
-  return format(
-      "what it writes through '%s' may overlap what it uses through '%s'",
+    return fmt::format("its iterations may depend on each other through '{}'",
+                       Writer.name);
+  return fmt::format(
+      "what it writes through '{}' may overlap what it uses through '{}'",
       Writer.name, Other.name);
 }
 
@@ -68,9 +69,10 @@ std::string Inspection::prepareToScan() const {
       continue;
     if (Address Base = addressOf(Derived.arrays[Made.array].base);
         mayHaveCudaMemory() && isCudaMemory(Base))
-      return format("'%s' is in CUDA's memory, where it cannot be inspected; "
-                    "add 'independent'",
-                    Made.name);
+      return fmt::format(
+          "'{}' is in CUDA's memory, where it cannot be inspected; "
+          "add 'independent'",
+          Made.name);
     if (AnyOnDevice) {
       auto Lock = lockDevices();
       Address Base = addressOf(Derived.arrays[Made.array].base);

@@ -6,6 +6,8 @@
 
 #include "support/Diagnostics.h"
 
+#include <fmt/format.h>
+
 namespace accel::runtime {
 
 bool Footprint::isIn(Device &Owner) const {
@@ -71,8 +73,8 @@ std::optional<std::string> findOverlap(const accel_request &Request,
     if ((Infos[J].flags & Flags) == Flags &&
         Box(Writer, Writer.written, Infos[I].rank)
             .mayOverlap(Box(Other, Other.touched, Infos[J].rank)))
-      Found = format("'%s' is written and overlaps '%s'", Infos[I].name,
-                     Infos[J].name);
+      Found = fmt::format("'{}' is written and overlaps '{}'", Infos[I].name,
+                          Infos[J].name);
     return Found.has_value();
   });
   return Found;

@@ -2,10 +2,10 @@
 
 #include "support/Diagnostics.h"
 
-#include <cinttypes>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
+#include <fmt/format.h>
 
 namespace accel::runtime {
 
@@ -23,7 +23,7 @@ std::string format(const char *Format, ...) {
 void note(const accel_site &Site, std::string_view Text) {
   std::string Line = "accel: ";
   if (Site.file)
-    Line += format("%s:%" PRId64 ": ", Site.file, Site.line);
+    Line += fmt::format("{}:{}: ", Site.file, Site.line);
   Line.append(Text).push_back('\n');
   std::fwrite(Line.data(), 1, Line.size(), stderr);
 }
@@ -41,13 +41,13 @@ void fatal(const accel_site &Site, std::string_view Text) {
 }
 
 void refuseVersion(const accel_site &Site) {
-  fatal(Site, format("this code needs version %" PRId64
-                     " of the runtime's interface, "
-                     "but the libaccelrt in use has version %d; %s",
-                     Site.abi_version, ACCEL_ABI_VERSION,
-                     Site.abi_version < ACCEL_ABI_VERSION
-                         ? "recompile it"
-                         : "use the runtime that came with the compiler"));
+  fatal(Site,
+        fmt::format("this code needs version {} of the runtime's interface, "
+                    "but the libaccelrt in use has version {}; {}",
+                    Site.abi_version, ACCEL_ABI_VERSION,
+                    Site.abi_version < ACCEL_ABI_VERSION
+                        ? "recompile it"
+                        : "use the runtime that came with the compiler"));
 }
 
 } // namespace accel::runtime

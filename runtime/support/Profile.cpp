@@ -10,11 +10,11 @@
 #include <nlohmann/json.hpp>
 
 #include <cerrno>
-#include <cinttypes>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <map>
 #include <tuple>
 #include <unistd.h>
@@ -92,9 +92,10 @@ private:
       Path.replace(At, 2, std::to_string(Process));
     File = open(Path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     if (File < 0)
-      fatal(NoSite, format("ACCEL_PROFILE must name a file that can be written:"
-                           " %s: %s",
-                           Path.c_str(), std::strerror(errno)));
+      fatal(NoSite,
+            fmt::format("ACCEL_PROFILE must name a file that can be written:"
+                        " {}: {}",
+                        Path, std::strerror(errno)));
     std::atexit([] {
       auto Lock = lockTables();
       get().finish();
@@ -116,7 +117,7 @@ private:
   void flush() {
     if (dprintf(File, "%s", Unwritten.c_str()) < 0) {
       warn(NoSite,
-           format("cannot write %s: %s", Path.c_str(), std::strerror(errno)));
+           fmt::format("cannot write {}: {}", Path, std::strerror(errno)));
       close(std::exchange(File, -1));
     }
     Unwritten.clear();
@@ -143,17 +144,16 @@ private:
   }
 
   void printTable() const {
-    std::string Table =
-        format("profile written to %s\n%11s %8s %9s %13s %13s  %-6s  %s",
-               Path.c_str(), "seconds", "runs", "launches", "bytes to",
-               "bytes from", "device", "line");
+    std::string Table = fmt::format(
+        "profile written to {}\n{:>11} {:>8} {:>9} {:>13} {:>13}  {:<6}  {}",
+        Path, "seconds", "runs", "launches", "bytes to", "bytes from", "device",
+        "line");
     for (const auto &[Key, Totals] : Rows) {
       const auto &[Source, Line, Where] = Key;
-      Table += format("\n%11.6f %8" PRIu64 " %9" PRIu64 " %13" PRIu64
-                      " %13" PRIu64 "  %-6s  %s:%" PRId64,
-                      Totals.seconds(), Totals.Runs, Totals.Total.Launches,
-                      Totals.Total.BytesTo, Totals.Total.BytesFrom,
-                      nameOf(Where), Source.c_str(), Line);
+      Table += fmt::format("\n{:11.6f} {:8} {:9} {:13} {:13}  {:<6}  {}:{}",
+                           Totals.seconds(), Totals.Runs, Totals.Total.Launches,
+                           Totals.Total.BytesTo, Totals.Total.BytesFrom,
+                           nameOf(Where), Source, Line);
     }
     note(NoSite, Table);
   }
@@ -164,12 +164,12 @@ private:
         if (Totals.Runs >= ManyCopies && Crossed.Copies >= ManyCopies &&
             Crossed.Bytes >= LargeCopy * Crossed.Copies)
           note({0, std::get<0>(Key).c_str(), std::get<1>(Key)},
-               format("hint: '%s' was copied %s the device %" PRIu64
-                      " times; '#pragma accel data' around the loop that runs "
-                      "this region would keep it there",
-                      Array.first.c_str(),
-                      Array.second == Direction::ToDevice ? "to" : "from",
-                      Crossed.Copies));
+               fmt::format("hint: '{}' was copied {} the device {} times; "
+                           "'#pragma accel data' around the loop that runs "
+                           "this region would keep it there",
+                           Array.first,
+                           Array.second == Direction::ToDevice ? "to" : "from",
+                           Crossed.Copies));
   }
 
   std::string Path;
@@ -190,7 +190,7 @@ void recordRegion(const accel_site &Site, Target Where, int64_t Start,
   Row &Totals = Profile::get().rowOf(Site, Where);
   ++Totals.Runs;
   Totals.RunTime += Profile::get().addEvent(
-      "region", format("%s:%" PRId64, Site.file, Site.line), Site, Where, Start,
+      "region", fmt::format("{}:{}", Site.file, Site.line), Site, Where, Start,
       {{"launches", ThisThread.Launches - Before.Launches},
        {"bytes_to_device", ThisThread.BytesTo - Before.BytesTo},
        {"bytes_from_device", ThisThread.BytesFrom - Before.BytesFrom},
@@ -218,7 +218,7 @@ void recordCopy(const accel_site &Site, Target Where, int64_t Start,
   Crossed.Bytes += Bytes;
   const char *Word = IsUpload ? "to" : "from";
   Totals.CopyTime += Profile::get().addEvent(
-      "copy", format("%s %s device", Array, Word), Site, Where, Start,
+      "copy", fmt::format("{} {} device", Array, Word), Site, Where, Start,
       {{"array", Array}, {"bytes", Bytes}, {"direction", Word}});
 }
 

@@ -10,6 +10,7 @@
 #include <array>
 #include <charconv>
 #include <cstdlib>
+#include <fmt/format.h>
 #include <memory>
 #include <unistd.h>
 
@@ -79,7 +80,8 @@ static auto readVariable(const char *Name, std::string_view Good, Parser Parse)
     return std::nullopt;
   auto Value = Parse(Text);
   if (!Value)
-    fatal(NoSite, format("%s is '%s', but must be ", Name, Text).append(Good));
+    fatal(NoSite,
+          fmt::format("{} is '{}', but must be ", Name, Text).append(Good));
   return Value;
 }
 

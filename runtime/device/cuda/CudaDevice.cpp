@@ -8,7 +8,7 @@
 #include "support/Diagnostics.h"
 
 #include <array>
-#include <cinttypes>
+#include <fmt/format.h>
 #include <memory>
 #include <vector>
 
@@ -58,10 +58,10 @@ public:
     const int64_t *Grid = What.Grid;
     if (Grid[0] > INT32_MAX || Grid[1] > UINT16_MAX || Grid[2] > UINT16_MAX ||
         What.SharedBytes > INT32_MAX)
-      throw DeviceError(format("a launch of %" PRId64 " x %" PRId64
-                               " x %" PRId64 " blocks is too large for CUDA",
-                               Grid[0], Grid[1], Grid[2]),
-                        DeviceError::Scope::Region);
+      throw DeviceError(
+          fmt::format("a launch of {} x {} x {} blocks is too large for CUDA",
+                      Grid[0], Grid[1], Grid[2]),
+          DeviceError::Scope::Region);
     auto Current = Context.enter();
     Kernel &Entry = Kernels[What.Kernel];
     if (What.SharedBytes > Entry.SharedBytes) {
@@ -99,7 +99,7 @@ private:
       throw;
     } catch (const DeviceError &Error) {
       throw DeviceError(
-          format("%s%s%s", Error.what(), Log[0] ? ": " : "", Log.data()),
+          fmt::format("{}{}{}", Error.what(), Log[0] ? ": " : "", Log.data()),
           std::min(Error.Affects, DeviceError::Scope::Region));
     }
     return Handle;
@@ -194,8 +194,8 @@ private:
 std::unique_ptr<Device> createCudaDevice(int Ordinal) {
   int Count = countCudaDevices();
   if (Ordinal >= Count)
-    throw DeviceError(format("there is no CUDA device %d: the driver lists %d",
-                             Ordinal, Count));
+    throw DeviceError(fmt::format(
+        "there is no CUDA device {}: the driver lists {}", Ordinal, Count));
   return std::make_unique<CudaDevice>(Ordinal);
 }
 

@@ -6,6 +6,8 @@
 #include "support/Diagnostics.h"
 #include "support/Locks.h"
 
+#include <fmt/format.h>
+
 #include <array>
 #include <atomic>
 #include <cstring>
@@ -23,7 +25,7 @@ template <typename Function> static void bind(void *Handle, Function &Entry) {
   Entry.Unchecked =
       reinterpret_cast<decltype(Entry.Unchecked)>(dlsym(Handle, Entry.Name));
   if (!Entry.Unchecked)
-    throw DeviceError(format("the CUDA driver has no %s", Entry.Name));
+    throw DeviceError(fmt::format("the CUDA driver has no {}", Entry.Name));
 }
 
 /// Whether a loaded object's path contains Name. Asking dlopen about one that
@@ -48,7 +50,7 @@ static CudaDriver loadDriver() {
                        "cannot load it)");
   void *Handle = dlopen(Library, RTLD_NOW | RTLD_LOCAL);
   if (!Handle)
-    throw NoCudaDriver(format("no CUDA driver (%s)", dlerror()));
+    throw NoCudaDriver(fmt::format("no CUDA driver ({})", dlerror()));
   CudaDriver Driver;
 #define ACCEL_CUDA_FUNCTION(Name, ...) bind(Handle, Driver.Name);
 #include "device/cuda/CudaFunctions.def"
@@ -66,8 +68,8 @@ static std::string describeFailure(const char *Function, CUresult Result) {
   cuda().cuGetErrorName.Unchecked(Result, &Name);
   cuda().cuGetErrorString.Unchecked(Result, &Text);
   if (!Name || !Text)
-    return format("%s failed with error %u", Function, unsigned(Result));
-  return format("%s failed: %s (%s)", Function, Name, Text);
+    return fmt::format("{} failed with error {}", Function, unsigned(Result));
+  return fmt::format("{} failed: {} ({})", Function, Name, Text);
 }
 
 static const pid_t FirstProcess = getpid();
