@@ -4,6 +4,7 @@
 
 #include "directives/Lower.h"
 #include "directives/Pragma.h"
+#include "standards/Adapter.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
@@ -23,18 +24,28 @@ namespace {
 
 class FunctionFinder : public DynamicRecursiveASTVisitor {
 public:
-  FunctionFinder() {
+  explicit FunctionFinder(const Options &Chosen) : Chosen(Chosen) {
     ShouldVisitTemplateInstantiations = true;
     ShouldVisitImplicitCode = true;
     ShouldWalkTypesOfTypeLocs = false;
   }
   bool VisitFunctionDecl(FunctionDecl *Function) override {
-    if (hasDirectives(*Function))
+    if (hasDirectives(*Function, Chosen))
       Found.insert(Function);
+    return true;
+  }
+  bool VisitOpenACCDeclareDecl(OpenACCDeclareDecl *Declare) override {
+    if (!Declare->getDeclContext()->isFunctionOrMethod() &&
+        !Declare->getDeclContext()->isDependentContext())
+      Declares.push_back(Declare);
     return true;
   }
 
   llvm::SetVector<FunctionDecl *> Found;
+  std::vector<OpenACCDeclareDecl *> Declares;
+
+private:
+  const Options &Chosen;
 };
 
 class LoweringConsumer : public ASTConsumer {
@@ -54,29 +65,36 @@ public:
     if (!mayHaveDirectives() ||
         Context.getDiagnostics().hasUncompilableErrorOccurred())
       return;
-    FunctionFinder Finder;
+    FunctionFinder Finder(Chosen);
     Finder.TraverseAST(Context);
-    lowerDirectives(Compiler, Chosen, Finder.Found.getArrayRef());
+    lowerDirectives(Compiler, Chosen, Finder.Found.getArrayRef(),
+                    Finder.Declares);
     for (FunctionDecl *Function : Withheld)
       Compiler.getASTConsumer().HandleTopLevelDecl(DeclGroupRef(Function));
   }
 
 private:
+  bool takesStandards() const {
+    return Compiler.getLangOpts().OpenACC || Chosen.OpenMp;
+  }
+
   /// A C++ module does not say whether its templates have markers.
   bool mayHaveDirectives() const {
-    return hasMarkers(Compiler.getPreprocessor()) ||
+    return takesStandards() || hasMarkers(Compiler.getPreprocessor()) ||
            (Compiler.getLangOpts().CPlusPlusModules &&
             !Compiler.getASTContext().local_imports().empty());
   }
 
   /// Hides each function in \p Declared that Clang would compile at once.
   void withhold(Decl *Declared) {
+    if (takesStandards())
+      standards::markRoutine(*Declared, Chosen.OpenMp);
     auto *Function = dyn_cast<FunctionDecl>(Declared);
     if (!Function) {
       if (auto *Scope = dyn_cast<DeclContext>(Declared))
         for (Decl *Member : Scope->decls())
           withhold(Member);
-    } else if (!Function->isInvalidDecl() && hasDirectives(*Function) &&
+    } else if (!Function->isInvalidDecl() && hasDirectives(*Function, Chosen) &&
                (Compiler.getLangOpts().EmitAllDecls ||
                 Compiler.getASTContext().DeclMustBeEmitted(Function))) {
       Withheld.insert(Function);

@@ -6,7 +6,7 @@
 //   {
 //     frame F = <copies and addresses of the variables that it uses>;
 //     void *State __attribute__((cleanup(accel_region_leave)));
-//     if (__accel_region(Region, Options, &F, &State, f0, f1, ...))
+//     if (__accel_region(Region, Options, &F, &State, Flags, 0, f0, f1, ...))
 //       <copy written scalars out of F>
 //     else
 //       <the original code>
@@ -23,7 +23,8 @@
 
 namespace accel::marker {
 
-/// `int (const char *, const char *, void *, void **, ...)`, with C linkage.
+/// `int (const char *, const char *, void *, void **, int64_t, int *, ...)`,
+/// with C linkage.
 inline constexpr const char *RegionFunction = "__accel_region";
 
 /// The cleanup of its state.
@@ -34,8 +35,14 @@ enum Argument : unsigned char {
   OptionsText,   ///< From Options::str.
   Frame,         ///< What each parameter's function is given.
   State,         ///< For accel_region_enter.
+  Flags,         ///< Of accel_region_flags: those that the front end knows.
+  Declined,      ///< Null, or set to 1 if OpenMP's version is to run instead.
   FirstFunction, ///< FunctionIndex 0.
 };
+
+/// `int (void *State)`, with C linkage. It is 0 if the region with this state
+/// is refused, and otherwise 1.
+inline constexpr const char *HasKernelsFunction = "__accel_has_kernels";
 
 /// `void (int64_t Independent, const int *If, ...)`, with C linkage. It starts
 /// the body of a loop that is a whole region. `If` may be null. For each item

@@ -24,6 +24,8 @@ struct Switch {
 };
 
 constexpr Switch Switches[] = {{"strict", &Options::Strict, true},
+                               {"openacc", &Options::OpenAcc, true},
+                               {"openmp", &Options::OpenMp, true},
                                {"no-shared", &Options::UseShared, false},
                                {"no-private", &Options::UsePrivate, false},
                                {"no-constant", &Options::UseConstant, false}};

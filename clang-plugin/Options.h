@@ -19,6 +19,8 @@ struct Options {
   /// Empty for the default.
   std::vector<std::string> GpuArchitectures;
   bool Strict = false;
+  bool OpenAcc = false;
+  bool OpenMp = false;
   bool UseShared = true;
   bool UsePrivate = true;
   bool UseConstant = true;

@@ -39,17 +39,23 @@ __attribute__((constructor(101))) static void checkClangVersion() {
   std::_Exit(EXIT_FAILURE);
 }
 
-/// Defines _ACCEL, and puts accel.h after every other header.
-static void announce(Preprocessor &Source) {
-  Source.setPredefines("#define _ACCEL 1\n" + Source.getPredefines());
-
+/// Puts a folder of the installation's headers after every other.
+static void addHeaders(Preprocessor &Source, StringRef Folder) {
   Dl_info Plugin;
-  dladdr(reinterpret_cast<void *>(&announce), &Plugin);
+  dladdr(reinterpret_cast<void *>(&addHeaders), &Plugin);
   SmallString<128> Headers = llvm::sys::path::parent_path(Plugin.dli_fname);
-  llvm::sys::path::append(Headers, "..", "include");
+  llvm::sys::path::append(Headers, "..", Folder);
   if (auto Directory = Source.getFileManager().getOptionalDirectoryRef(Headers))
     Source.getHeaderSearchInfo().AddSystemSearchPath(
         DirectoryLookup(*Directory, SrcMgr::C_System, /*isFramework=*/false));
+}
+
+/// Defines _ACCEL, and provides accel.h and perhaps openacc.h.
+static void announce(Preprocessor &Source) {
+  Source.setPredefines("#define _ACCEL 1\n" + Source.getPredefines());
+  addHeaders(Source, "include");
+  if (Source.getLangOpts().OpenACC)
+    addHeaders(Source, "include/accel/openacc");
 }
 
 static void registerPasses(llvm::PassBuilder &Builder) {
@@ -60,11 +66,12 @@ static void registerPasses(llvm::PassBuilder &Builder) {
 /// Lets ACCEL_VERIFY name the line of a call without -g. This must be chosen
 /// before the file is parsed, and is not worth its time without data
 /// directives.
-static void trackLinesOfCalls(CompilerInstance &Compiler) {
+static void trackLinesOfCalls(CompilerInstance &Compiler, bool TakesStandards) {
   const SourceManager &Sources = Compiler.getSourceManager();
   CodeGenOptions &Chosen = Compiler.getCodeGenOpts();
   if (auto Text = Sources.getBufferDataOrNone(Sources.getMainFileID());
-      Text && Text->contains("accel") && Text->contains("data") &&
+      Text && (Text->contains("accel") || TakesStandards) &&
+      Text->contains("data") &&
       Chosen.getDebugInfo() == llvm::codegenoptions::NoDebugInfo)
     Chosen.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
 }
@@ -84,6 +91,11 @@ class LoweringAction : public PluginASTAction {
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef) override {
+    // Given to Clang itself, -fopenacc always warns that it has no effect.
+    Compiler.getLangOpts().OpenACC |= Chosen.OpenAcc;
+    Chosen.OpenMp &= Compiler.getLangOpts().OpenMP != 0 &&
+                     !Compiler.getLangOpts().OpenMPSimd &&
+                     !Compiler.getLangOpts().OpenMPIsTargetDevice;
     announce(Compiler.getPreprocessor());
     // There is one token watcher, and coverage mapping has taken it.
     enableMarkers(Compiler.getPreprocessor(),
@@ -93,7 +105,8 @@ class LoweringAction : public PluginASTAction {
         Compiler.getLangOpts().CompilingPCH)
       return std::make_unique<ASTConsumer>();
     Compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back(registerPasses);
-    trackLinesOfCalls(Compiler);
+    trackLinesOfCalls(Compiler,
+                      Compiler.getLangOpts().OpenACC || Chosen.OpenMp);
     return makeLoweringConsumer(Compiler, Chosen);
   }
 

@@ -10,6 +10,10 @@ namespace accel::marker {
 /// an attribute of the IR function.
 inline constexpr const char *Routine = "accel_routine";
 
+/// The same for OpenACC's and OpenMP's routines, which may do what accel's may
+/// not. One that does stays an ordinary function.
+inline constexpr const char *RoutineIfPossible = "accel_routine_if_possible";
+
 } // namespace accel::marker
 
 #endif

@@ -25,16 +25,20 @@ public:
       : Context(Compiler.getASTContext()), Parent(Parent), Where(Where),
         Build(Context, Where) {}
 
-  VarDecl *addShape(const Section &Item);
-  void addAction(const Section &Item, accel_data_action Action, VarDecl *Shape);
-  void addScope(const Section &Item, accel_data_action OnEntry,
-                accel_data_action OnExit, VarDecl *Shape);
-  VarDecl *addDevicePointer(const Section &Item);
+  /// Makes all that is added afterwards depend on \p Condition.
+  void addCondition(clang::Expr *Condition);
+  void addAction(const DataDirective::Item &Item);
+  void addScope(const DataDirective::Item &Item);
+  VarDecl *addDevicePointer(const Section &Item, bool MayBeUnmapped);
 
   std::vector<Stmt *> Statements;
 
 private:
   VarDecl *addVariable(StringRef Name, QualType Type, clang::Expr *Initial);
+  clang::Expr *unlessFalse(clang::Expr *Value, clang::Expr *Otherwise) const {
+    return If ? Build.choice(Build.reference(If), Value, Otherwise) : Value;
+  }
+  VarDecl *addShape(const Section &Item);
   clang::Expr *callRuntime(StringRef Name, QualType Result, const Section &Item,
                            ArrayRef<clang::Expr *> Rest);
   clang::Expr *beginScope(StringRef Name, QualType Result, const Section &Item,
@@ -44,6 +48,7 @@ private:
   FunctionDecl &Parent;
   SourceLocation Where;
   AstBuilder Build;
+  VarDecl *If = nullptr;
 };
 
 } // namespace
@@ -55,23 +60,35 @@ VarDecl *DataBuilder::addVariable(StringRef Name, QualType Type,
   return Variable;
 }
 
+void DataBuilder::addCondition(clang::Expr *Condition) {
+  If = addVariable("__accel_if", Context.IntTy, Condition);
+}
+
 /// Evaluates the section, once, into the array that accel_data takes.
 VarDecl *DataBuilder::addShape(const Section &Item) {
   QualType Word = Build.int64Type(), Type = Item.Base->getType();
   clang::Expr *Address = Build.convert(
       Item.Ranges.empty() ? Build.addressOf(Item.Base) : Item.Base, Word);
-  std::vector<clang::Expr *> Dimensions;
-  for (auto [Start, Length] : Item.Ranges) {
+  std::vector<clang::Expr *> Words, Dimensions;
+  auto EndShape = [&](clang::Expr *ElementBytes) {
+    llvm::append_values(Words, Address, ElementBytes,
+                        Build.integer(std::ssize(Dimensions) / 2));
+    llvm::append_range(Words, std::exchange(Dimensions, {}));
+    Address = Build.integer(0);
+  };
+  for (auto [Start, Length, Step] : Item.Ranges) {
+    if (Type->isPointerType() && !Dimensions.empty())
+      EndShape(Build.integer(ACCEL_ROW_POINTERS));
     Type = elementOf(Context, Type);
-    Address = Build.binary(BO_Add, Address,
-                           Build.binary(BO_Mul, Build.sizeOf(Type), Start));
-    Dimensions.push_back(Build.convert(Length, Word));
-    Dimensions.push_back(Build.sizeOf(Type));
+    clang::Expr *Stride = Build.sizeOf(Type);
+    Address =
+        Build.binary(BO_Add, Address, Build.binary(BO_Mul, Stride, Start));
+    llvm::append_values(Dimensions, Build.convert(Length, Word),
+                        Step ? Build.binary(BO_Mul, Stride, Step) : Stride);
   }
-  std::vector<clang::Expr *> Words = {
-      Address, Build.sizeOf(Type),
-      Build.integer(static_cast<int64_t>(Item.Ranges.size()))};
-  llvm::append_range(Words, Dimensions);
+  EndShape(Build.sizeOf(Type));
+  for (clang::Expr *&Value : Words)
+    Value = unlessFalse(Value, Build.integer(0));
   QualType Shape = Build.arrayOf(Word, Words.size());
   return addVariable("__accel_shape", Shape, Build.list(Shape, Words));
 }
@@ -84,11 +101,8 @@ clang::Expr *DataBuilder::callRuntime(StringRef Name, QualType Result,
   std::vector<clang::Expr *> Arguments = {
       Build.integer(ACCEL_ABI_VERSION), Build.string(Site.File),
       Build.integer(Site.Line), Build.string(Item.Spelling)};
-  for (clang::Expr *Argument : Rest)
-    Arguments.push_back(Build.rvalue(Argument));
-  auto Types = llvm::to_vector(llvm::map_range(
-      Arguments, [](clang::Expr *One) { return One->getType(); }));
-  return Build.call(Build.externalFunction(Name, Result, Types), Arguments);
+  llvm::append_range(Arguments, Rest);
+  return Build.callExternal(Name, Result, Arguments);
 }
 
 /// Whether \p Node calls a function that \p Test accepts.
@@ -139,28 +153,39 @@ clang::Expr *DataBuilder::beginScope(StringRef Name, QualType Result,
   return callRuntime(Name, Result, Item, Arguments);
 }
 
-void DataBuilder::addAction(const Section &Item, accel_data_action Action,
-                            VarDecl *Shape) {
+void DataBuilder::addAction(const DataDirective::Item &Item) {
+  VarDecl *Shape = addShape(Item.Named);
   Statements.push_back(
-      callRuntime("accel_data", Context.VoidTy, Item,
-                  {Build.integer(Action), Build.reference(Shape)}));
+      callRuntime("accel_data", Context.VoidTy, Item.Named,
+                  {unlessFalse(Build.integer(Item.OnEntry),
+                               Build.integer(ACCEL_DATA_NOTHING)),
+                   Build.reference(Shape)}));
 }
 
-void DataBuilder::addScope(const Section &Item, accel_data_action OnEntry,
-                           accel_data_action OnExit, VarDecl *Shape) {
-  Statements.push_back(beginScope(
-      "accel_scope_begin", Context.VoidTy, Item,
-      {Build.integer(OnEntry), Build.integer(OnExit), Build.reference(Shape)}));
+void DataBuilder::addScope(const DataDirective::Item &Item) {
+  VarDecl *Shape = addShape(Item.Named);
+  clang::Expr *Nothing = Build.integer(ACCEL_DATA_NOTHING);
+  Statements.push_back(
+      beginScope("accel_scope_begin", Context.VoidTy, Item.Named,
+                 {unlessFalse(Build.integer(Item.OnEntry), Nothing),
+                  unlessFalse(Build.integer(Item.OnExit), Nothing),
+                  Build.reference(Shape)}));
 }
 
 /// Declares the pointer, or the pointer to an array, that stands for the item.
-VarDecl *DataBuilder::addDevicePointer(const Section &Item) {
+VarDecl *DataBuilder::addDevicePointer(const Section &Item,
+                                       bool MayBeUnmapped) {
   QualType Address = Context.VoidPtrTy, Type = Item.Base->getType();
-  VarDecl *Host = addVariable("__accel_host", Address, Item.Base);
+  clang::Expr *Host =
+      Build.reference(addVariable("__accel_host", Address, Item.Base));
+  clang::Expr *Begins = beginScope(
+      "accel_begin_device_pointer", Address, Item,
+      {unlessFalse(Host, Build.null(Address)), Build.integer(MayBeUnmapped)});
+  clang::Expr *Given =
+      Build.reference(addVariable("__accel_given", Address, Begins));
   return addVariable("__accel_device",
                      Type->isArrayType() ? Build.pointerTo(Type) : Type,
-                     beginScope("accel_begin_device_pointer", Address, Item,
-                                {Build.reference(Host)}));
+                     unlessFalse(Given, Host));
 }
 
 /// Replaces each use of \p Host under \p Node. A lambda's body goes on naming
@@ -200,26 +225,39 @@ static accel_data_action transferAction(syntax::DirectiveKind Directive,
                                                        : exitAction(Kind);
 }
 
+DataDirective DataDirective::of(const Marker &Found,
+                                const CheckedClauses &Checked) {
+  DataDirective Directive = {
+      Found.Where, Checked.If, {}, Checked.DevicePointers};
+  for (const auto &[Kind, Named] : Checked.Maps)
+    Directive.Items.push_back(
+        Found.Syntax.Kind == syntax::DirectiveKind::Data
+            ? Item{Named, entryAction(Kind), exitAction(Kind)}
+            : Item{Named, transferAction(Found.Syntax.Kind, Kind)});
+  return Directive;
+}
+
 Stmt *lowerTransfer(CompilerInstance &Compiler, FunctionDecl &Parent,
-                    const Marker &Found, const CheckedClauses &Checked) {
-  DataBuilder Data(Compiler, Parent, Found.Where);
-  for (const auto &[Kind, Item] : Checked.Maps)
-    Data.addAction(Item, transferAction(Found.Syntax.Kind, Kind),
-                   Data.addShape(Item));
-  return AstBuilder(Compiler.getASTContext(), Found.Where)
+                    const DataDirective &Directive) {
+  DataBuilder Data(Compiler, Parent, Directive.Where);
+  if (Directive.If)
+    Data.addCondition(Directive.If);
+  for (const DataDirective::Item &Item : Directive.Items)
+    Data.addAction(Item);
+  return AstBuilder(Compiler.getASTContext(), Directive.Where)
       .block(Data.Statements);
 }
 
 std::vector<Stmt *> lowerDataScope(CompilerInstance &Compiler,
-                                   FunctionDecl &Parent, const Marker &Found,
-                                   const CheckedClauses &Checked,
+                                   FunctionDecl &Parent,
+                                   const DataDirective &Directive,
                                    MutableArrayRef<Stmt *> Body) {
-  DataBuilder Data(Compiler, Parent, Found.Where);
-
-  for (const auto &[Kind, Item] : Checked.Maps)
-    Data.addScope(Item, entryAction(Kind), exitAction(Kind),
-                  Data.addShape(Item));
-  for (const Section &Item : Checked.DevicePointers) {
+  DataBuilder Data(Compiler, Parent, Directive.Where);
+  if (Directive.If)
+    Data.addCondition(Directive.If);
+  for (const DataDirective::Item &Item : Directive.Items)
+    Data.addScope(Item);
+  for (const Section &Item : Directive.DevicePointers) {
     auto *Host = cast<VarDecl>(cast<DeclRefExpr>(Item.Base)->getDecl());
     // A template's instantiations share whatever names no local variable.
     if (Parent.isTemplateInstantiation() && !Host->isLocalVarDeclOrParm()) {
@@ -227,7 +265,7 @@ std::vector<Stmt *> lowerDataScope(CompilerInstance &Compiler,
                   "in a template, 'use_device_ptr' takes a local variable");
       continue;
     }
-    VarDecl *Device = Data.addDevicePointer(Item);
+    VarDecl *Device = Data.addDevicePointer(Item, Directive.MayBeUnmapped);
     for (Stmt *&Statement : Body)
       useDevicePointer(Compiler.getASTContext(), Statement, Host, Device);
   }

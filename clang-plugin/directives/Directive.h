@@ -20,6 +20,8 @@ struct Section {
   struct Range {
     clang::Expr *Start = nullptr;
     clang::Expr *Length = nullptr;
+    /// Null for 1. Only OpenMP's `update` has another.
+    clang::Expr *Step = nullptr;
   };
   /// What precedes the ranges, without lvalue conversion or array decay.
   clang::Expr *Base = nullptr;
@@ -68,6 +70,10 @@ struct RegionDirective {
   /// Whether its file has a directive that maps data, which may then be in
   /// force when the region runs.
   bool MayBeInData = false;
+  /// Of accel_region_flags.
+  int64_t Flags = 0;
+  /// Null unless OpenMP's version stands behind it; see OpenMpLoops.h.
+  clang::VarDecl *State = nullptr, *Declined = nullptr;
 };
 
 } // namespace accel

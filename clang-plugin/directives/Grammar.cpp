@@ -26,11 +26,12 @@ struct DirectiveRule {
 
 constexpr DirectiveRule DirectiveRules[] = {
     {DirectiveKind::Loop, "accel loop", "independent reduction private"},
-    {DirectiveKind::Data, "accel data", "map use_device_ptr",
+    {DirectiveKind::Data, "accel data", "map use_device_ptr if",
      "tofrom to from alloc", true},
-    {DirectiveKind::EnterData, "accel enter data", "map", "to alloc", true},
-    {DirectiveKind::ExitData, "accel exit data", "map", "from release", true},
-    {DirectiveKind::Update, "accel update", "to from", "", true},
+    {DirectiveKind::EnterData, "accel enter data", "map if", "to alloc", true},
+    {DirectiveKind::ExitData, "accel exit data", "map if", "from release",
+     true},
+    {DirectiveKind::Update, "accel update", "to from if", "", true},
     {DirectiveKind::Routine, "accel routine", ""},
     {DirectiveKind::Region, "accel",
      "if independent reduction private map place tile threads",
@@ -321,9 +322,11 @@ Directive Parser::parseDirective() {
       ++At;
     At = parseClause(At);
   }
-  if (Form->NeedsClause && Result.Clauses.empty())
-    fail(At, "expected " + alternatives(Form->Clauses) + " on " +
-                 quotedName(Form->Kind));
+  if (Form->NeedsClause && all_of(Result.Clauses, [](const Clause &Given) {
+        return Given.Kind == ClauseKind::If;
+      }))
+    fail(At, "expected " + alternatives(Form->Clauses.rsplit(" if").first) +
+                 " on " + quotedName(Form->Kind));
   return std::move(Result);
 }
 

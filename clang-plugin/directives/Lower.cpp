@@ -13,6 +13,7 @@
 #include "extract/Extract.h"
 #include "extract/ast/AstBuilder.h"
 #include "extract/ast/AstQueries.h"
+#include "standards/Adapter.h"
 
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"
@@ -34,9 +35,9 @@ namespace {
 class Lowering {
 public:
   Lowering(CompilerInstance &Compiler, const Options &Chosen,
-           FunctionDecl &Function, bool FileMapsData)
+           FunctionDecl &Function, standards::Adapted &Adapted)
       : Compiler(Compiler), Context(Compiler.getASTContext()), Chosen(Chosen),
-        Function(Function), FileMapsData(FileMapsData) {}
+        Function(Function), Adapted(Adapted) {}
 
   /// Lowers what stands where only one statement may.
   void lowerAlone(Stmt *&Slot);
@@ -50,9 +51,9 @@ private:
   Stmt *lowerLoop(const Marker &Found, Statements Body, Statements After);
   Stmt *lowerData(const Marker &Found, Statements Body, Statements After);
   void lowerScop(const Marker &Found, Statements Own, Statements After);
+  void lowerAdapted(RegionDirective &Directive, Stmt *&Slot);
   Stmt *take(Statements Body);
-  Stmt *extract(const RegionDirective &Directive,
-                const DiagnosticErrorTrap &Errors);
+  Stmt *extract(RegionDirective Directive, const DiagnosticErrorTrap &Errors);
 
   Stmt *nothing(SourceLocation Where) const {
     return new (Context) NullStmt(Where);
@@ -66,9 +67,9 @@ private:
   ASTContext &Context;
   const Options &Chosen;
   FunctionDecl &Function;
+  standards::Adapted &Adapted;
   /// The outermost region around the statement at hand.
   RegionDirective *Region = nullptr;
-  bool FileMapsData;
 };
 
 } // namespace
@@ -132,8 +133,10 @@ Stmt *Lowering::take(Statements Body) {
 }
 
 /// Extracts the region unless there has been an error since \p Errors was set.
-Stmt *Lowering::extract(const RegionDirective &Directive,
+Stmt *Lowering::extract(RegionDirective Directive,
                         const DiagnosticErrorTrap &Errors) {
+  Directive.MayBeInData |= Adapted.MapsData;
+  Directive.Loops.insert_range(Adapted.RoutineLoops);
   return Errors.hasErrorOccurred()
              ? Directive.Body
              : extractRegion(Compiler, Chosen, Function, Directive);
@@ -143,7 +146,6 @@ Stmt *Lowering::lowerRegion(const Marker &Found, Statements Body,
                             Statements After) {
   DiagnosticErrorTrap Errors(Context.getDiagnostics());
   RegionDirective Directive = {Found.Where, checkClauses(Context, Found)};
-  Directive.MayBeInData = FileMapsData;
   bool Outermost = !Region;
   if (Outermost)
     checkJumps(Function, Body, "'#pragma accel'", Found.Where);
@@ -190,7 +192,8 @@ Stmt *Lowering::lowerData(const Marker &Found, Statements Body,
                           Statements After) {
   checkJumps(Function, Body, "'#pragma accel data'", Found.Where);
   std::vector<Stmt *> Scope = lowerDataScope(
-      Compiler, Function, Found, checkClauses(Context, Found), Body);
+      Compiler, Function,
+      DataDirective::of(Found, checkClauses(Context, Found)), Body);
   lowerList(Body, After);
   Stmt *Statement = take(Body);
   if (!Statement) {
@@ -199,6 +202,28 @@ Stmt *Lowering::lowerData(const Marker &Found, Statements Body,
   }
   Scope.push_back(Statement);
   return blockOf(Context, Scope, Found.Where, Statement->getEndLoc());
+}
+
+/// \p Slot holds the body of a region that OpenACC or OpenMP has asked for.
+void Lowering::lowerAdapted(RegionDirective &Directive, Stmt *&Slot) {
+  if (Region && Directive.Declined) {
+    AstBuilder Build(Context, Directive.Where);
+    Slot = Build.assign(Build.reference(Directive.Declined), Build.integer(1));
+    return;
+  }
+  DiagnosticErrorTrap Errors(Context.getDiagnostics());
+  if (Region) {
+    Region->Loops.insert_range(Directive.Loops);
+    return lowerAlone(Slot);
+  }
+  {
+    // What OpenMP runs on the host may hold any directive.
+    const bool IsOpenMps = isa<CompoundStmt>(Slot) &&
+                           llvm::any_of(Slot->children(), standards::isOpenMp);
+    llvm::SaveAndRestore Enter(Region, IsOpenMps ? nullptr : &Directive);
+    lowerAlone(Slot);
+  }
+  Slot = extract(Directive, Errors);
 }
 
 /// Returns what stands for the directive and \p Body together.
@@ -227,7 +252,6 @@ void Lowering::lowerScop(const Marker &Found, Statements Own,
 
   DiagnosticErrorTrap Errors(Context.getDiagnostics());
   RegionDirective Directive = {Found.Where};
-  Directive.MayBeInData = FileMapsData;
   {
     llvm::SaveAndRestore Enter(Region, &Directive);
     lowerList(Inside, After);
@@ -269,8 +293,9 @@ void Lowering::lowerFirst(Statements Own, Statements After) {
   if (Region && Kind != DirectiveKind::Region && Kind != DirectiveKind::Loop)
     return reject(*Found, "cannot be inside a region");
   if (!syntax::takesStatement(Kind)) {
-    Slot = lowerTransfer(Compiler, Function, *Found,
-                         checkClauses(Context, *Found));
+    Slot =
+        lowerTransfer(Compiler, Function,
+                      DataDirective::of(*Found, checkClauses(Context, *Found)));
     return;
   }
   IfStmt *Holder = Found->Holder;
@@ -314,6 +339,8 @@ static Stmt *outlinedBody(Stmt *Node) {
 void Lowering::lowerChildren(Stmt *Node) {
   if (!Node || isa<LambdaExpr>(Node))
     return;
+  if (auto Taken = Adapted.Regions.find(Node); Taken != Adapted.Regions.end())
+    return lowerAdapted(Taken->second, *Node->child_begin());
   if (auto *Block = dyn_cast<CompoundStmt>(Node))
     return lowerList(Statements(Block->body_begin(), Block->body_end()));
   if (Stmt *Body = outlinedBody(Node))
@@ -328,30 +355,48 @@ void Lowering::lowerChildren(Stmt *Node) {
                 "expression; assign that to a variable");
 }
 
-static bool holdsMarker(Stmt *Node) {
+static bool holdsDirective(Stmt *Node, const Options &Chosen) {
   if (!Node || isa<LambdaExpr>(Node))
     return false;
-  return Marker::from(Node) || holdsMarker(outlinedBody(Node)) ||
-         llvm::any_of(Node->children(), holdsMarker);
+  return Marker::from(Node) || standards::isOpenAcc(Node) ||
+         (Chosen.OpenMp && standards::isOpenMp(Node)) ||
+         holdsDirective(outlinedBody(Node), Chosen) ||
+         llvm::any_of(Node->children(), [&](Stmt *Child) {
+           return holdsDirective(Child, Chosen);
+         });
 }
 
-bool hasDirectives(const FunctionDecl &Function) {
+bool hasDirectives(const FunctionDecl &Function, const Options &Chosen) {
   return Function.doesThisDeclarationHaveABody() &&
-         !Function.isDependentContext() && holdsMarker(Function.getBody());
+         !Function.isDependentContext() &&
+         holdsDirective(Function.getBody(), Chosen);
 }
 
 void lowerDirectives(CompilerInstance &Compiler, const Options &Chosen,
-                     ArrayRef<FunctionDecl *> Functions) {
-  bool MapsData = llvm::any_of(Functions, [](FunctionDecl *Function) {
-    return extract::holds(Function->getBody(), [](Stmt *Node) {
+                     ArrayRef<FunctionDecl *> Functions,
+                     ArrayRef<OpenACCDeclareDecl *> Declares) {
+  // A region may inline any of the functions, so all are adapted first.
+  standards::Adapted Adapted;
+  for (const OpenACCDeclareDecl *Declare : Declares)
+    standards::adaptGlobalDeclare(Compiler, *Declare, Adapted);
+  for (FunctionDecl *Function : Functions) {
+    if (Compiler.getLangOpts().OpenACC)
+      standards::adaptOpenAcc(Compiler, *Function, Adapted);
+    if (Chosen.OpenMp)
+      standards::adaptOpenMp(Compiler, *Function, Adapted);
+    Adapted.MapsData |= extract::holds(Function->getBody(), [](Stmt *Node) {
       return isMarker(Node, DirectiveKind::Data) ||
              isMarker(Node, DirectiveKind::EnterData);
     });
-  });
+  }
+  if (Compiler.getDiagnostics().hasUncompilableErrorOccurred())
+    return;
   for (FunctionDecl *Function : Functions) {
     Stmt *Body = Function->getBody();
-    Lowering(Compiler, Chosen, *Function, MapsData).lowerAlone(Body);
+    Lowering(Compiler, Chosen, *Function, Adapted).lowerAlone(Body);
   }
+  for (auto [Slot, Directive] : Adapted.Fallbacks)
+    *Slot = Directive;
 }
 
 } // namespace accel

@@ -28,6 +28,8 @@ into kernels for the GPU and for all CPU cores.
 Options, besides all of Clang's (see --help-clang):
   --accel-targets=LIST     Kernels to embed: cuda, cpu, emu (default: cuda,cpu)
   --accel-gpu-arch=LIST    GPUs to tune for, such as sm_80,sm_90
+  -fopenacc                Compile OpenACC's directives into kernels too
+  --accel-openmp           With -fopenmp, do so for OpenMP's loops
   --accel-strict           Make a region that cannot be mapped an error
   --accel-no-shared        Place nothing in shared memory
   --accel-no-private       Place no array tiles in registers
@@ -48,7 +50,7 @@ Variables that the compiled program reads:
 )";
 
 static bool isOwn(StringRef Argument) {
-  return Argument.starts_with(OwnPrefix);
+  return Argument.starts_with(OwnPrefix) || Argument == "-fopenacc";
 }
 
 static bool hasAny(ArrayRef<const char *> All, ArrayRef<StringRef> Wanted) {
@@ -116,7 +118,9 @@ int main(int Count, const char **Values) {
   // are unless there is an option to translate.
   bool HidesOwn = count_if(Expanded, isOwn) != count_if(Given, isOwn);
   for (StringRef Argument : drop_begin(HidesOwn ? Expanded : Given)) {
-    if (Argument.consume_front(OwnPrefix))
+    if (Argument == "-fopenacc")
+      Command.push_back(Save("--config=" + Prefix + "/lib/accel/openacc.cfg"));
+    else if (Argument.consume_front(OwnPrefix))
       Command.append({"--start-no-unused-arguments",
                       Save("-fplugin-arg-accel-" + Argument),
                       "--end-no-unused-arguments"});

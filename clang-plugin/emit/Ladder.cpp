@@ -5,6 +5,7 @@
 #include "accel/mapper/IslContext.h"
 #include "accel/mapper/Text.h"
 #include "coherence/Pass.h"
+#include "emit/Fallback.h"
 #include "emit/Marked.h"
 #include "emit/host/Entry.h"
 #include "emit/report/Diagnostics.h"
@@ -72,6 +73,8 @@ private:
   std::string UniqueSuffix;
   StringSet<> Names;
   json::Array Reports;
+  /// Of the last loop that the reader has taken; see ReadLoop::Started.
+  Value *ReaderStarted = nullptr;
   /// What only marker calls may have been using.
   SmallVector<WeakVH> Operands;
 };
@@ -119,6 +122,7 @@ static void blame(Attempt &Own, const std::exception &Bug) {
                .Refusal = InternalErrorRefusal,
                .TouchesAnything = true};
   Own.Compiled = {.Refusal = InternalErrorRefusal, .Bugs = {Bug.what()}};
+  Own.Compiled.Flags = Own.Marked.flags();
 }
 
 Attempt Ladder::start(const MarkedRegion &Marked, bool IsInner) {
@@ -129,17 +133,20 @@ Attempt Ladder::start(const MarkedRegion &Marked, bool IsInner) {
   try {
     Own.Model = parseRegion(Isl, Marked.text(marker::RegionText));
     Own.Name = nameRegion(*Marked.Marker->getFunction(), Own.Model.Where);
+    if (Marked.UsesThreadLocals)
+      Own.Model.Refusal = "it uses a variable that each thread has for itself";
     Own.Compiled = compileRegion(Own.Model, Chosen, siteOf(Own));
   } catch (const std::exception &Bug) {
     blame(Own, Bug);
   }
+  Own.Compiled.Flags |= Marked.flags();
   return Own;
 }
 
 void Ladder::publish(const Attempt &Own, const Region &Model,
                      const CompiledRegion &Compiled) {
   const Function &Parent = *Own.Marked.Marker->getFunction();
-  diagnose(Model, Compiled, Parent, Chosen.Strict);
+  diagnose(Model, Compiled, Parent, Chosen.Strict, Own.Marked.hasFallback());
   if (!Chosen.ReportFile.empty())
     Reports.push_back(reportRegion(Model, Compiled, Parent));
   if (!Chosen.TempsDirectory.empty())
@@ -201,11 +208,14 @@ std::optional<reader::ReadLoop> Ladder::read(Attempt &Own,
     reader::ReadLoop Read = reader::readLoop(
         {*Own.Marked.Note, *Own.Marked.Marker, Own.Model, Declared,
          constantsOf(*Own.Marked.Marker->getFunction()), Chosen, Site,
-         Own.IsInner, Own.Compiled.Flags & ACCEL_REGION_IS_IN_DOUBT},
+         Own.IsInner, Own.Marked.hasFallback(),
+         Own.Marked.flags() | (Own.Compiled.Flags & ACCEL_REGION_IS_IN_DOUBT)},
         Isl);
     append_range(Own.Compiled.Bugs, std::exchange(Read.Compiled.Bugs, {}));
-    if (Read.Compiled.Refusal.empty())
+    if (Read.Compiled.Refusal.empty()) {
+      ReaderStarted = Read.Started;
       return Read;
+    }
     Refusal = Read.Compiled.Refusal;
   } catch (const reader::Sequential &Why) {
     Refusal = Why.what();
@@ -220,14 +230,18 @@ std::optional<reader::ReadLoop> Ladder::read(Attempt &Own,
   return std::nullopt;
 }
 
-/// Whether a run of valid code may fail the tests of \p Model: its own, or that
-/// of arrays that overlap.
-static bool mayFailOnEntry(const Region &Model) {
+/// Whether a run of valid code may fail the tests of \p Model: its own, that of
+/// arrays that overlap, or that of the routines that it calls.
+static bool mayFailOnEntry(const Region &Model,
+                           const CompiledRegion &Compiled) {
   auto IsReached = [&](const Array &Each) {
     return !Each.isLocal() && !Each.Readable;
   };
   return !all_of(Model.Assumptions, std::mem_fn(&Assumption::IsIfClause)) ||
-         count_if(Model.Arrays, IsReached) > 1;
+         count_if(Model.Arrays, IsReached) > 1 ||
+         any_of(Compiled.Programs, [](const CompiledProgram &Program) {
+           return !Program.Imports.empty();
+         });
 }
 
 bool Ladder::tryModel(Attempt &Own) {
@@ -240,8 +254,9 @@ bool Ladder::tryModel(Attempt &Own) {
     refuse(Own, "it is too small", /*IsSequential=*/true);
     return false;
   }
-  if (std::string Refusal;
-      Own.Marked.Note && mayFailOnEntry(Own.Model) && read(Own, Refusal))
+  if (std::string Refusal; Own.Marked.Note &&
+                           mayFailOnEntry(Own.Model, Own.Compiled) &&
+                           read(Own, Refusal))
     Own.Compiled.Flags |= ACCEL_REGION_HAS_NEXT_RUNG;
   dropInner(Own.Marked);
   enter(Own);
@@ -253,7 +268,7 @@ bool Ladder::tryReader(Attempt &Own) {
     Own.Compiled.Mapped.Remarks.push_back(
         {Severity::CheaperStrategy, Own.Model.Obstacle,
          "this region cannot be tiled or reordered: " + Own.Compiled.Refusal});
-  if (!Own.Marked.Note || Own.IsSequential)
+  if (!Own.Marked.Note || Own.IsSequential || Own.Marked.UsesThreadLocals)
     return false;
   std::string Refusal;
   std::optional<reader::ReadLoop> Read = read(Own, Refusal);
@@ -316,14 +331,14 @@ bool Ladder::descend(Attempt &Own) {
     return tryModel(Own) || tryReader(Own) || tryHostControl(Own);
   // One thread could run it, but a lower rung may find work for many.
   Attempt Lower = {Own.Marked, Own.IsInner, Own.Model, Own.Functions, Own.Name};
-  Lower.Compiled.Flags = ACCEL_REGION_IS_IN_DOUBT;
+  Lower.Compiled.Flags = ACCEL_REGION_IS_IN_DOUBT | Own.Marked.flags();
   Lower.Compiled.Refusal = "its model has no parallel loop";
   Lower.Compiled.Mapped.OnEntry.Guards = Own.Compiled.Mapped.OnEntry.Guards;
   Lower.IsSequential = !mayHideParallelism(Own.Model);
   if (tryReader(Lower) || tryHostControl(Lower))
     return true;
   append_range(Own.Compiled.Bugs, Lower.Compiled.Bugs);
-  if (Own.IsInner) {
+  if (Own.IsInner || Own.Marked.hasFallback()) {
     refuse(Own, Lower.Compiled.Refusal, Lower.IsSequential);
     return false;
   }
@@ -336,16 +351,32 @@ void Ladder::emitOutermost(const MarkedRegion &Marked) {
   report(
       Options::fromString(Marked.text(marker::OptionsText)).moveInto(Chosen));
   Function &Last = M.getFunctionList().back();
-  if (Attempt Own = start(Marked, /*IsInner=*/false); !descend(Own)) {
+  std::optional<Fallback> OpenMp;
+  if (Marked.hasFallback())
+    OpenMp.emplace(Marked);
+  ReaderStarted = nullptr;
+  Attempt Own = start(Marked, /*IsInner=*/false);
+  const bool HasKernels = descend(Own);
+  if (!HasKernels) {
     dropInner(Marked);
     enter(Own);
   }
+  if (OpenMp)
+    OpenMp->connect(HasKernels, ReaderStarted);
   for (Function &Added : make_range(std::next(Last.getIterator()), M.end()))
     if (!Added.isDeclaration())
       Added.addFnAttr(CoherentAttribute);
 }
 
 void Ladder::finish() {
+  // What is left asks about a region inside another, which has no marker.
+  if (Function *Question = M.getFunction(marker::HasKernelsFunction)) {
+    for (User *Call : make_early_inc_range(Question->users())) {
+      Call->replaceAllUsesWith(Constant::getNullValue(Call->getType()));
+      cast<Instruction>(Call)->eraseFromParent();
+    }
+    Question->eraseFromParent();
+  }
   reader::eraseLoopNotes(M);
   // At -O0 nothing else would remove the texts and the statements.
   for (Value *Operand : Operands)

@@ -19,6 +19,15 @@ StringRef MarkedRegion::text(marker::Argument Which) const {
   return Text;
 }
 
+int64_t MarkedRegion::flags() const {
+  return cast<ConstantInt>(Marker->getArgOperand(marker::Flags))
+      ->getSExtValue();
+}
+
+bool MarkedRegion::hasFallback() const {
+  return !isa<ConstantPointerNull>(Marker->getArgOperand(marker::Declined));
+}
+
 static bool calls(const Instruction &I, StringRef Name) {
   const auto *Call = dyn_cast<CallBase>(&I);
   return Call && Call->getCalledOperand()->getName() == Name;
@@ -60,6 +69,21 @@ static bool isVisible(SetVector<Instruction *> Code) {
   return true;
 }
 
+static bool usesThreadLocals(SetVector<Instruction *> Code) {
+  for (size_t Next = 0; Next < Code.size(); ++Next) {
+    const auto *Call = dyn_cast<CallBase>(Code[Next]);
+    Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+    if (!Callee)
+      continue;
+    if (Callee->getIntrinsicID() == Intrinsic::threadlocal_address ||
+        Callee->getName().starts_with("__kmpc_threadprivate"))
+      return true;
+    if (!Callee->empty() && !Code.contains(&Callee->front().front()))
+      Code.insert_range(make_pointer_range(instructions(*Callee)));
+  }
+  return false;
+}
+
 /// Takes the first of \p Calls, and those of the rest that are inside it.
 static MarkedRegion takeRegion(std::list<CallInst *> &Calls) {
   MarkedRegion Found = {Calls.front()};
@@ -79,6 +103,7 @@ static MarkedRegion takeRegion(std::list<CallInst *> &Calls) {
       Found.Inner.push_back(takeRegion(Inside));
     }
   Found.IsVisible = !Found.Inner.empty() && isVisible(Code);
+  Found.UsesThreadLocals = Found.hasFallback() && usesThreadLocals(Code);
   return Found;
 }
 

@@ -19,8 +19,13 @@ struct MarkedRegion {
   std::vector<MarkedRegion> Inner;
   /// Whether the compiler sees all that its original code does to memory.
   bool IsVisible = false;
+  /// Whether that code, or what it calls, names a variable of its thread.
+  bool UsesThreadLocals = false;
 
   llvm::StringRef text(marker::Argument Which) const;
+  int64_t flags() const;
+  /// Whether OpenMP's version of its loop runs if kernels do not.
+  bool hasFallback() const;
 };
 
 /// The outermost, in the order of the code.

@@ -15,7 +15,8 @@ namespace {
 struct EmitPass : PassInfoMixin<EmitPass> {
   static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
     const bool HasRoutines = lowerRoutines(M);
-    if (!M.getFunction(marker::RegionFunction))
+    if (!M.getFunction(marker::RegionFunction) &&
+        !M.getFunction(marker::HasKernelsFunction))
       return HasRoutines ? PreservedAnalyses::none() : PreservedAnalyses::all();
     emitRegions(M);
     return PreservedAnalyses::none();

@@ -2,6 +2,7 @@
 
 #include "emit/Routines.h"
 #include "RoutineMarker.h"
+#include "coherence/Pass.h"
 #include "emit/gpu/Device.h"
 #include "emit/host/Descriptors.h"
 #include "emit/statements/Imports.h"
@@ -127,8 +128,9 @@ static void exportRoutine(GlobalValue &Symbol, Function &F) {
 }
 
 /// Removes the front end's annotations, which would keep unused functions
-/// alive, and returns what they were on.
-static SmallSetVector<GlobalValue *, 8> takeAnnotated(Module &M) {
+/// alive, and returns what those with this \p Marker were on.
+static SmallSetVector<GlobalValue *, 8> takeAnnotated(Module &M,
+                                                      StringRef Marker) {
   SmallSetVector<GlobalValue *, 8> Found;
   GlobalVariable *List = M.getNamedGlobal("llvm.global.annotations");
   if (!List)
@@ -136,8 +138,8 @@ static SmallSetVector<GlobalValue *, 8> takeAnnotated(Module &M) {
   SmallVector<Constant *> Others;
   for (Value *Operand : List->getInitializer()->operands()) {
     auto *Entry = cast<Constant>(Operand);
-    if (StringRef Text; getConstantStringInfo(Entry->getOperand(1), Text) &&
-                        Text == marker::Routine)
+    if (StringRef Text;
+        getConstantStringInfo(Entry->getOperand(1), Text) && Text == Marker)
       Found.insert(cast<GlobalValue>(Entry->getOperand(0)));
     else
       Others.push_back(Entry);
@@ -166,7 +168,9 @@ static bool hasPortableType(const Function &F) {
 }
 
 bool lowerRoutines(Module &M) {
-  const SmallSetVector<GlobalValue *, 8> Annotated = takeAnnotated(M);
+  const auto Required = takeAnnotated(M, marker::Routine);
+  auto Annotated = takeAnnotated(M, marker::RoutineIfPossible);
+  Annotated.set_union(Required);
   if (Annotated.empty())
     return false;
   SmallVector<std::pair<GlobalValue *, Function *>> Defined;
@@ -185,9 +189,13 @@ bool lowerRoutines(Module &M) {
     try {
       exportRoutine(*Symbol, *F);
     } catch (const std::exception &Why) {
-      M.getContext().diagnose(DiagnosticInfoUnsupported(
-          *F, "'" + demangle(Symbol->getName()) +
-                  "' cannot be a routine: " + Why.what()));
+      // Kernels on the CPU will call it, and it may use mapped variables.
+      if (!Required.contains(F) && dynamic_cast<const Unsupported *>(&Why))
+        requireCoherence(M);
+      else
+        M.getContext().diagnose(DiagnosticInfoUnsupported(
+            *F, "'" + demangle(Symbol->getName()) +
+                    "' cannot be a routine: " + Why.what()));
     }
   return true;
 }

@@ -2,6 +2,7 @@
 
 #include "extract/Extract.h"
 
+#include "accel/abi.h"
 #include "accel/mapper/IslContext.h"
 #include "accel/mapper/Text.h"
 #include "directives/Diagnose.h"
@@ -70,8 +71,9 @@ static Region model(isl::ctx Isl, FunctionDecl &Parent,
         continue;
       Region Result = assemble(Model, Directive, Parent, Build, Compiled);
       verify(Result);
-      for (const Refusal &Each : Model.Warnings)
-        warn(Engine, Each.Where, Each.Reason);
+      if (!(Directive.Flags & ACCEL_REGION_IS_OPTIONAL))
+        for (const Refusal &Doubt : Model.Warnings)
+          warn(Engine, Doubt.Where, Doubt.Reason);
       return Result;
     }
   };
@@ -207,17 +209,18 @@ Stmt *extractRegion(CompilerInstance &Compiler, const Options &Chosen,
   const bool IsRefused = !Result.Refusal.empty();
   clang::Expr *Condition = Directive.Own.If;
   if (!IsRefused && Condition && Condition->HasSideEffects(Context))
-    return Compiled->entry(printRegion(Result), Chosen.str(), Directive.Body);
+    return Compiled->entry(Directive, printRegion(Result), Chosen.str(),
+                           Directive.Body);
   VarDecl *If = Condition ? Build.variable(&Parent, "__accel_if", Context.IntTy,
                                            Condition)
                           : nullptr;
-  if (IsRefused || mayStepDown(Result))
+  if (!Directive.Declined && (IsRefused || mayStepDown(Result)))
     extractLoops(Compiler, Chosen, Parent, Directive,
                  If ? Build.rvalue(Build.reference(If)) : nullptr);
   if (isLoop(Directive.Body))
     noteLoop(*Directive.Body, clausesFor(Directive.Body, Directive), If,
              IsRefused, Parent, Build);
-  return Compiled->entry(printRegion(Result), Chosen.str(),
+  return Compiled->entry(Directive, printRegion(Result), Chosen.str(),
                          If ? Build.block({Build.declare(If), Directive.Body})
                             : Directive.Body);
 }

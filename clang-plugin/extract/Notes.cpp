@@ -52,7 +52,7 @@ static std::optional<Located> locate(const Section &Item, bool IsBelieved,
     return IsBelieved || Type->isConstantSizeType()
                ? std::optional(Located{Item.Base, SizeOf(Type)})
                : std::nullopt;
-  auto [Start, Length] = Item.Ranges.front();
+  auto [Start, Length, Step] = Item.Ranges.front();
   if (!(Type->isPointerType() || Type->isArrayType()) ||
       !Start->isIntegerConstantExpr(Context) || Length->HasSideEffects(Context))
     return std::nullopt;
@@ -79,8 +79,12 @@ static clang::Expr *noteOf(const Clauses &Given, VarDecl *If, bool IsRefused,
           Build.integer(int64_t(scalarTypeOf(
               Context.getBaseElementType(Found->First->getType()), Context))));
   };
-  for (const Clauses::Reduction &Each : Given.Reductions)
-    Add(Each.Item, int64_t(Each.Op));
+  // A pointer stands for all that it leads to, which has no known end.
+  for (const auto &[Op, Item] : Given.Reductions)
+    if (Item.Ranges.empty() && Item.Base->getType()->isPointerType())
+      IsComplete = false;
+    else
+      Add(Item, int64_t(Op));
   // Otherwise the reader's turn may come because a section has proved too
   // short.
   for (const Section &Item : Given.Privates)

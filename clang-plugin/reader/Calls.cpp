@@ -172,11 +172,12 @@ static bool mayEndLoop(BasicBlock &Start) {
   });
 }
 
-void cutRarePaths(Iteration &Loop) {
+bool cutRarePaths(Iteration &Loop) {
   Function &Body = Loop.body();
   auto Rare = findRareBlocks(Body);
   if (Rare.contains(&Body.getEntryBlock()))
-    return;
+    return false;
+  bool GoesOn = false;
   for (BasicBlock &Block : Body) {
     if (Rare.contains(&Block) || &Block == Loop.finish()->getParent())
       continue;
@@ -188,6 +189,7 @@ void cutRarePaths(Iteration &Loop) {
       if (!Next || !Rare.contains(Next) || leaves(*Next) ||
           isa<UnreachableInst>(Next->getFirstNonPHIIt()))
         continue;
+      GoesOn |= is_contained(depth_first(Next), Loop.finish()->getParent());
       Next->removePredecessor(&Block, /*KeepOneInputPHIs=*/true);
       IRBuilder<> B(BasicBlock::Create(Body.getContext(), "leave", &Body));
       createPlaceholder(B, Placeholder::Leave,
@@ -197,6 +199,7 @@ void cutRarePaths(Iteration &Loop) {
     }
   }
   removeUnreachableBlocks(Body);
+  return GoesOn;
 }
 
 /// What to call \p F in a message. A library's own names would only confuse.

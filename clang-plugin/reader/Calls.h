@@ -19,7 +19,8 @@ bool isDeallocation(const llvm::Value *V);
 bool isOpaque(const llvm::Instruction &I);
 
 /// Has each path that prints, throws or ends the program leave at its start.
-void cutRarePaths(Iteration &Loop);
+/// Returns whether the loop goes on after any of them.
+bool cutRarePaths(Iteration &Loop);
 
 /// Throws Unsupported if anything opaque is left.
 void requireTransparency(Iteration &Loop);

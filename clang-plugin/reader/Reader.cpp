@@ -42,7 +42,7 @@ private:
   RarePaths chooseRarePaths(const Slice &Leaving);
   void compile(ReadLoop &Result, Function &Body);
   void emitRuns(const ReadLoop &Result, const Kernel &Built);
-  void callBeforeLoop();
+  Value *callBeforeLoop();
 
   const Request &Given;
   const OriginalLoop &Original;
@@ -90,7 +90,8 @@ void Reader::normalize() {
   inlineCalls(Loop);
   if (!isOpaque()) {
     confineRoutines(Loop.body());
-    cutRarePaths(Loop);
+    if (cutRarePaths(Loop) && Given.HasFallback)
+      throw Unsupported("one thread would run all that follows its output");
     requireTransparency(Loop);
   }
   Memory.promote(isOpaque() ? Cells::Scope::Vouched : Cells::Scope::Scalars);
@@ -108,6 +109,8 @@ void Reader::normalize() {
   if (isOpaque())
     requireMovable(Loop.body());
   NeedsHost = isOpaque() && !callsOnlyRoutines(Loop.body());
+  if (NeedsHost && Given.HasFallback)
+    throw Unsupported(Opacity);
   requireDistinctWrites(Loop);
 }
 
@@ -288,12 +291,12 @@ void Reader::emitRuns(const ReadLoop &Result, const Kernel &Built) {
   B.when(B.CreateAnd(Ran, B.CreateNot(IsOver)), [&] {
     B.call("accel_region_yield", B.getVoidTy(), {Request, State});
   });
-  B.CreateRetVoid();
+  B.CreateRet(B.CreateOr(Any, Ran));
 }
 
 /// A variable that the optimiser would keep in a register is lent as a copy, so
 /// that it still can.
-void Reader::callBeforeLoop() {
+Value *Reader::callBeforeLoop() {
   IRBuilder<> At(Original.Blocks.getLoopPreheader()->getTerminator());
   IRBuilder<> Start(&At.GetInsertBlock()->getParent()->getEntryBlock().front());
   SmallVector<Value *> Arguments = {Given.Marker.getArgOperand(marker::State)};
@@ -313,9 +316,10 @@ void Reader::callBeforeLoop() {
         }))
       Lent.emplace_back(Slot, Arguments.back());
   }
-  At.CreateCall(&Entry, Arguments);
+  Value *Started = At.CreateCall(&Entry, Arguments);
   for (auto [Slot, Copy] : Lent)
     At.CreateStore(At.CreateLoad(Slot->getAllocatedType(), Copy), Slot);
+  return Started;
 }
 
 static void verify(const Function &F) {
@@ -355,7 +359,7 @@ ReadLoop Reader::read(isl::ctx Isl) {
     return Result;
   emitRuns(Result, Built);
   verify(Entry);
-  callBeforeLoop();
+  Result.Started = callBeforeLoop();
   return Result;
 }
 
@@ -380,7 +384,7 @@ ReadLoop readLoop(const Request &Given, isl::ctx Isl) {
                                   std::mem_fn(&Value::getType)));
     Function *Entry =
         createFunctionLike(Parent, "accel.enter." + Given.Site.Name,
-                           Type::getVoidTy(Parent.getContext()), Types);
+                           Type::getInt1Ty(Parent.getContext()), Types);
     Entry->addFnAttr(Attribute::NoInline);
     return Reader(Given, Original, *Entry, std::move(Opacity)).read(Isl);
   };

@@ -41,6 +41,8 @@ struct Request {
   const Surroundings &Site;
   /// As for emitEntry.
   bool IsPaced;
+  /// Whether OpenMP's version is there, for what kernels would do no better.
+  bool HasFallback;
   /// Of accel_region_flags, beside those that the loop itself needs.
   int64_t Flags;
 };
@@ -48,6 +50,8 @@ struct Request {
 struct ReadLoop {
   Region Model;
   CompiledRegion Compiled;
+  /// Before the loop: whether kernels have made any of its iterations.
+  llvm::Value *Started = nullptr;
 };
 
 /// Puts the call of an entry function before the loop, unless the result is a

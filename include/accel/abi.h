@@ -130,7 +130,12 @@ enum accel_region_flags {
    * arrays on a device. */
   ACCEL_REGION_ANNOUNCES = 64,
   /* It is likely to be sequential, so a test that fails is no fault. */
-  ACCEL_REGION_IS_IN_DOUBT = 128
+  ACCEL_REGION_IS_IN_DOUBT = 128,
+  /* Nobody has asked for kernels: OpenMP stands behind it, or it is serial. */
+  ACCEL_REGION_IS_OPTIONAL = 256,
+  /* It is one of OpenMP's loops for the host, so no `update` precedes or
+   * follows it. */
+  ACCEL_REGION_IS_HOST_LOOP = 512
 };
 
 typedef struct accel_region {
@@ -197,6 +202,10 @@ typedef struct accel_request {
 int accel_region_enter(const accel_request *request, void **state);
 void accel_region_leave(void **state);
 
+/* After a 0: whether OpenMP's version of the loop is to run, and not the serial
+ * code. */
+int accel_region_declines(void **state);
+
 /* After a 1, lets the original code run the iterations that are left. */
 void accel_region_yield(const accel_request *request, void **state);
 
@@ -233,8 +242,23 @@ enum accel_data_action {
   ACCEL_DATA_EXIT_FROM,
   ACCEL_DATA_EXIT_RELEASE,
   ACCEL_DATA_UPDATE_TO,
-  ACCEL_DATA_UPDATE_FROM
+  ACCEL_DATA_UPDATE_FROM,
+  ACCEL_DATA_NOTHING,
+  /* The bits that hold one of those. The rest modify an entry or an exit. */
+  ACCEL_DATA_ACTION = 15,
+  /* OpenACC's `enter data` and `exit data`, which no scope's count sees. */
+  ACCEL_DATA_DYNAMIC = 16,
+  /* An exit that drops all such references, or without that flag all. */
+  ACCEL_DATA_FINAL = 32,
+  /* A scope that maps nothing new. */
+  ACCEL_DATA_IF_PRESENT = 64,
+  /* An entry that fills what it newly maps with zeros. */
+  ACCEL_DATA_ZERO = 128
 };
+
+/* As an element's size, says that the elements are pointers. Another shape
+ * follows, which is what each leads to; its address is an offset. */
+#define ACCEL_ROW_POINTERS (-1)
 
 /* Acts on one section. `shape` holds the address of its first element, the
  * element's size, the rank, then a length and a stride in bytes for each
@@ -261,7 +285,34 @@ int64_t accel_mapped_bytes(const void *address, int after);
 void *accel_begin_device_pointer(int64_t abi_version, const char *file,
                                  int64_t line, const char *name,
                                  int64_t *record, int64_t unwinds,
-                                 const void *host);
+                                 const void *host, int64_t may_be_unmapped);
+
+/* ---- OpenACC and OpenMP ---- */
+
+/* memmove, for memory that may be mapped or a GPU's. */
+void accel_copy(void *to, const void *from, int64_t bytes);
+/* Memory for a private section, which is a copy unless `original` is null. */
+void *accel_private_begin(const void *original, int64_t bytes);
+void accel_private_end(void **copy);
+
+/* A bit for each acc_device_t that acc_on_device is true of in a region. */
+int accel_openacc_device_types(void);
+
+enum accel_openmp_kind {
+  ACCEL_OPENMP_FORKS, /* `parallel for`, and its like. */
+  ACCEL_OPENMP_JOINS, /* `for`, which all the threads of a team come to. */
+  ACCEL_OPENMP_TARGET
+};
+
+/* Returns whether this thread is to enter the loop's region, whose kernels then
+ * run on OpenMP's threads. In a team one does, if all pass the same `values`.
+ */
+int accel_openmp_begin(int64_t kind, const int64_t *values, int64_t count);
+/* Follows either result. Returns whether OpenMP's version is to run, which the
+ * thread that has entered the region decides for all. */
+int accel_openmp_end(int declined);
+/* `taskwait`: always, or only while there is mapped data on a device. */
+void accel_openmp_await_tasks(int64_t only_for_device);
 
 /* ---- Called by the host code of a file that has data directives ---- */
 

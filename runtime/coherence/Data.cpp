@@ -14,14 +14,20 @@
 
 #include "coherence/Residence.h"
 #include <cinttypes>
+#include <cstring>
+#include <functional>
 #include <map>
 #include <utility>
 
 using namespace accel::runtime;
 
-/// Decodes accel_data's `shape`, and ends the program if it is nonsense.
-static Box sectionOf(const int64_t *Shape, const char *Name,
-                     const accel_site &Site) {
+using SectionVisitor = std::function<void(const Box &, Address, size_t)>;
+
+/// Decodes accel_data's `shape`, and ends the program if it is nonsense. \p
+/// Visit gets each section, with its start and the size of its elements.
+static void forEachSection(const int64_t *Shape, Address Base, const char *Name,
+                           const accel_site &Site,
+                           const SectionVisitor &Visit) {
   std::vector<Box::Dimension> Dimensions(Shape[2]);
   for (size_t D = 0; D < Dimensions.size(); ++D) {
     Dimensions[D] = {Shape[3 + 2 * D], Shape[4 + 2 * D]};
@@ -29,7 +35,19 @@ static Box sectionOf(const int64_t *Shape, const char *Name,
       fatal(Site, format("the section of '%s' has the length %" PRId64, Name,
                          Dimensions[D].Count));
   }
-  return {Address(Shape[0]), Shape[1], std::move(Dimensions)};
+  const int64_t *Next = Shape + 3 + 2 * Dimensions.size();
+  const Address Start = Base + Shape[0];
+  if (Shape[1] != ACCEL_ROW_POINTERS)
+    return Visit({Start, Shape[1], std::move(Dimensions)}, Start, Shape[1]);
+  const Box Table = {Start, sizeof(Address), std::move(Dimensions)};
+  fetchToHost(Table, Site);
+  Table.forEachRun([&](Range Run) {
+    for (Address Row :
+         std::span(reinterpret_cast<Address *>(pointerTo(Run.Begin)),
+                   Run.size() / sizeof(Address)))
+      if (Row)
+        forEachSection(Next, Row, Name, Site, Visit);
+  });
 }
 
 static void update(const Box &Section, bool ToDevice, const accel_site &Site) {
@@ -55,47 +73,71 @@ static Mapping *mappingAt(const void *Host) {
 
 /// An empty section maps nothing. An exit with one that no entry has had, as in
 /// `release: p[:0]`, is from the section that it points into.
-static void actOnEmpty(Address Start, accel_data_action Action,
-                       const accel_site &Site) {
+static void actOnEmpty(Address Start, int64_t Action, const accel_site &Site) {
   static auto &Entered = *new std::map<Address, size_t>;
-  if (Action == ACCEL_DATA_ENTER_TO || Action == ACCEL_DATA_ENTER_ALLOC)
+  const int64_t Kind = Action & ACCEL_DATA_ACTION;
+  if (Kind == ACCEL_DATA_ENTER_TO || Kind == ACCEL_DATA_ENTER_ALLOC)
     ++Entered[Start];
-  if (Action != ACCEL_DATA_EXIT_FROM && Action != ACCEL_DATA_EXIT_RELEASE)
+  if (Kind != ACCEL_DATA_EXIT_FROM && Kind != ACCEL_DATA_EXIT_RELEASE)
     return;
   if (auto Own = Entered.find(Start); Own != Entered.end()) {
     if (--Own->second == 0)
       Entered.erase(Own);
   } else if (Mapping *Around = mappingAt(pointerTo(Start))) {
-    unmapSection(RangeSet(*Around->sectionAt(Start)),
-                 Action == ACCEL_DATA_EXIT_FROM, Site);
+    unmapSection(RangeSet(*Around->sectionAt(Start)), Action, Site);
   }
+}
+
+static void act(const Box &Section, int64_t Action, const char *Name,
+                size_t ElementBytes, const accel_site &Site) {
+  switch (const int64_t Kind = Action & ACCEL_DATA_ACTION) {
+  case ACCEL_DATA_ENTER_TO:
+  case ACCEL_DATA_ENTER_ALLOC:
+    if (Action & ACCEL_DATA_ZERO && !mappingOf(Section)) {
+      Section.forEachRun(
+          [](Range Run) { std::memset(pointerTo(Run.Begin), 0, Run.size()); });
+      invalidateOnDevice(Section, Site);
+    }
+    // They are alike, since nothing is sent until a region reads it.
+    return mapSection(Section, Name, ElementBytes, Action, Site);
+  case ACCEL_DATA_EXIT_FROM:
+  case ACCEL_DATA_EXIT_RELEASE:
+    return unmapSection(RangeSet(Section), Action, Site);
+  default:
+    return update(Section, Kind == ACCEL_DATA_UPDATE_TO, Site);
+  }
+}
+
+/// Returns false if it has done nothing, for want of a mapping or by request.
+static bool actOnShape(const accel_site &Site, const char *Name, int64_t Action,
+                       const int64_t *Shape) {
+  checkVersion(Site);
+  if ((Action & ACCEL_DATA_ACTION) == ACCEL_DATA_NOTHING)
+    return false;
+  OpenRun::sweep();
+  return orFatal(Site, [&] {
+    auto Lock = lockDevices();
+    bool IsPresent = true;
+    if (Action & ACCEL_DATA_IF_PRESENT)
+      forEachSection(Shape, 0, Name, Site,
+                     [&](const Box &Section, Address, size_t) {
+                       IsPresent &= mappingOf(Section) != nullptr;
+                     });
+    if (IsPresent)
+      forEachSection(Shape, 0, Name, Site,
+                     [&](const Box &Section, Address Start, size_t Bytes) {
+                       if (Section.empty())
+                         actOnEmpty(Start, Action, Site);
+                       else
+                         act(Section, Action, Name, Bytes, Site);
+                     });
+    return IsPresent;
+  });
 }
 
 void accel_data(int64_t Version, const char *File, int64_t Line,
                 const char *Name, int64_t Action, const int64_t *Shape) {
-  accel_site Site = {Version, File, Line};
-  checkVersion(Site);
-  OpenRun::sweep();
-  orFatal(Site, [&] {
-    DeferSignals Deferred;
-    Box Section = sectionOf(Shape, Name, Site);
-    auto Lock = lockDevices();
-    if (Section.empty())
-      return actOnEmpty(Address(Shape[0]), accel_data_action(Action), Site);
-    switch (accel_data_action(Action)) {
-    case ACCEL_DATA_ENTER_TO:
-    case ACCEL_DATA_ENTER_ALLOC:
-      // They are alike, since nothing is sent until a region reads it.
-      return mapSection(Section, Name, Shape[1], Site);
-    case ACCEL_DATA_EXIT_FROM:
-    case ACCEL_DATA_EXIT_RELEASE:
-      return unmapSection(RangeSet(Section), Action == ACCEL_DATA_EXIT_FROM,
-                          Site);
-    case ACCEL_DATA_UPDATE_TO:
-    case ACCEL_DATA_UPDATE_FROM:
-      return update(Section, Action == ACCEL_DATA_UPDATE_TO, Site);
-    }
-  });
+  actOnShape({Version, File, Line}, Name, Action, Shape);
 }
 
 int64_t accel_mapped_bytes(const void *Host, int After) {
@@ -192,7 +234,9 @@ static_assert(sizeof(Scope) <= ACCEL_SCOPE_WORDS * sizeof(int64_t));
 void accel_scope_begin(int64_t Version, const char *File, int64_t Line,
                        const char *Name, int64_t *Record, int64_t Unwinds,
                        int64_t OnEntry, int64_t OnExit, const int64_t *Shape) {
-  accel_data(Version, File, Line, Name, OnEntry, Shape);
+  if (!actOnShape({Version, File, Line}, Name, OnEntry, Shape) &&
+      OnEntry & ACCEL_DATA_IF_PRESENT)
+    OnExit = ACCEL_DATA_NOTHING;
   Scope::open(Record, {{Version, File, Line}, Name, Shape, OnExit}, Unwinds);
 }
 
@@ -203,7 +247,7 @@ void accel_scope_end(int64_t *Record) {
 void *accel_begin_device_pointer(int64_t Version, const char *File,
                                  int64_t Line, const char *Name,
                                  int64_t *Record, int64_t Unwinds,
-                                 const void *Host) {
+                                 const void *Host, int64_t MayBeUnmapped) {
   accel_site Site = {Version, File, Line};
   checkVersion(Site);
   OpenRun::sweep();
@@ -215,7 +259,7 @@ void *accel_begin_device_pointer(int64_t Version, const char *File,
     bool IsOnDevice =
         emuDevice().owns(addressOf(Host)) || isCudaMemory(addressOf(Host));
     static bool Warned = false;
-    if (Host && !IsOnDevice && !std::exchange(Warned, true))
+    if (Host && !IsOnDevice && !MayBeUnmapped && !std::exchange(Warned, true))
       warn(Site, format("'%s' points at no mapped data, so use_device_ptr "
                         "leaves it as it is",
                         Name));

@@ -47,22 +47,31 @@ Mapping::sectionAround(const RangeSet &Bytes) {
   });
 }
 
-void Mapping::enter(const RangeSet &Bytes) {
+void Mapping::enter(const RangeSet &Bytes, int64_t Action) {
   noteUser();
   Wanted = {};
-  if (auto Present = sectionAround(Bytes); Present != Sections.end()) {
-    ++Present->References;
-    return;
+  auto Present = sectionAround(Bytes);
+  if (Present == Sections.end()) {
+    Present = Sections.insert(Present, {Bytes});
+    Extent |= Bytes;
   }
-  Sections.push_back({Bytes});
-  Extent |= Bytes;
+  ++Present->References;
+  Present->Dynamic += (Action & ACCEL_DATA_DYNAMIC) != 0;
 }
 
-void Mapping::exit(const RangeSet &Bytes, bool CopiesBack,
+void Mapping::Section::drop(int64_t Action) {
+  const bool IsDynamic = Action & ACCEL_DATA_DYNAMIC;
+  const size_t Held = IsDynamic ? Dynamic : References;
+  const size_t Dropped = Action & ACCEL_DATA_FINAL ? Held : Held != 0;
+  References -= Dropped;
+  Dynamic = IsDynamic ? Dynamic - Dropped : std::min(Dynamic, References);
+}
+
+void Mapping::exit(const RangeSet &Bytes, int64_t Action,
                    const accel_site &Site) {
   if (WantedAtLine != Site.line || WantedInFile != Site.file)
     Wanted = {};
-  if (CopiesBack) {
+  if ((Action & ACCEL_DATA_ACTION) == ACCEL_DATA_EXIT_FROM) {
     Wanted |= Bytes;
     WantedInFile = Site.file;
     WantedAtLine = Site.line;
@@ -72,7 +81,9 @@ void Mapping::exit(const RangeSet &Bytes, bool CopiesBack,
   RangeSet Ended;
   for (Section &Each : Sections) {
     bool IsNamed = Only ? &Each == Only : !(Each.Bytes & Bytes).empty();
-    if (IsNamed && --Each.References == 0)
+    if (IsNamed)
+      Each.drop(Action);
+    if (!Each.References)
       Ended |= Each.Bytes;
   }
   if (!std::erase_if(Sections,

@@ -44,9 +44,11 @@ public:
 
   // ---- Reference counts ----
 
-  void enter(const RangeSet &Section);
-  /// Drops a reference. If it was the last, CopiesBack fetches the section.
-  void exit(const RangeSet &Section, bool CopiesBack, const accel_site &Site);
+  /// Each takes an accel_data_action with its modifiers.
+  void enter(const RangeSet &Section, int64_t Action);
+  /// Drops a reference. If it was the last, ACCEL_DATA_EXIT_FROM fetches the
+  /// section.
+  void exit(const RangeSet &Section, int64_t Action, const accel_site &Site);
   /// The oldest section that holds this byte, if any does.
   const RangeSet *sectionAt(Address Byte);
   /// Takes Memory out of every section, with nothing copied back.
@@ -143,7 +145,11 @@ public:
 private:
   struct Section {
     RangeSet Bytes;
-    size_t References = 1;
+    size_t References = 0;
+    /// Those of them that are ACCEL_DATA_DYNAMIC.
+    size_t Dynamic = 0;
+
+    void drop(int64_t Action);
   };
 
   /// A piece of what was newer on the device when it was lent.

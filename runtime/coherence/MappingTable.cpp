@@ -93,11 +93,11 @@ void noteOnDevice(Mapping &Which, bool HasBuffer) {
 }
 
 void mapSection(const Box &Section, const char *Name, size_t ElementBytes,
-                const accel_site &Site) {
+                int64_t Action, const accel_site &Site) {
   Range Span = Section.hull();
   Mappings Met = mappingsIn(Span);
   if (!Met.empty() && Met.front()->span().contains(Span))
-    return Met.front()->enter(RangeSet(Section));
+    return Met.front()->enter(RangeSet(Section), Action);
   if (!Met.empty())
     Span = {std::min(Span.Begin, Met.front()->span().Begin),
             std::max(Span.End, Met.back()->span().End)};
@@ -110,7 +110,7 @@ void mapSection(const Box &Section, const char *Name, size_t ElementBytes,
     Fresh->absorb(*Old, Staged, Site);
     retire(*Old);
   }
-  Fresh->enter(RangeSet(Section));
+  Fresh->enter(RangeSet(Section), Action);
   table().ByEnd.emplace(Span.End, Fresh);
   if (Fresh->home())
     noteOnDevice(*Fresh, true);
@@ -124,10 +124,10 @@ void mapSection(const Box &Section, const char *Name, size_t ElementBytes,
   }
 }
 
-void unmapSection(const RangeSet &Bytes, bool CopiesBack,
+void unmapSection(const RangeSet &Bytes, int64_t Action,
                   const accel_site &Site) {
   for (const auto &Each : mappingsIn(Bytes.hull())) {
-    Each->exit(Bytes, CopiesBack, Site);
+    Each->exit(Bytes, Action, Site);
     if (Each->extent().empty())
       retire(*Each);
   }

@@ -21,8 +21,8 @@ Mapping *mappingOf(const Box &Shape);
 Mappings mappingsOnDevices();
 
 void mapSection(const Box &Section, const char *Name, size_t ElementBytes,
-                const accel_site &Site);
-void unmapSection(const RangeSet &Bytes, bool CopiesBack,
+                int64_t Action, const accel_site &Site);
+void unmapSection(const RangeSet &Bytes, int64_t Action,
                   const accel_site &Site);
 
 /// Ends the sections in memory that is freed, or whose life starts.

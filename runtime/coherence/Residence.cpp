@@ -40,7 +40,7 @@ private:
       auto Lock = lockDevices();
       std::erase(residences(), this);
       for (Range Section : Sections)
-        unmapSection(Section, /*CopiesBack=*/true, Site);
+        unmapSection(Section, ACCEL_DATA_EXIT_FROM, Site);
     });
     delete this;
   }
@@ -83,7 +83,8 @@ void reside(const Footprint &Array, const accel_site &Site) {
   Range Hull = Array.Touched.hull();
   if (!isReadable(Hull))
     return;
-  mapSection(Hull, Array.Info->name, Array.Info->element_bytes, Site);
+  mapSection(Hull, Array.Info->name, Array.Info->element_bytes,
+             ACCEL_DATA_ENTER_TO, Site);
   if (Current->Sections.empty())
     residences().push_back(Current);
   Current->Sections.push_back(Hull);

@@ -46,7 +46,7 @@ void freeOtherThreadsMemory() {
   });
 }
 
-static std::span<std::byte> sharedMemory(size_t Bytes) {
+std::span<std::byte> threadScratch(size_t Bytes) {
   if (Bytes > OwnBytes) {
     auto Lock = lockTables();
     freeOwnMemory();
@@ -86,7 +86,7 @@ void runBlocks(const accel_program &Program, const Launch &What) {
   };
 
   uint64_t Count = Width * Height * Depth;
-  std::span Own = sharedMemory(What.SharedBytes);
+  std::span Own = threadScratch(What.SharedBytes);
   if (settings().Verify)
     // Backwards, so that a dependence between blocks shows every time.
     for (uint64_t Block = Count; Block-- > 0;)

@@ -5,7 +5,9 @@
 
 #include "accel/abi.h"
 
+#include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace accel::runtime {
 
@@ -20,6 +22,9 @@ struct Launch {
   /// For blocks that run on the CPU.
   Team *Workers = nullptr;
 };
+
+/// This thread's memory for a block, which it keeps from launch to launch.
+std::span<std::byte> threadScratch(size_t Bytes);
 
 /// The grid must not be empty.
 void runBlocks(const accel_program &Program, const Launch &What);

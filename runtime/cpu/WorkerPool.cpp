@@ -13,7 +13,9 @@
 #include "cpu/WorkerPool.h"
 
 #include "cpu/FaultHandlers.h"
+#include "cpu/OpenMpThreads.h"
 #include "cpu/UserThreads.h"
+#include "cpu/Waiting.h"
 #include "support/BufferPool.h"
 #include "support/Diagnostics.h"
 #include "support/Machine.h"
@@ -27,7 +29,6 @@
 #include <csetjmp>
 #include <csignal>
 #include <cstdlib>
-#include <linux/futex.h>
 #include <pthread.h>
 #include <span>
 #include <sys/resource.h>
@@ -38,42 +39,6 @@
 extern "C" [[gnu::weak]] int omp_in_parallel();
 
 namespace accel::runtime {
-
-static constexpr size_t CacheLine = 64;
-static constexpr int64_t SpinNanoseconds = 100'000;
-
-/// std::atomic::wait would yield first, which on a busy machine gives away a
-/// whole time slice.
-static void sleepWhile(std::atomic<uint32_t> &Word, uint32_t Value) {
-  syscall(SYS_futex, &Word, FUTEX_WAIT_PRIVATE, Value, nullptr);
-}
-
-static void wakeAll(std::atomic<uint32_t> &Word) {
-  syscall(SYS_futex, &Word, FUTEX_WAKE_PRIVATE, INT_MAX);
-}
-
-static void relax() {
-#if defined(__x86_64__)
-  __builtin_ia32_pause();
-#elif defined(__aarch64__)
-  asm volatile("yield");
-#endif
-}
-
-/// Returns false if Ready has not come true after a short while.
-template <typename Predicate> static bool spinUntil(Predicate Ready) {
-  for (int64_t Deadline = 0;;) {
-    for (int I = 0; I < 128; ++I) {
-      if (Ready())
-        return true;
-      relax();
-    }
-    if (!Deadline)
-      Deadline = now() + SpinNanoseconds;
-    else if (now() > Deadline)
-      return false;
-  }
-}
 
 static rlim_t limitOf(int Resource) {
   rlimit Limit = {};
@@ -435,6 +400,8 @@ static void cancelJobAtExit() {
 
 void Team::runTasks(uint64_t Count, std::span<std::byte> Scratch,
                     TaskFunction *Run, const void *Context) {
+  if (Count > 1 && isInOpenMpLoop())
+    return runOnOpenMpThreads(Count, Scratch.size(), Run, Context);
   bool Alone = Count < 2 || settings().PoolThreads == 1 ||
                (omp_in_parallel && omp_in_parallel());
   if (Alone || !Pool.acquire(this))

@@ -58,9 +58,9 @@ void Routines::add(const accel_import &Import) {
 }
 
 const char *Routines::refusal(const accel_request &Request) const {
-  // Such kernels assume nothing about what they call.
+  // The user's word covers whatever the loop calls.
   if (Request.inspection &&
-      Request.inspection->survey->flags & ACCEL_SURVEY_INCOMPLETE)
+      Request.inspection->survey->flags & ACCEL_SURVEY_INDEPENDENT)
     return nullptr;
   return orNull(Unchecked.empty() ? Unconfined : Unchecked);
 }

@@ -1,6 +1,7 @@
 // The functions of accel.h that choose and wait for devices.
 
 #include "coherence/MappingTable.h"
+#include "cpu/OpenMpThreads.h"
 #include "device/Startup.h"
 #include "support/Diagnostics.h"
 #include "support/Locks.h"
@@ -43,6 +44,11 @@ const char *accel_get_device(void) {
 void accel_synchronize(void) {
   auto Lock = lockDevices();
   orFatal(NoSite, synchronizeDevices);
+}
+
+void accel_openmp_await_tasks(int64_t OnlyForDevice) {
+  if (!OnlyForDevice || AnyOnDevice)
+    awaitOpenMpTasks();
 }
 
 void *accel_get_stream(void) {

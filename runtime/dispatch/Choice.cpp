@@ -13,6 +13,7 @@
 
 #include "coherence/MappingTable.h"
 #include "coherence/Residence.h"
+#include "cpu/OpenMpThreads.h"
 #include "device/Startup.h"
 #include "region/CudaArrays.h"
 #include "region/Footprint.h"
@@ -103,8 +104,12 @@ static bool isTimeForTrial(History &Past, float Slower) {
   return Left;
 }
 
+bool isTooSmallToShare(const accel_request &Request) {
+  return Request.work < LeastWork;
+}
+
 static float guessOnCpu(const accel_request &Request) {
-  return float(Request.work) * CpuRateGuess / float(settings().Threads);
+  return float(Request.work) * CpuRateGuess / float(workerCount());
 }
 
 /// Without the bytes that it moves or reads.
@@ -124,7 +129,7 @@ static Estimate bestOnHost(const accel_request &Request, RegionState &State,
                  bool IsTrial = false) {
     return Estimate{{Where, Reason, &Past, Work, IsTrial}, Time};
   };
-  if (Request.work < LeastWork)
+  if (isTooSmallToShare(Request))
     return {{Target::Host, "too little work"}, Guess};
   if (!State.CpuProgram)
     return Run(Target::Host, "no CPU kernels", Original ? Original : Guess);

@@ -20,6 +20,9 @@ struct Choice {
   void learn(int64_t Nanoseconds) const;
 };
 
+/// Whether a run is over before other threads could help with it.
+bool isTooSmallToShare(const accel_request &Request);
+
 /// Whether an inspection is worth making before `choose`, which would otherwise
 /// not know what data a run moves.
 bool needsBoxesToChoose(const accel_request &Request, const RegionState &State);

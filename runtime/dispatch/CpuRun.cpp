@@ -5,6 +5,7 @@
 #include "coherence/HostAccess.h"
 #include "coherence/Readable.h"
 #include "cpu/Blocks.h"
+#include "cpu/OpenMpThreads.h"
 #include "cpu/Packing.h"
 #include "dispatch/Run.h"
 #include "support/Diagnostics.h"
@@ -141,7 +142,7 @@ bool runOnCpu(const accel_request &Request, const accel_program &Program,
     orFatal(Site, [&] { Access.finish(); });
   });
   try {
-    withSignals([&] { Run.execute(Bases, settings().Threads); });
+    withSignals([&] { Run.execute(Bases, workerCount()); });
   } catch (const DeviceError &Error) {
     if (Run.HasLaunched)
       fatal(Site, Error.what());

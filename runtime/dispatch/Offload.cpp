@@ -7,6 +7,7 @@
 #include "coherence/MissingUpdates.h"
 #include "coherence/Readable.h"
 #include "coherence/Residence.h"
+#include "cpu/OpenMpThreads.h"
 #include "cpu/Packing.h"
 #include "device/Faults.h"
 #include "dispatch/Run.h"
@@ -151,7 +152,7 @@ public:
     IsUnderWay = true;
     try {
       Run.execute(Bases.data(), Run.Program.kind == ACCEL_PROGRAM_CPU
-                                    ? settings().Threads
+                                    ? workerCount()
                                     : Home.multiprocessors());
       if (Run.AbandonFlag)
         undoIfGuessWasWrong();

@@ -88,6 +88,7 @@ public:
              const std::optional<Choice> &Chosen) {
     if (Chosen)
       Plan = *Chosen;
+    IsSmall = Chosen && isTooSmallToShare(Given);
     if (isProfiling())
       Before = threadCounts();
     if (isProfiling() || Plan.Record || Given.inspection)
@@ -154,6 +155,9 @@ public:
     orFatal(site(), [&] { leave(); });
   }
 
+  /// The serial code leaves its results where the verifier looks for them.
+  bool isSerial() const override { return IsSmall || Check; }
+
   /// Whether the caller is to try other kernels, and nothing has happened.
   bool stepsDown() const { return StepsDown; }
 
@@ -198,7 +202,7 @@ private:
 
   /// Leaves a mapped region to the original code, against the user's wish.
   void giveUp(std::string Cause) {
-    if (settings().Strict)
+    if (settings().Strict && !(Region.flags & ACCEL_REGION_IS_OPTIONAL))
       fatal(site(), "the region has to run as the original code, which "
                     "ACCEL_STRICT forbids: " +
                         Cause);
@@ -216,7 +220,7 @@ private:
     }
     // It has cost the time of the kernels' side, and gained nothing.
     HasFailed = Plan.Where == Target::Cpu;
-    if (Region.flags & ACCEL_REGION_IS_IN_DOUBT)
+    if (Region.flags & (ACCEL_REGION_IS_IN_DOUBT | ACCEL_REGION_IS_OPTIONAL))
       return explain(std::move(Cause));
     giveUp(std::move(Cause));
     if (!mayWarnOfFallback(Request))
@@ -307,6 +311,10 @@ private:
     if (const char *Why = State.Called.gpuRefusal(Request);
         Why && Where == Target::Cuda)
       return Decline(Why);
+    // Its results would stay on the device, where no `update` looks for them.
+    if (Region.flags & ACCEL_REGION_IS_HOST_LOOP &&
+        std::atomic_ref(accel_watch.mappings))
+      return Decline("it is a loop for the host, and data is mapped");
     if (Where == Target::Cuda && isCudaAbandoned())
       return Decline("CUDA does not survive fork");
     if (Where == Target::Cuda &&
@@ -373,7 +381,7 @@ private:
 
   const accel_region &Region;
   bool TouchesCuda;
-  bool IsRun = true, StepsDown = false, HasFailed = false;
+  bool IsRun = true, StepsDown = false, HasFailed = false, IsSmall = false;
   std::unique_ptr<Inspection> Inspected;
   Choice Plan;
   FloatMode Mode;
@@ -409,8 +417,8 @@ void Visit::operator delete(void *Memory) {
     ::operator delete(Memory);
 }
 
-/// Its address is the state of a run that has no Visit.
-static char Unvisited;
+/// The address of one of these is the state of a run that has no Visit.
+static char Unvisited, UnvisitedSmall;
 
 /// Whether the original code is to run, and nobody needs to hear of it.
 static bool goesToOriginal(const accel_request &Request, Selection Wanted,
@@ -497,6 +505,14 @@ int accel_region_enter(const accel_request *Request, void **State) {
       visitHostCode(*Request, State);
       return false;
     }
+    // Other code may have written the host's copy of mapped data, as it may
+    // before any host code, and a region would take the device's.
+    if (Region.flags & ACCEL_REGION_IS_HOST_LOOP && AnyOnDevice) {
+      if (settings().Log)
+        note(Region.site, "ran on host: mapped data is on the device");
+      *State = &Unvisited;
+      return false;
+    }
     Selection Wanted = settings().Device.load(std::memory_order_relaxed);
     std::optional<Choice> Chosen;
     if (Wanted.Kind == Target::Auto && !Region.refusal &&
@@ -512,13 +528,20 @@ int accel_region_enter(const accel_request *Request, void **State) {
       setPace(*Request, !IsVisited);
     if (IsVisited)
       return visit(*Request, State, Wanted, Chosen, TouchesCuda);
-    *State = &Unvisited;
+    *State =
+        Chosen && isTooSmallToShare(*Request) ? &UnvisitedSmall : &Unvisited;
     return false;
   });
 }
 
+int accel_region_declines(void **State) {
+  if (!*State || *State == &Unvisited)
+    return true;
+  return *State != &UnvisitedSmall && !OpenRun::find(State)->isSerial();
+}
+
 void accel_region_leave(void **State) {
-  if (*State == &Unvisited) {
+  if (*State == &Unvisited || *State == &UnvisitedSmall) {
     if (AnyOnDevice)
       orFatal(NoSite, forgetCopies);
     return;

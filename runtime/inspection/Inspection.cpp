@@ -4,6 +4,7 @@
 
 #include "coherence/MappingTable.h"
 #include "coherence/Readable.h"
+#include "cpu/OpenMpThreads.h"
 #include "cpu/WorkerPool.h"
 #include "device/cuda/CudaDriver.h"
 #include "inspection/Trace.h"
@@ -87,7 +88,7 @@ void Inspection::scan() {
   constexpr int64_t LeastSharedWork = 1 << 18;
   const int64_t Count = Run.end - Run.begin, Words = 2 * Survey.scanned_count;
   const int64_t Parts = std::min<int64_t>(
-      Derived.work < LeastSharedWork ? 1 : 4 * settings().Threads, Count);
+      Derived.work < LeastSharedWork ? 1 : 4 * workerCount(), Count);
   std::vector<int64_t> Bounds(Parts * Words);
   auto ScanParts = [&](uint64_t First, uint64_t Past) {
     for (auto Part = int64_t(First); Part < int64_t(Past); ++Part)

@@ -18,6 +18,8 @@ public:
 
   /// Closes a run whose code has come to its end, and destroys it.
   virtual void end();
+  /// Whether its code must be the serial code, though OpenMP has a version.
+  virtual bool isSerial() const { return false; }
   /// The open run that State stands for, or null.
   static OpenRun *find(void **State);
 

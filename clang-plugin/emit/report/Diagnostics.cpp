@@ -61,12 +61,15 @@ std::vector<plan::Remark> remarksOn(const Region &Input,
 }
 
 void diagnose(const Region &Input, const CompiledRegion &Compiled,
-              const Function &Parent, bool Strict) {
+              const Function &Parent, bool Strict, bool HasFallback) {
   LLVMContext &Context = Parent.getContext();
   const BasicBlock *Block = &Parent.getEntryBlock();
+  const bool IsOptional = Compiled.Flags & ACCEL_REGION_IS_OPTIONAL;
   auto Say = [&](Severity Kind, const Location &Where,
                  const std::string &Text) {
     DiagnosticLocation At = locate(Where, Context);
+    if (IsOptional && Kind == Severity::Warning)
+      Kind = Severity::Missed;
     if (Kind == Severity::Passed)
       Context.diagnose(OptimizationRemark(PassName, "Mapped", At, Block)
                        << Text);
@@ -89,7 +92,11 @@ void diagnose(const Region &Input, const CompiledRegion &Compiled,
                             ? "only the loops inside this region have kernels: "
                             : "this region runs as the original code: ") +
                        Compiled.Refusal;
-    if (Compiled.IsExpected)
+    // The advice after the reason is about accel's own directives.
+    if (HasFallback)
+      Text = "this stays OpenMP's: " +
+             StringRef(Compiled.Refusal).split(';').first.str();
+    if (Compiled.IsExpected || IsOptional)
       Say(Severity::Missed, Where, Text);
     else if (Strict)
       Context.diagnose(

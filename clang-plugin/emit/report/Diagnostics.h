@@ -15,7 +15,7 @@ std::vector<plan::Remark> remarksOn(const Region &Input,
 /// Sends remarks and refusals to Clang, which applies -Rpass, -W and -Werror.
 /// If \p Strict, a region that has no program is an error.
 void diagnose(const Region &Input, const CompiledRegion &Compiled,
-              const llvm::Function &Parent, bool Strict);
+              const llvm::Function &Parent, bool Strict, bool HasFallback);
 
 } // namespace accel
 

@@ -290,6 +290,21 @@ clang::Expr *AstBuilder::call(clang::FunctionDecl *Callee,
                                  Where, {});
 }
 
+clang::Expr *AstBuilder::callExternal(StringRef Name, QualType Result,
+                                      ArrayRef<clang::Expr *> Arguments) const {
+  llvm::SmallVector<QualType> Types;
+  for (clang::Expr *Argument : Arguments)
+    Types.push_back(rvalue(Argument)->getType());
+  return call(externalFunction(Name, Result, Types), Arguments);
+}
+
+clang::Expr *AstBuilder::bitsOf(clang::Expr *Scalar) const {
+  return Scalar->getType()->isRealFloatingType()
+             ? cast(convert(Scalar, Context.DoubleTy), int64Type(),
+                    clang::CK_BitCast)
+             : convert(Scalar, int64Type());
+}
+
 clang::Stmt *AstBuilder::declare(clang::VarDecl *Variable) const {
   return new (Context)
       clang::DeclStmt(clang::DeclGroupRef(Variable), Where, Where);

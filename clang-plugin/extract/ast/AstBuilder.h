@@ -81,6 +81,12 @@ public:
   clang::Expr *sizeOf(clang::QualType Type) const;
   clang::Expr *call(clang::FunctionDecl *Callee,
                     llvm::ArrayRef<clang::Expr *> Arguments) const;
+  /// Calls an externalFunction whose parameters have the arguments' types.
+  clang::Expr *callExternal(llvm::StringRef Name, clang::QualType Result,
+                            llvm::ArrayRef<clang::Expr *> Arguments) const;
+  /// A scalar of at most 64 bits as an int64_t, which differs if the scalar
+  /// does.
+  clang::Expr *bitsOf(clang::Expr *Scalar) const;
 
   clang::Stmt *declare(clang::VarDecl *Variable) const;
   /// Null statements are left out.

@@ -298,8 +298,9 @@ SmallVector<Stmt *, 4> childrenOf(Stmt *Node) {
     for (clang::Expr *Operand : operandsOf(Type))
       if (!llvm::is_contained(Children, Operand))
         Children.push_back(Operand);
+  // Its captures do nothing that its body does not show.
   if (auto *Captured = dyn_cast<CapturedStmt>(Node))
-    Children.push_back(Captured->getCapturedStmt());
+    Children = {Captured->getCapturedStmt()};
   else if (auto *Block = dyn_cast<BlockExpr>(Node))
     Children.push_back(Block->getBody());
   else if (auto *Default = dyn_cast<CXXDefaultArgExpr>(Node))

@@ -54,6 +54,9 @@ static SmallVector<Stmt *, 4> clausesOf(Stmt *Node) {
     if (Directive->hasAssociatedStmt())
       Collector.Skipped = Directive->getAssociatedStmt();
     Collector.TraverseStmt(Directive);
+    for (const auto *Private : Directive->getClausesOfKind<OMPPrivateClause>())
+      for (const clang::Expr *Unread : Private->varlist())
+        llvm::erase(Collector.Names, Unread);
   }
   SmallVector<Stmt *, 4> &Parts = Collector.Names;
   if (auto *Attributed = dyn_cast<AttributedStmt>(Node))
@@ -85,6 +88,11 @@ static Fate fateIn(const VarDecl *Variable, Stmt *Node) {
       For && For->getInit() &&
       fateIn(Variable, For->getInit()) == Fate::Overwritten)
     return Fate::Overwritten;
+  if (auto *If = dyn_cast<IfStmt>(Node);
+      If && If->getElse() && !Exits::of(If).any() &&
+      fateIn(Variable, If->getThen()) == Fate::Overwritten &&
+      fateIn(Variable, If->getElse()) == Fate::Overwritten)
+    return fateInSequence(Variable, Children);
   auto *Declaration = dyn_cast<DeclStmt>(Node);
   if (Declaration && llvm::is_contained(Declaration->decls(), Variable))
     return Fate::Overwritten;
@@ -105,10 +113,19 @@ static bool findPath(Stmt *Node, Stmt *Target, SmallVectorImpl<Stmt *> &Path) {
   return Found;
 }
 
+/// Whether control may pass in \p Code other than as its statements nest.
+static bool isUnstructured(Stmt *Code) {
+  return holds(Code, llvm::IsaPred<LabelStmt, CXXTryStmt, DeferStmt>);
+}
+
+bool isLiveBefore(const VarDecl *Variable, Stmt *Code) {
+  return isUnstructured(Code) || fateIn(Variable, Code) == Fate::Read;
+}
+
 bool isLiveAfter(const VarDecl *Variable, Stmt *Region, Stmt *Body) {
   SmallVector<Stmt *> Path;
   if (Variable->hasAttr<BlocksAttr>() || !findPath(Body, Region, Path) ||
-      holds(Body, llvm::IsaPred<LabelStmt, CXXTryStmt, DeferStmt>))
+      isUnstructured(Body))
     return true;
   bool Jumps = false;
   for (auto [Inner, Outer] : llvm::zip(Path, llvm::drop_begin(Path))) {

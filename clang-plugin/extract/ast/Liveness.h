@@ -12,6 +12,9 @@ namespace accel::extract {
 bool isLiveAfter(const clang::VarDecl *Variable, clang::Stmt *Region,
                  clang::Stmt *Body);
 
+/// Whether \p Code may read the value that \p Variable has before it, by name.
+bool isLiveBefore(const clang::VarDecl *Variable, clang::Stmt *Code);
+
 } // namespace accel::extract
 
 #endif

@@ -267,8 +267,19 @@ void Functions::handTo(ASTConsumer &Generator) const {
     Generator.HandleTopLevelDecl(DeclGroupRef(Function));
 }
 
-Stmt *Functions::entry(StringRef RegionText, StringRef OptionsText,
-                       Stmt *Original) const {
+VarDecl *declareState(const AstBuilder &Build, FunctionDecl &Parent) {
+  ASTContext &Context = Build.context();
+  QualType Address = Context.VoidPtrTy;
+  VarDecl *State =
+      Build.variable(&Parent, "__accel_state", Address, Build.null(Address));
+  Build.setCleanup(State,
+                   Build.externalFunction(marker::LeaveFunction, Context.VoidTy,
+                                          {Build.pointerTo(Address)}));
+  return State;
+}
+
+Stmt *Functions::entry(const RegionDirective &Directive, StringRef RegionText,
+                       StringRef OptionsText, Stmt *Original) const {
   ASTContext &Context = Build.context();
   QualType Words =
       Build.arrayOf(Build.int64Type(), std::max<size_t>(Frame.size(), 1));
@@ -276,28 +287,33 @@ Stmt *Functions::entry(StringRef RegionText, StringRef OptionsText,
       Build.variable(&Parent, "__accel_frame", Words, Build.list(Words, Frame));
   QualType Address = Context.VoidPtrTy;
   VarDecl *State =
-      Build.variable(&Parent, "__accel_state", Address, Build.null(Address));
-  Build.setCleanup(State,
-                   Build.externalFunction(marker::LeaveFunction, Context.VoidTy,
-                                          {Build.pointerTo(Address)}));
+      Directive.State ? Directive.State : declareState(Build, Parent);
   std::vector<clang::Expr *> Arguments = {
-      Build.string(RegionText), Build.string(OptionsText),
-      Build.reference(Values), Build.addressOf(Build.reference(State))};
+      Build.string(RegionText),
+      Build.string(OptionsText),
+      Build.reference(Values),
+      Build.addressOf(Build.reference(State)),
+      Build.integer(Directive.Flags),
+      Directive.Declined ? Build.addressOf(Build.reference(Directive.Declined))
+                         : Build.null(Address)};
   for (FunctionDecl *Function : All)
     Arguments.push_back(Build.reference(Function));
   QualType Text = Build.pointerTo(Context.CharTy.withConst());
-  FunctionDecl *Marker = Build.externalFunction(
-      marker::RegionFunction, Context.IntTy,
-      {Text, Text, Address, Build.pointerTo(Address)}, /*Variadic=*/true);
+  FunctionDecl *Marker =
+      Build.externalFunction(marker::RegionFunction, Context.IntTy,
+                             {Text, Text, Address, Build.pointerTo(Address),
+                              Build.int64Type(), Address},
+                             /*Variadic=*/true);
 
   std::vector<Stmt *> Otherwise = BeforeOriginal;
   Otherwise.push_back(Original);
   llvm::append_range(Otherwise, AfterOriginal);
   std::vector<Stmt *> Body = CopiesIn;
-  Body.insert(Body.end(),
-              {Build.declare(Values), Build.declare(State),
-               Build.ifElse(Build.call(Marker, Arguments),
-                            Build.block(CopiesOut), Build.block(Otherwise))});
+  Body.push_back(Build.declare(Values));
+  if (!Directive.State)
+    Body.push_back(Build.declare(State));
+  Body.push_back(Build.ifElse(Build.call(Marker, Arguments),
+                              Build.block(CopiesOut), Build.block(Otherwise)));
   return CompoundStmt::Create(Context, Body, {}, Body[0]->getBeginLoc(),
                               Original->getEndLoc());
 }

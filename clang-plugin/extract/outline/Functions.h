@@ -3,6 +3,7 @@
 #ifndef ACCEL_CLANG_PLUGIN_EXTRACT_OUTLINE_FUNCTIONS_H
 #define ACCEL_CLANG_PLUGIN_EXTRACT_OUTLINE_FUNCTIONS_H
 
+#include "directives/Directive.h"
 #include "extract/Model.h"
 #include "extract/ast/AstBuilder.h"
 
@@ -38,7 +39,8 @@ public:
 
   void handTo(clang::ASTConsumer &Generator) const;
   /// What takes the region's place, as Marker.h describes it.
-  clang::Stmt *entry(llvm::StringRef RegionText, llvm::StringRef OptionsText,
+  clang::Stmt *entry(const RegionDirective &Directive,
+                     llvm::StringRef RegionText, llvm::StringRef OptionsText,
                      clang::Stmt *Original) const;
 
 private:
@@ -56,6 +58,10 @@ private:
   /// These leave the original code's results in the copies, for ACCEL_VERIFY.
   std::vector<clang::Stmt *> BeforeOriginal, AfterOriginal;
 };
+
+/// The variable that holds a run's state, and ends the run with its scope.
+clang::VarDecl *declareState(const AstBuilder &Build,
+                             clang::FunctionDecl &Parent);
 
 } // namespace accel::extract
 

@@ -1,0 +1,65 @@
+// Connects a region to OpenMP's version of its loop.
+
+#include "emit/Fallback.h"
+
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IRBuilder.h"
+
+using namespace llvm;
+
+namespace accel {
+
+Fallback::Fallback(const MarkedRegion &Marked)
+    : State(Marked.Marker->getArgOperand(marker::State)),
+      Declined(Marked.Marker->getArgOperand(marker::Declined)),
+      Note(Marked.Note) {}
+
+/// Where \p Serial goes on when its condition is false, or null.
+static BasicBlock *exitOf(const Loop &Serial, const BasicBlock &Body,
+                          const DominatorTree &Dominators) {
+  SmallVector<Loop::Edge> Exits;
+  Serial.getExitEdges(Exits);
+  for (auto [From, To] : Exits)
+    if (!Dominators.dominates(&Body, From) && !To->isEHPad() &&
+        !isa<PHINode>(To->front()) && !isa<UnreachableInst>(To->back()))
+      return To;
+  return nullptr;
+}
+
+void Fallback::connect(bool HasKernels, Value *Started) const {
+  for (User *Question : make_early_inc_range(State->users()))
+    if (auto *Call = dyn_cast<CallInst>(Question);
+        Call &&
+        Call->getCalledOperand()->getName() == marker::HasKernelsFunction) {
+      Call->replaceAllUsesWith(ConstantInt::get(Call->getType(), HasKernels));
+      Call->eraseFromParent();
+    }
+  if (!Note)
+    return;
+  const DominatorTree Dominators(*Note->getFunction());
+  const LoopInfo Loops(Dominators);
+  const Loop *Serial = Loops.getLoopFor(Note->getParent());
+  // A loop that never repeats is none to LLVM, and is left to run.
+  if (!Serial || !Serial->getLoopPreheader() ||
+      any_of(State->users(), [&](User *Other) {
+        return Serial->contains(cast<Instruction>(Other));
+      }))
+    return;
+  BasicBlock *Exit = exitOf(*Serial, *Note->getParent(), Dominators);
+  if (!Exit)
+    return;
+  Instruction *Start = Serial->getLoopPreheader()->getTerminator();
+  IRBuilder<> B(Start);
+  Value *Declines = B.CreateIsNotNull(
+      B.CreateCall(Note->getModule()->getOrInsertFunction(
+                       "accel_region_declines", B.getInt32Ty(), B.getPtrTy()),
+                   State));
+  if (Started)
+    Declines = B.CreateAnd(Declines, B.CreateNot(Started));
+  B.CreateStore(B.CreateZExt(Declines, B.getInt32Ty()), Declined);
+  B.CreateCondBr(Declines, Exit, Serial->getHeader());
+  Start->eraseFromParent();
+}
+
+} // namespace accel

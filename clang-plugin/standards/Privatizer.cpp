@@ -1,0 +1,166 @@
+// Carries out data-sharing clauses, by giving a construct variables of its own.
+
+#include "standards/Privatizer.h"
+
+#include "directives/Clauses.h"
+#include "extract/ast/AstQueries.h"
+#include "standards/Adapter.h"
+
+#include "extract/ast/Uses.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/StmtCXX.h"
+
+using namespace clang;
+
+namespace accel::standards {
+
+using namespace extract;
+
+/// Has \p Node name \p To wherever it is spelled like \p From.
+void Privatizer::rename(Stmt *&Node, const clang::Expr *From, VarDecl *To) {
+  if (!Node)
+    return;
+  ASTContext &Context = Build.context();
+  if (auto *Mention = dyn_cast<clang::Expr>(Node);
+      Mention && !isa<ParenExpr>(Mention) && isSame(Mention, From, Context)) {
+    Node = AstBuilder(Context, Mention->getBeginLoc()).reference(To);
+    return;
+  }
+  auto RenameIn = [&](Section &Item) {
+    auto Rename = [&](clang::Expr *&Part) {
+      Stmt *Slot = Part;
+      rename(Slot, From, To);
+      Part = cast<clang::Expr>(Slot);
+    };
+    Rename(Item.Base);
+    for (Section::Range &Range : Item.Ranges) {
+      Rename(Range.Start);
+      Rename(Range.Length);
+    }
+  };
+  if (auto Given = Loops.find(Node); Given != Loops.end()) {
+    for (Clauses::Reduction &Reduction : Given->second.Reductions)
+      RenameIn(Reduction.Item);
+    llvm::for_each(Given->second.Privates, RenameIn);
+  }
+  // A lambda's body goes on naming what it has captured, and finds the copy.
+  auto *Lambda = dyn_cast<LambdaExpr>(Node);
+  for (Stmt *&Child : Node->children())
+    if (!Lambda || Child != Lambda->getBody())
+      rename(Child, From, To);
+}
+
+/// A new variable of the type of \p Item's base, which has no value yet.
+VarDecl *Privatizer::variableLike(const Section &Item) {
+  ASTContext &Context = Build.context();
+  const VarDecl *Original = variableOf(Item.Base);
+  QualType Type = Item.Base->getType();
+  if (!Type.isTriviallyCopyableType(Context) || Type.isDestructedType())
+    throw Untranslatable{Item.Where, "'" + Item.Spelling +
+                                         "' needs a constructor or a "
+                                         "destructor to be private"};
+  // A template's instantiations share whatever names no local variable.
+  if (Parent.isTemplateInstantiation() && Original &&
+      !Original->isLocalVarDeclOrParm())
+    throw Untranslatable{Item.Where, "in a template, '" + Item.Spelling +
+                                         "' must be local to be private"};
+  Qualifiers Dropped;
+  VarDecl *Copy = Build.variable(
+      &Parent, Original ? Original->getName() : "copy",
+      Type->isArrayType() ? Context.getUnqualifiedArrayType(Type, Dropped)
+                          : Type.getUnqualifiedType());
+  Copy->setImplicit(false);
+  if (Original)
+    for (AlignedAttr *Aligned : Original->specific_attrs<AlignedAttr>())
+      Copy->addAttr(Aligned);
+  return Copy;
+}
+
+/// For `p[lo:n]`: `T *buffer = accel_private_begin(..), *p' = buffer - lo;`
+Section Privatizer::copySection(Stmt *&Scope, const Section &Item,
+                                bool KeepsValue) {
+  ASTContext &Context = Build.context();
+  QualType Element = Item.Base->getType()->getPointeeType();
+  auto [Start, Length, Step] = Item.Ranges.front();
+  if (!Element.isTriviallyCopyableType(Context) ||
+      (Item.Ranges.size() > 1 && !Element->isArrayType()))
+    throw Untranslatable{Item.Where, "'" + Item.Spelling +
+                                         "' must be one block of plain data "
+                                         "to be private"};
+  QualType Address = Context.VoidPtrTy;
+  clang::Expr *First = Build.binary(BO_Add, Item.Base, Start);
+  VarDecl *Buffer = Build.variable(
+      &Parent, "__accel_private", Address,
+      Build.callExternal(
+          "accel_private_begin", Address,
+          {KeepsValue ? Build.convert(First, Address) : Build.null(Address),
+           Build.binary(BO_Mul, Build.sizeOf(Element), Length)}));
+  Build.setCleanup(Buffer,
+                   Build.externalFunction("accel_private_end", Context.VoidTy,
+                                          {Build.pointerTo(Address)}));
+  VarDecl *Copy = variableLike(Item);
+  Copy->setInit(Build.binary(
+      BO_Sub, Build.convert(Build.reference(Buffer), Copy->getType()), Start));
+  rename(Scope, Item.Base, Copy);
+  Prologue.insert(Prologue.begin(),
+                  {Build.declare(Buffer), Build.declare(Copy)});
+  Section Renamed = Item;
+  Renamed.Base = Build.reference(Copy);
+  return Renamed;
+}
+
+Section Privatizer::addCopy(Stmt *&Scope, const Section &Item,
+                            bool KeepsValue) {
+  QualType Type = Item.Base->getType();
+  if (Type->isPointerType() && !Item.Ranges.empty())
+    return copySection(Scope, Item, KeepsValue);
+  VarDecl *Copy = variableLike(Item);
+  rename(Scope, Item.Base, Copy);
+  std::vector<Stmt *> Start = {Build.declare(Copy)};
+  if (KeepsValue && Type->isScalarType())
+    Copy->setInit(Build.rvalue(Item.Base));
+  else if (KeepsValue)
+    Start.push_back(Build.callExternal(
+        "accel_copy", Build.context().VoidTy,
+        {Build.convert(Build.addressOf(Build.reference(Copy)),
+                       Build.context().VoidPtrTy),
+         Build.convert(Build.addressOf(Item.Base), Build.context().VoidPtrTy),
+         Build.sizeOf(Type)}));
+  Prologue.insert(Prologue.begin(), Start.begin(), Start.end());
+  return {Build.reference(Copy), {}, Item.Spelling, Item.Where};
+}
+
+void Privatizer::addCopy(Stmt *&Scope, VarDecl *Variable, bool KeepsValue) {
+  if (clang::Expr *Name = mentionOf(Variable, Scope))
+    addCopy(Scope, {Name, {}, nameOf(Variable), Name->getBeginLoc()},
+            KeepsValue);
+}
+
+void Privatizer::addScratch(Stmt *&Loop, Stmt *Innermost, const Section &Item) {
+  QualType Type = Item.Base->getType();
+  // These have no size that a declaration in the body could state.
+  if ((Type->isPointerType() && !Item.Ranges.empty()) ||
+      Type->isVariablyModifiedType()) {
+    Section Copy = addCopy(Loop, Item, /*KeepsValue=*/false);
+    Loops[Innermost].Privates.push_back(std::move(Copy));
+    return;
+  }
+  VarDecl *Copy = variableLike(Item);
+  Stmt *&Body = bodyOf(Innermost);
+  rename(Body, Item.Base, Copy);
+  Body = CompoundStmt::Create(Build.context(), {Build.declare(Copy), Body}, {},
+                              Body->getBeginLoc(), Body->getEndLoc());
+}
+
+ArrayRef<Stmt *> Privatizer::prologueOf(Stmt *Body) const {
+  const Uses Used = Uses::in(Body);
+  for (Stmt *Declaration : Prologue)
+    for (VarDecl *Variable : freeVariablesOf(Declaration))
+      if (Used.Declared.contains(Variable))
+        throw Untranslatable{Variable->getLocation(),
+                             "a private array depends on '" + nameOf(Variable) +
+                                 "', which is declared inside the construct"};
+  return Prologue;
+}
+
+} // namespace accel::standards

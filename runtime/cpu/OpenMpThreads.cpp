@@ -1,0 +1,229 @@
+// Runs the kernels of OpenMP's loops on OpenMP's own threads.
+//
+// A loop that starts a team has one forked for each launch. For a loop in a
+// team, its threads meet: one leads, and enters the region, while the others
+// wait here for its launches and then for its verdict.
+
+#include "cpu/OpenMpThreads.h"
+
+#include "accel/abi.h"
+#include "cpu/Blocks.h"
+#include "cpu/Waiting.h"
+#include "support/Settings.h"
+
+#include <algorithm>
+#include <utility>
+
+// The entry points that libomp shares with GCC's runtime.
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+[[gnu::weak]] void GOMP_parallel(void (*)(void *), void *, unsigned, unsigned);
+[[gnu::weak]] void *GOMP_single_copy_start();
+[[gnu::weak]] void GOMP_single_copy_end(void *);
+[[gnu::weak]] void GOMP_taskwait();
+[[gnu::weak]] int omp_get_cancellation();
+[[gnu::weak]] int omp_get_level();
+[[gnu::weak]] int omp_get_max_threads();
+[[gnu::weak]] int omp_get_num_threads();
+[[gnu::weak]] int omp_get_thread_num();
+[[gnu::weak]] int omp_in_parallel();
+}
+// NOLINTEND(readability-identifier-naming)
+
+namespace accel::runtime {
+namespace {
+
+/// A launch. Each thread starts on a share of its own, so that it meets the
+/// same data each time, and then helps with the others'.
+struct Job {
+  struct alignas(CacheLine) Share {
+    std::atomic<uint64_t> Next;
+    uint64_t End;
+  };
+
+  void work(size_t Self) const {
+    std::byte *Scratch = threadScratch(ScratchBytes).data();
+    for (size_t Step = 0; Step < Shares.size(); ++Step) {
+      Share &Tasks = Shares[(Self + Step) % Shares.size()];
+      for (uint64_t Begin;
+           Tasks.Next.load(std::memory_order_relaxed) < Tasks.End &&
+           (Begin = Tasks.Next.fetch_add(Grain)) < Tasks.End;)
+        Run(Context, Begin, std::min(Begin + Grain, Tasks.End), Scratch);
+    }
+  }
+
+  TaskFunction *Run;
+  const void *Context;
+  size_t ScratchBytes;
+  uint64_t Grain;
+  std::span<Share> Shares;
+};
+
+/// Waits until \p Word is not \p Old, and returns what it is.
+uint32_t awaitChange(const std::atomic<uint32_t> &Word, uint32_t Old) {
+  if (!spinUntil([&] { return Word.load() != Old; }))
+    Word.wait(Old);
+  return Word.load();
+}
+
+/// What the leader of a team shares with the other threads.
+class Meeting {
+public:
+  /// Before the others hear of it. They may still be leaving the last one.
+  void open(std::span<const int64_t> Own, unsigned Threads) {
+    awaitOthers();
+    Values = Own;
+    Others = Threads - 1;
+    Differs = false;
+    Step = 0;
+    Busy = Others;
+  }
+
+  /// Whether all threads have brought the same values.
+  bool isUnanimous() {
+    awaitOthers();
+    return !Differs;
+  }
+
+  /// Has the others work on \p Next, or leave if that is null.
+  void announce(const Job *Next) {
+    Current = Next;
+    Busy = Others;
+    ++Step;
+    Step.notify_all();
+  }
+
+  void awaitOthers() {
+    for (uint32_t Left = Busy; Left;)
+      Left = awaitChange(Busy, Left);
+  }
+
+  /// The part of a thread that does not lead. Returns the verdict.
+  int attend(std::span<const int64_t> Own) {
+    if (!std::ranges::equal(Own, Values))
+      Differs = true;
+    for (uint32_t Seen = 0;; Current->work(omp_get_thread_num())) {
+      report();
+      Seen = awaitChange(Step, Seen);
+      if (!Current)
+        break;
+    }
+    const int Verdict = Declined;
+    report();
+    return Verdict;
+  }
+
+  unsigned threads() const { return Others + 1; }
+  int Declined = 1;
+
+private:
+  void report() {
+    if (--Busy == 0)
+      Busy.notify_one();
+  }
+
+  std::span<const int64_t> Values;
+  unsigned Others = 0;
+  const Job *Current = nullptr;
+  std::atomic<bool> Differs = false;
+  std::atomic<uint32_t> Step = 0;
+  alignas(CacheLine) std::atomic<uint32_t> Busy = 0;
+};
+
+/// A thread's part in the loop at hand.
+enum class Role : uint8_t { None, Forks, Leads, Attends };
+
+} // namespace
+
+static thread_local Role OwnRole = Role::None;
+static thread_local int Verdict = 1;
+static thread_local Meeting OwnMeeting;
+
+bool isInOpenMpLoop() {
+  return OwnRole == Role::Forks || OwnRole == Role::Leads;
+}
+
+unsigned workerCount() {
+  return OwnRole == Role::Forks   ? omp_get_max_threads()
+         : OwnRole == Role::Leads ? OwnMeeting.threads()
+                                  : settings().Threads;
+}
+
+void runOnOpenMpThreads(uint64_t Count, size_t ScratchBytes, TaskFunction *Run,
+                        const void *Context) {
+  // Taking a task costs a locked instruction, and a larger one balances worse.
+  constexpr uint64_t TakesPerShare = 32;
+  const unsigned Threads = workerCount();
+  auto *Shares = static_cast<Job::Share *>(__builtin_alloca_with_align(
+      Threads * sizeof(Job::Share), CacheLine * CHAR_BIT));
+  for (uint64_t Index = 0; Index < Threads; ++Index)
+    new (&Shares[Index])
+        Job::Share{Count * Index / Threads, Count * (Index + 1) / Threads};
+  Job Launch = {Run,
+                Context,
+                ScratchBytes,
+                Count / Threads / TakesPerShare + 1,
+                {Shares, Threads}};
+  // What a kernel asks of the runtime is no part of the loop.
+  const Role Played = std::exchange(OwnRole, Role::None);
+  if (Played == Role::Forks) {
+    GOMP_parallel(
+        [](void *Given) {
+          static_cast<Job *>(Given)->work(omp_get_thread_num());
+        },
+        &Launch, /*Threads=*/0, /*Flags=*/0);
+  } else {
+    OwnMeeting.announce(&Launch);
+    Launch.work(omp_get_thread_num());
+    OwnMeeting.awaitOthers();
+  }
+  OwnRole = Played;
+}
+
+void awaitOpenMpTasks() {
+  if (GOMP_taskwait)
+    GOMP_taskwait();
+}
+
+/// Returns whether this thread leads, and can stand for all.
+static bool meet(std::span<const int64_t> Values) {
+  // Outside a team, the caller may count on the order of the iterations. And a
+  // thread that has been cancelled would never come.
+  if (omp_get_level() == 0 || omp_get_cancellation())
+    return false;
+  const unsigned Threads = omp_get_num_threads();
+  if (void *Led = Threads > 1 ? GOMP_single_copy_start() : nullptr) {
+    Verdict = static_cast<Meeting *>(Led)->attend(Values);
+    OwnRole = Role::Attends;
+    return false;
+  }
+  OwnMeeting.open(Values, Threads);
+  if (Threads > 1)
+    GOMP_single_copy_end(&OwnMeeting);
+  OwnRole = Role::Leads;
+  return OwnMeeting.isUnanimous();
+}
+
+} // namespace accel::runtime
+
+using namespace accel::runtime;
+
+int accel_openmp_begin(int64_t Kind, const int64_t *Values, int64_t Count) {
+  if (!GOMP_parallel)
+    return Kind == ACCEL_OPENMP_TARGET;
+  if (Kind == ACCEL_OPENMP_JOINS)
+    return meet({Values, size_t(Count)});
+  if (Kind == ACCEL_OPENMP_FORKS && omp_in_parallel())
+    return false;
+  OwnRole = Role::Forks;
+  return true;
+}
+
+int accel_openmp_end(int Declined) {
+  const Role Played = std::exchange(OwnRole, Role::None);
+  if (Played == Role::Leads) {
+    OwnMeeting.Declined = Declined;
+    OwnMeeting.announce(nullptr);
+  }
+  return Played == Role::Attends ? Verdict : Declined;
+}
