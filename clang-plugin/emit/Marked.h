@@ -21,8 +21,13 @@ struct MarkedRegion {
   /// Whether the coherence pass can instrument every access of its original
   /// code.
   bool IsVisible = false;
+  /// Whether that code, or what it calls, names a variable of its thread.
+  bool UsesThreadLocals = false;
 
   llvm::StringRef text(marker::Argument Which) const;
+  int64_t flags() const;
+  /// Whether OpenMP's version of its loop runs if kernels do not.
+  bool hasFallback() const;
 };
 
 /// The outermost regions, in the order of the code.

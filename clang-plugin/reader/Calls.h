@@ -24,7 +24,8 @@ bool isDeallocation(const llvm::Value *V);
 bool isOpaque(const llvm::Instruction &I);
 
 /// Replaces each path that prints, throws or ends the program by accel.leave.
-void cutRarePaths(Iteration &Loop);
+/// Returns whether the loop goes on after any of them.
+bool cutRarePaths(Iteration &Loop);
 
 /// Throws Unsupported if anything opaque is left.
 void requireTransparency(Iteration &Loop);

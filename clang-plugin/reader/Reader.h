@@ -42,6 +42,8 @@ struct Request {
   const Surroundings &Site;
   /// As for emitEntry.
   bool IsPaced;
+  /// Whether OpenMP's version is there, for what kernels would do no better.
+  bool HasFallback;
   /// The accel_region_flags to set, besides those that the loop itself needs.
   int64_t Flags;
 };
@@ -49,6 +51,8 @@ struct Request {
 struct ReadLoop {
   Region Model;
   CompiledRegion Compiled;
+  /// Before the loop: whether kernels have made any of its iterations.
+  llvm::Value *Started = nullptr;
 };
 
 /// Inserts the call of an entry function before the loop, unless the result is

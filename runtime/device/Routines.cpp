@@ -60,9 +60,9 @@ void Routines::add(const accel_import &Import) {
 }
 
 const char *Routines::refusal(const accel_request &Request) const {
-  // The kernels of an incomplete survey assume nothing about what they call.
+  // `independent` covers whatever the loop calls.
   if (Request.inspection &&
-      Request.inspection->survey->flags & ACCEL_SURVEY_INCOMPLETE)
+      Request.inspection->survey->flags & ACCEL_SURVEY_INDEPENDENT)
     return nullptr;
   return orNull(Unchecked.empty() ? Unconfined : Unchecked);
 }

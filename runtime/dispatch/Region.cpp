@@ -15,8 +15,9 @@
 
 using namespace accel::runtime;
 
-/// The state word of a run that took the fast path points here.
-static char FastPath;
+/// The state word of a run that took the fast path points to one of these: the
+/// second if the run is too small to share among threads.
+static char FastPath, FastPathSmall;
 
 /// Whether the original code is to run, with nothing to time, report or count.
 static bool goesToOriginal(const accel_request &Request, Selection Wanted,
@@ -105,6 +106,14 @@ int accel_region_enter(const accel_request *Request, void **State) {
       enterHostCode(*Request, State);
       return false;
     }
+    // Other code may have written the host's copy of mapped data, as it may
+    // before any host code, and a region would take the device's.
+    if (Region.flags & ACCEL_REGION_IS_HOST_LOOP && AnyOnDevice) {
+      if (settings().Log)
+        note(Region.site, "ran on host: mapped data is on the device");
+      *State = &FastPath;
+      return false;
+    }
     Selection Wanted = settings().Device.load(std::memory_order_relaxed);
     std::optional<Choice> Chosen;
     if (Wanted.Kind == Target::Auto && !Region.refusal &&
@@ -120,13 +129,19 @@ int accel_region_enter(const accel_request *Request, void **State) {
       setPace(*Request, !IsSlowPath);
     if (IsSlowPath)
       return enterSlowPath(*Request, State, Wanted, Chosen, TouchesCuda);
-    *State = &FastPath;
+    *State = Chosen && isTooSmallToShare(*Request) ? &FastPathSmall : &FastPath;
     return false;
   });
 }
 
+int accel_region_declines(void **State) {
+  if (!*State || *State == &FastPath)
+    return true;
+  return *State != &FastPathSmall && !OpenRun::find(State)->isSerial();
+}
+
 void accel_region_leave(void **State) {
-  if (*State == &FastPath) {
+  if (*State == &FastPath || *State == &FastPathSmall) {
     if (AnyOnDevice)
       orFatal(NoSite, forgetCopies);
     return;

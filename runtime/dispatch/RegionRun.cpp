@@ -62,6 +62,7 @@ bool RegionRun::enter(const accel_request &Given, Selection Wanted,
                       const std::optional<Choice> &Chosen) {
   if (Chosen)
     Plan = *Chosen;
+  IsSmall = Chosen && isTooSmallToShare(Given);
   if (isProfiling())
     Before = threadCounts();
   if (isProfiling() || Plan.Record || Given.inspection)
@@ -164,7 +165,7 @@ void RegionRun::explain(std::string Text) {
 }
 
 void RegionRun::giveUp(std::string Cause) {
-  if (settings().Strict)
+  if (settings().Strict && !(Region.flags & ACCEL_REGION_IS_OPTIONAL))
     fatal(site(), "the region has to run as the original code, which "
                   "ACCEL_STRICT forbids: " +
                       Cause);
@@ -182,7 +183,7 @@ void RegionRun::fail(const accel_request &Request, std::string Cause) {
   }
   // The time of this run counts against the CPU kernels, which were chosen.
   HasFailed = Plan.Where == Target::Cpu;
-  if (Region.flags & ACCEL_REGION_IS_IN_DOUBT)
+  if (Region.flags & (ACCEL_REGION_IS_IN_DOUBT | ACCEL_REGION_IS_OPTIONAL))
     return explain(std::move(Cause));
   giveUp(std::move(Cause));
   if (!mayWarnOfFallback(Request))
@@ -274,6 +275,10 @@ bool RegionRun::tryDevice(const accel_request &Request, Selection Wanted,
   if (const char *Why = State.Called.gpuRefusal(Request);
       Why && Where == Target::Cuda)
     return Decline(Why);
+  // Its results would stay on the device, where no `update` looks for them.
+  if (Region.flags & ACCEL_REGION_IS_HOST_LOOP &&
+      std::atomic_ref(accel_watch.mappings))
+    return Decline("it is a loop for the host, and data is mapped");
   if (Where == Target::Cuda && isCudaAbandoned())
     return Decline("CUDA does not survive fork");
   if (Where == Target::Cuda &&

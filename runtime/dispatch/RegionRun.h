@@ -69,6 +69,9 @@ public:
 
   void end() override;
 
+  /// The serial code leaves its results where the verifier looks for them.
+  bool isSerial() const override { return IsSmall || Check; }
+
   /// Whether nothing has run, and the caller is to try the next rung's kernels.
   bool stepsDown() const { return StepsDown; }
 
@@ -106,7 +109,7 @@ private:
 
   const accel_region &Region;
   bool TouchesCuda;
-  bool IsRun = true, StepsDown = false, HasFailed = false;
+  bool IsRun = true, StepsDown = false, HasFailed = false, IsSmall = false;
   std::unique_ptr<Inspection> Inspected;
   Choice Plan;
   FloatMode Mode;
