@@ -58,14 +58,14 @@ bool Cells::placeItems() {
     if (!Base)
       continue;
     const auto *Known = dyn_cast<ConstantInt>(Bytes);
-    Items.push_back(
-        {&Item, Base->getArgNo(), Offset, Known ? Known->getSExtValue() : 0});
+    Items.push_back({&Item, Loop.indexOf(*Base), Offset,
+                     Known ? Known->getSExtValue() : 0});
     if (Item.Op || !Item.IsWhole || !Loop.Original.Note.IsIndependent ||
         Offset != 0)
       continue;
     passGlobals();
     Loop.makePrivate(*Base, Bytes);
-    Copied.push_back(Base->getArgNo());
+    Copied.push_back(Loop.indexOf(*Base));
   }
   return Changed;
 }
@@ -99,20 +99,20 @@ Cell &Cells::addCell(Argument &Base, int64_t Offset, Type *Held, bool IsWritten,
   const Input From = Loop.input(&Base);
   const int64_t Bytes = Layout.getTypeStoreSize(Held);
   for (const Cell &Old : All)
-    if (Old.Base == Base.getArgNo() && (IsWritten || Old.IsWritten) &&
+    if (Old.Base == Loop.indexOf(Base) && (IsWritten || Old.IsWritten) &&
         Old.Offset < Offset + Bytes && Offset < Old.Offset + Old.Bytes)
       throw Unsupported("it reaches '" + From.Name + "' in more than one way");
 
   BodyBuilder &B = Loop.Host;
   Cell New = {B.CreatePtrAdd(From.OnHost, B.getInt64(Offset)), nullptr,
-              Base.getArgNo(), Offset, Bytes};
+              Loop.indexOf(Base), Offset, Bytes};
   const bool IsInside =
       Offset >= 0 && sizeOf(From.Variable, Layout) >= Offset + Bytes;
   New.Initial =
       B.CreateFreeze(IsInside && isUnaliased(From.Variable)
                          ? B.CreateAlignedLoad(Held, New.Address, Align(1))
                          : load(New.Address, Held, !IsInside, IsWritten));
-  New.In = Loop.addInput({New.Initial, From.Name, IsWritten})->getArgNo();
+  New.In = Loop.indexOf(*Loop.addInput({New.Initial, From.Name, IsWritten}));
   New.IsCertain = IsCertain;
   New.IsWritten = IsWritten;
   for (const PlacedItem &Item : Items)
@@ -186,7 +186,7 @@ bool Cells::promote(Argument &Base, ArrayRef<Access> Overlapping, Scope Which,
   const bool IsWritten = any_of(
       Overlapping, [](const Access &Made) { return isWrite(*Made.Pointer); });
   const bool IsItem = any_of(Items, [&](const PlacedItem &Item) {
-    return Item.Base == Base.getArgNo();
+    return Item.Base == Loop.indexOf(Base);
   });
   if (End - Begin > MostBytes || All.size() > MostCells ||
       (Which == Scope::Vouched && !isUnaliased(Variable) &&

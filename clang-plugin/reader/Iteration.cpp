@@ -242,6 +242,11 @@ void Iteration::copyBlocks(Function &Entry) {
   replaceMarkers(*Body, *cast<CallInst>(Copies[&Original.Note.Call]));
 }
 
+unsigned Iteration::indexOf(const Argument &Argument) const {
+  return Argument.getParent() ? Argument.getArgNo()
+                              : find(Arguments, &Argument) - Arguments.begin();
+}
+
 Argument *Iteration::addInput(Input New) {
   if (auto Old = find_if(Inputs,
                          [&](const Input &Existing) {

@@ -78,8 +78,10 @@ public:
   llvm::Function &body() const { return *Body; }
   llvm::Argument *number() const { return Arguments.front(); }
   llvm::Argument *argument(unsigned Index) const { return Arguments[Index]; }
+  /// Like Argument::getArgNo, but also for one that belongs to no function yet.
+  unsigned indexOf(const llvm::Argument &Argument) const;
   Input &input(const llvm::Value *Argument) {
-    return Inputs[llvm::cast<llvm::Argument>(Argument)->getArgNo()];
+    return Inputs[indexOf(*llvm::cast<llvm::Argument>(Argument))];
   }
 
   /// Returns the argument that stands for it. Until the next `simplify`, that

@@ -170,9 +170,9 @@ std::vector<Scratch> findScratch(Iteration &Loop, const Cells &Memory,
     if (Bytes == 0 || Bytes > MostBytes || !Accesses || Accesses->empty() ||
         Loop.input(&Base).HasDerivedInputs ||
         is_contained(map_range(Memory.All, std::mem_fn(&Cell::Base)),
-                     Base.getArgNo()))
+                     Loop.indexOf(Base)))
       continue;
-    Scratch Own = {Base.getArgNo(), Bytes,
+    Scratch Own = {Loop.indexOf(Base), Bytes,
                    mayBeSeenLater(Variable, Loop) ||
                        outlivesRun(Variable, Loop.Original)};
     Candidate Filled(Loop, Known, Linear, Conditions, Bytes);
