@@ -16,7 +16,7 @@ namespace accel::runtime {
 /// accel.h or an environment variable.
 inline constexpr accel_site NoSite = {ACCEL_ABI_VERSION, nullptr, 0};
 
-/// printf to a string, for coherence/Data.cpp. Other code uses fmt::format.
+/// printf to a string. New code uses fmt::format.
 [[gnu::format(printf, 1, 2)]] std::string format(const char *Format, ...);
 
 /// Prints "accel: FILE:LINE: Text".
