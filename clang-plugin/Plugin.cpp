@@ -91,8 +91,12 @@ class LoweringAction : public PluginASTAction {
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef) override {
-    // Given to Clang itself, -fopenacc always warns that it has no effect.
-    Compiler.getLangOpts().OpenACC |= Chosen.OpenAcc;
+    // Given to Clang itself, -fopenacc always warns that it has no effect. The
+    // context, which nothing has used yet, needs the type of array sections.
+    if (Chosen.OpenAcc && !Compiler.getLangOpts().OpenACC) {
+      Compiler.getLangOpts().OpenACC = true;
+      Compiler.createASTContext();
+    }
     Chosen.OpenMp &= Compiler.getLangOpts().OpenMP != 0 &&
                      !Compiler.getLangOpts().OpenMPSimd &&
                      !Compiler.getLangOpts().OpenMPIsTargetDevice;

@@ -60,8 +60,8 @@ struct Actions {
 };
 } // namespace
 
-/// The clause's part in a `data` construct. `copyin` fetches too, if a region
-/// has written the array, since the host would then have seen that on a CPU.
+/// The clause's part in a `data` construct. Only `create` and `delete` drop
+/// what a region has written, which on a CPU the host would have seen.
 static Actions mappingOf(const OpenACCClause &Clause) {
   if (isa<OpenACCCopyClause, OpenACCCopyInClause, OpenACCCopyOutClause>(Clause))
     return {ACCEL_DATA_ENTER_TO, ACCEL_DATA_EXIT_FROM};
@@ -70,7 +70,7 @@ static Actions mappingOf(const OpenACCClause &Clause) {
     return {ACCEL_DATA_ENTER_ALLOC, ACCEL_DATA_EXIT_RELEASE};
   if (isa<OpenACCPresentClause, OpenACCNoCreateClause>(Clause))
     return {ACCEL_DATA_ENTER_ALLOC | ACCEL_DATA_IF_PRESENT,
-            ACCEL_DATA_EXIT_RELEASE};
+            ACCEL_DATA_EXIT_FROM};
   return {};
 }
 

@@ -193,12 +193,12 @@ void acc_memcpy_device(void *To, const void *From, size_t Bytes) {
 }
 
 // A region follows the host's own pointers, so none has to be translated.
-void acc_attach(void **) {}
-void acc_detach(void **) {}
-void acc_detach_finalize(void **) {}
-void acc_attach_async(void **, int) {}
-void acc_detach_async(void **, int) {}
-void acc_detach_finalize_async(void **, int) {}
+void acc_attach(void *) {}
+void acc_detach(void *) {}
+void acc_detach_finalize(void *) {}
+void acc_attach_async(void *, int) {}
+void acc_detach_async(void *, int) {}
+void acc_detach_finalize_async(void *, int) {}
 
 // Nothing is sent until a region reads it, so these are all alike.
 #define ACCEL_ALIAS(Name, Of) extern "C" [[gnu::alias(#Of)]] decltype(Of) Name

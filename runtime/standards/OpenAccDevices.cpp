@@ -123,12 +123,12 @@ const char *acc_get_property_string(int Number, acc_device_t Type,
   return Name.data();
 }
 
-static thread_local int DefaultQueue = acc_async_noval;
+static thread_local int DefaultQueue = 0;
 
 int acc_get_default_async(void) { return DefaultQueue; }
 void acc_set_default_async(int Queue) {
   if (Queue != acc_async_noval)
-    DefaultQueue = Queue == acc_async_default ? acc_async_noval : Queue;
+    DefaultQueue = Queue == acc_async_default ? 0 : Queue;
 }
 
 void acc_wait_all(void) {

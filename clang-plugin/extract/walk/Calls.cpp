@@ -1,5 +1,6 @@
 // Calls: the math library is kept, and everything else is inlined.
 
+#include "RoutineMarker.h"
 #include "extract/walk/Walker.h"
 
 #include "clang/AST/Attr.h"
@@ -119,6 +120,34 @@ Walker::Term Walker::libraryCall(CallExpr *Call, unsigned ID) {
             .Code);
   Result.Code = Build.sequence(Result.Code, Returned);
   return Result;
+}
+
+/// Whether \p Callee is a routine of another file, from numbers to a number.
+/// The runtime checks that its definition touches nothing else.
+static bool isNumericRoutine(const FunctionDecl *Callee) {
+  auto IsNumber = [](QualType Type) {
+    return isInteger(Type) || Type->isSpecificBuiltinType(BuiltinType::Float) ||
+           Type->isSpecificBuiltinType(BuiltinType::Double);
+  };
+  const auto *Type =
+      Callee ? Callee->getType()->getAs<FunctionProtoType>() : nullptr;
+  return Type && !Callee->hasBody() && !Callee->isCXXInstanceMember() &&
+         !Type->isVariadic() && Type->getCallConv() == CC_C &&
+         IsNumber(Type->getReturnType()) &&
+         llvm::all_of(Type->param_types(), IsNumber) &&
+         llvm::any_of(Callee->specific_attrs<AnnotateAttr>(), [](auto *Mark) {
+           return Mark->getAnnotation() == marker::Routine ||
+                  Mark->getAnnotation() == marker::RoutineIfPossible;
+         });
+}
+
+Walker::Term Walker::routineCall(CallExpr *Call) {
+  SmallVector<clang::Expr *> Arguments;
+  for (clang::Expr *Argument : Call->arguments())
+    Arguments.push_back(value(Argument).Code);
+  addCost(LibraryCost);
+  return {Build.call(Call->getDirectCallee(), Arguments),
+          unknown(Call->getType())};
 }
 
 void Walker::refuseCall(const FunctionDecl *Callee) const {
@@ -480,6 +509,8 @@ Walker::Term Walker::call(CallExpr *Call) {
                              : pointerTo(Call->getArg(0));
   if (unsigned ID = Callee ? builtinOf(Callee, Context) : 0)
     return libraryCall(Call, ID);
+  if (isNumericRoutine(Callee))
+    return routineCall(Call);
   auto [Body, Result] = inlineCall(Call);
   Term Returned{Build.nothing()};
   if (Result) {

@@ -263,6 +263,7 @@ private:
   // Calls.cpp
   Term call(clang::CallExpr *Call);
   Term libraryCall(clang::CallExpr *Call, unsigned ID);
+  Term routineCall(clang::CallExpr *Call);
   [[noreturn]] void refuseCall(const clang::FunctionDecl *Callee) const;
   Term extremum(clang::CallExpr *Call);
   Term construct(clang::CXXConstructExpr *Construct);

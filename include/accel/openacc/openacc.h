@@ -68,9 +68,9 @@ void *acc_hostptr(void *device);
 void acc_memcpy_to_device(void *device, const void *host, size_t bytes);
 void acc_memcpy_from_device(void *host, const void *device, size_t bytes);
 void acc_memcpy_device(void *to, const void *from, size_t bytes);
-void acc_attach(void **pointer);
-void acc_detach(void **pointer);
-void acc_detach_finalize(void **pointer);
+void acc_attach(void *pointer);
+void acc_detach(void *pointer);
+void acc_detach_finalize(void *pointer);
 
 void *acc_pcopyin(void *host, size_t bytes);
 void *acc_present_or_copyin(void *host, size_t bytes);
@@ -114,9 +114,9 @@ void acc_memcpy_from_device_async(void *host, const void *device, size_t bytes,
                                   int queue);
 void acc_memcpy_device_async(void *to, const void *from, size_t bytes,
                              int queue);
-void acc_attach_async(void **pointer, int queue);
-void acc_detach_async(void **pointer, int queue);
-void acc_detach_finalize_async(void **pointer, int queue);
+void acc_attach_async(void *pointer, int queue);
+void acc_detach_async(void *pointer, int queue);
+void acc_detach_finalize_async(void *pointer, int queue);
 
 /* ---- Not supported ---- */
 
