@@ -16,3 +16,6 @@ endfunction()
 
 _accel_use_compiler(CMAKE_C_COMPILER accel-cc)
 _accel_use_compiler(CMAKE_CXX_COMPILER accel-c++)
+
+# FindOpenACC looks its flag up by the compiler's ID, and has none for Clang.
+set(ACC_FLAG_Clang -fopenacc)

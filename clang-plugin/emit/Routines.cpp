@@ -2,7 +2,6 @@
 
 #include "emit/Routines.h"
 #include "RoutineMarker.h"
-#include "coherence/Pass.h"
 #include "emit/gpu/Device.h"
 #include "emit/host/Descriptors.h"
 #include "emit/statements/Imports.h"
@@ -191,10 +190,7 @@ bool lowerRoutines(Module &M) {
     try {
       exportRoutine(*Symbol, *F);
     } catch (const std::exception &Why) {
-      // Kernels on the CPU will call it, and it may use mapped variables.
-      if (!Required.contains(F) && dynamic_cast<const Unsupported *>(&Why))
-        requireCoherence(M);
-      else
+      if (Required.contains(F) || !dynamic_cast<const Unsupported *>(&Why))
         M.getContext().diagnose(DiagnosticInfoUnsupported(
             *F, "'" + demangle(Symbol->getName()) +
                     "' cannot be a routine: " + Why.what()));

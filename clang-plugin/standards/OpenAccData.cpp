@@ -103,11 +103,12 @@ static SmallVector<Actions, 2> actionsOf(const OpenACCClause &Clause,
     return {{Always.OnExit},
             {Mapping.OnExit | ACCEL_DATA_DYNAMIC |
              (Finalizes ? ACCEL_DATA_FINAL : 0)}};
-  // A region copies what it needs by itself.
-  if (Kind != DirectiveKind::Data && Kind != DirectiveKind::Declare &&
-      !Has(Modifier::Zero))
-    return {Always};
-  return {Mapping, Always};
+  if (Kind == DirectiveKind::Data || Kind == DirectiveKind::Declare)
+    return {Mapping, Always};
+  // A region copies what it needs, and all that it has written, by itself.
+  if (Has(Modifier::Zero))
+    return {{Mapping.OnEntry, ACCEL_DATA_EXIT_FROM}, Always};
+  return {Always};
 }
 
 DataDirective dataDirectiveOf(DirectiveKind Kind, AccClauses All,

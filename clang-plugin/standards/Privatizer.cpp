@@ -45,6 +45,15 @@ void Privatizer::rename(Stmt *&Node, const clang::Expr *From, VarDecl *To) {
   }
   // A lambda's body goes on naming what it has captured, and finds the copy.
   auto *Lambda = dyn_cast<LambdaExpr>(Node);
+  if (const VarDecl *Original = variableOf(const_cast<clang::Expr *>(From));
+      Lambda && !(Original && Original->hasLocalStorage()) &&
+      holds(Lambda->getBody(), [&](Stmt *Part) {
+        return isa<clang::Expr>(Part) &&
+               isSame(cast<clang::Expr>(Part), From, Context);
+      }))
+    throw Untranslatable{Lambda->getBeginLoc(),
+                         "a lambda cannot capture the private copy of " +
+                             quoted(From, Context)};
   for (Stmt *&Child : Node->children())
     if (!Lambda || Child != Lambda->getBody())
       rename(Child, From, To);

@@ -13,8 +13,8 @@
 #include "coherence/MissingUpdates.h"
 
 #include "coherence/Residence.h"
-#include <cinttypes>
 #include <cstring>
+#include <fmt/format.h>
 #include <functional>
 #include <map>
 #include <utility>
@@ -32,8 +32,8 @@ static void forEachSection(const int64_t *Shape, Address Base, const char *Name,
   for (size_t D = 0; D < Dimensions.size(); ++D) {
     Dimensions[D] = {Shape[3 + 2 * D], Shape[4 + 2 * D]};
     if (Dimensions[D].Count < 0)
-      fatal(Site, format("the section of '%s' has the length %" PRId64, Name,
-                         Dimensions[D].Count));
+      fatal(Site, fmt::format("the section of '{}' has the length {}", Name,
+                              Dimensions[D].Count));
   }
   const int64_t *Next = Shape + 3 + 2 * Dimensions.size();
   const Address Start = Base + Shape[0];
@@ -260,9 +260,9 @@ void *accel_begin_device_pointer(int64_t Version, const char *File,
         emuDevice().owns(addressOf(Host)) || isCudaMemory(addressOf(Host));
     static bool Warned = false;
     if (Host && !IsOnDevice && !MayBeUnmapped && !std::exchange(Warned, true))
-      warn(Site, format("'%s' points at no mapped data, so use_device_ptr "
-                        "leaves it as it is",
-                        Name));
+      warn(Site, fmt::format("'{}' points at no mapped data, so use_device_ptr "
+                             "leaves it as it is",
+                             Name));
     return const_cast<void *>(Host);
   });
 }

@@ -2,6 +2,7 @@
 
 #include "coherence/HostAccess.h"
 
+#include "region/RegionState.h"
 #include "support/Locks.h"
 
 #include <span>
@@ -24,13 +25,19 @@ void forgetCopies() {
     Mapped->forgetCopies();
 }
 
+/// Such a routine may use any variable of its own file.
+static bool callsUncheckedRoutine(const accel_request &Request) {
+  return RegionState::of(*Request.region).Called.unchecked();
+}
+
 /// Whether a run with no boxes might touch a mapping. A base pointer may lie
 /// outside the mapping that its subscripts reach, so it rules none out. The
 /// exception is a mapping that only another thread uses, which must be left
 /// alone unless a base points into it.
 static bool mayReach(const accel_request &Request, const Mapping &Which) {
   std::span Arrays(Request.arrays, Request.region->array_count);
-  if (Request.region->flags & ACCEL_REGION_TOUCHES_ANYTHING)
+  if (Request.region->flags & ACCEL_REGION_TOUCHES_ANYTHING ||
+      callsUncheckedRoutine(Request))
     return true;
   return std::ranges::any_of(Arrays, [&](const accel_array &Array) {
     Address Base = addressOf(Array.base);
@@ -40,7 +47,8 @@ static bool mayReach(const accel_request &Request, const Mapping &Which) {
 }
 
 bool canGoByBoxes(const accel_request &Request) {
-  if (!knowsBoxes(Request) || speculates(Request))
+  if (!knowsBoxes(Request) || speculates(Request) ||
+      callsUncheckedRoutine(Request))
     return false;
   for (int64_t I = 0; I < Request.region->array_count; ++I) {
     const accel_array &Array = Request.arrays[I];

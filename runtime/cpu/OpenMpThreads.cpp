@@ -1,8 +1,8 @@
 // Runs the kernels of OpenMP's loops on OpenMP's own threads.
 //
 // A loop that starts a team has one forked for each launch. For a loop in a
-// team, its threads meet: one leads, and enters the region, while the others
-// wait here for its launches and then for its verdict.
+// team, its threads meet: the first leads, and enters the region, while the
+// others wait here for its launches and then for its verdict.
 
 #include "cpu/OpenMpThreads.h"
 
@@ -14,24 +14,33 @@
 #include <algorithm>
 #include <utility>
 
-// The entry points that libomp shares with GCC's runtime.
-// NOLINTBEGIN(readability-identifier-naming)
+// What Clang's own code calls in libomp. A program may also link GCC's runtime,
+// which then defines the omp_ functions but knows nothing of the teams.
+// NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier)
 extern "C" {
-[[gnu::weak]] void GOMP_parallel(void (*)(void *), void *, unsigned, unsigned);
-[[gnu::weak]] void *GOMP_single_copy_start();
-[[gnu::weak]] void GOMP_single_copy_end(void *);
-[[gnu::weak]] void GOMP_taskwait();
+using Microtask = void(int32_t *Thread, int32_t *NumberInTeam, void *Argument);
+[[gnu::weak]] void __kmpc_fork_call(const void *Site, int32_t, Microtask *,
+                                    ...);
+[[gnu::weak]] void *__kmpc_copyprivate_light(const void *Site, int32_t, void *);
+[[gnu::weak]] int32_t __kmpc_omp_taskwait(const void *Site, int32_t Thread);
+[[gnu::weak]] int32_t __kmpc_global_thread_num(const void *Site);
+[[gnu::weak]] int32_t __kmpc_bound_thread_num(const void *Site);
+[[gnu::weak]] int32_t __kmpc_bound_num_threads(const void *Site);
+[[gnu::weak]] int32_t __kmpc_in_parallel(const void *Site);
 [[gnu::weak]] int omp_get_cancellation();
 [[gnu::weak]] int omp_get_level();
 [[gnu::weak]] int omp_get_max_threads();
-[[gnu::weak]] int omp_get_num_threads();
-[[gnu::weak]] int omp_get_thread_num();
-[[gnu::weak]] int omp_in_parallel();
 }
-// NOLINTEND(readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming,bugprone-reserved-identifier)
 
 namespace accel::runtime {
 namespace {
+
+/// libomp's ident_t, for code that has no source line.
+constexpr struct {
+  int32_t Words[4] = {0, /*KMP_IDENT_KMPC=*/2, 0, 0};
+  const char *Source = ";unknown;unknown;0;0;;";
+} Site;
 
 /// A launch. Each thread starts on a share of its own, so that it meets the
 /// same data each time, and then helps with the others'.
@@ -99,10 +108,10 @@ public:
   }
 
   /// The part of a thread that does not lead. Returns the verdict.
-  int attend(std::span<const int64_t> Own) {
+  int attend(std::span<const int64_t> Own, size_t Self) {
     if (!std::ranges::equal(Own, Values))
       Differs = true;
-    for (uint32_t Seen = 0;; Current->work(omp_get_thread_num())) {
+    for (uint32_t Seen = 0;; Current->work(Self)) {
       report();
       Seen = awaitChange(Step, Seen);
       if (!Current)
@@ -167,41 +176,44 @@ void runOnOpenMpThreads(uint64_t Count, size_t ScratchBytes, TaskFunction *Run,
   // What a kernel asks of the runtime is no part of the loop.
   const Role Played = std::exchange(OwnRole, Role::None);
   if (Played == Role::Forks) {
-    GOMP_parallel(
-        [](void *Given) {
-          static_cast<Job *>(Given)->work(omp_get_thread_num());
+    __kmpc_fork_call(
+        &Site, 1,
+        [](int32_t *, int32_t *Self, void *Given) {
+          static_cast<Job *>(Given)->work(*Self);
         },
-        &Launch, /*Threads=*/0, /*Flags=*/0);
+        &Launch);
   } else {
     OwnMeeting.announce(&Launch);
-    Launch.work(omp_get_thread_num());
+    Launch.work(0);
     OwnMeeting.awaitOthers();
   }
   OwnRole = Played;
 }
 
 void awaitOpenMpTasks() {
-  if (GOMP_taskwait)
-    GOMP_taskwait();
+  if (__kmpc_omp_taskwait)
+    __kmpc_omp_taskwait(&Site, __kmpc_global_thread_num(&Site));
 }
 
 /// Returns whether this thread leads, and can stand for all.
 static bool meet(std::span<const int64_t> Values) {
+  const int32_t Thread = __kmpc_global_thread_num(&Site);
+  const unsigned Threads = __kmpc_bound_num_threads(&Site);
   // Outside a team, the caller may count on the order of the iterations. And a
   // thread that has been cancelled would never come.
-  if (omp_get_level() == 0 || omp_get_cancellation())
+  if ((Threads == 1 && omp_get_level() == 0) || omp_get_cancellation())
     return false;
-  const unsigned Threads = omp_get_num_threads();
-  if (void *Led = Threads > 1 ? GOMP_single_copy_start() : nullptr) {
-    Verdict = static_cast<Meeting *>(Led)->attend(Values);
-    OwnRole = Role::Attends;
-    return false;
-  }
-  OwnMeeting.open(Values, Threads);
-  if (Threads > 1)
-    GOMP_single_copy_end(&OwnMeeting);
-  OwnRole = Role::Leads;
-  return OwnMeeting.isUnanimous();
+  const size_t Self = __kmpc_bound_thread_num(&Site);
+  if (Self == 0)
+    OwnMeeting.open(Values, Threads);
+  // This is a barrier, after which all have the pointer that one has passed.
+  void *Led = Threads == 1 ? nullptr
+                           : __kmpc_copyprivate_light(
+                                 &Site, Thread, Self ? nullptr : &OwnMeeting);
+  if (Self != 0)
+    Verdict = static_cast<Meeting *>(Led)->attend(Values, Self);
+  OwnRole = Self == 0 ? Role::Leads : Role::Attends;
+  return Self == 0 && OwnMeeting.isUnanimous();
 }
 
 } // namespace accel::runtime
@@ -209,11 +221,11 @@ static bool meet(std::span<const int64_t> Values) {
 using namespace accel::runtime;
 
 int accel_openmp_begin(int64_t Kind, const int64_t *Values, int64_t Count) {
-  if (!GOMP_parallel)
+  if (!__kmpc_fork_call)
     return Kind == ACCEL_OPENMP_TARGET;
   if (Kind == ACCEL_OPENMP_JOINS)
     return meet({Values, size_t(Count)});
-  if (Kind == ACCEL_OPENMP_FORKS && omp_in_parallel())
+  if (Kind == ACCEL_OPENMP_FORKS && __kmpc_in_parallel(&Site))
     return false;
   OwnRole = Role::Forks;
   return true;

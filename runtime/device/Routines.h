@@ -21,6 +21,10 @@ public:
   const char *refusal(const accel_request &Request) const;
   /// Why the CUDA kernels may not serve \p Request, or null.
   const char *gpuRefusal(const accel_request &Request) const;
+  /// Why nothing is known of what one of them touches, or null.
+  const char *unchecked() const {
+    return Unchecked.empty() ? nullptr : Unchecked.c_str();
+  }
 
   bool havePtx() const { return Unchecked.empty() && Unportable.empty(); }
   /// Whether these routines may round differently on a GPU than on a CPU.

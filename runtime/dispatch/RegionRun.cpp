@@ -145,7 +145,8 @@ void RegionRun::finishAccess() {
 }
 
 bool RegionRun::mayVerify() const {
-  return settings().Verify && (!Inspected || Inspected->isComparable());
+  return settings().Verify && !RegionState::of(Region).Called.unchecked() &&
+         (!Inspected || Inspected->isComparable());
 }
 
 void RegionRun::mirror(const accel_request &Request) {
@@ -272,8 +273,8 @@ bool RegionRun::tryDevice(const accel_request &Request, Selection Wanted,
       refuseTarget(Where);
     return Decline(Region.gpu_refusal ? Region.gpu_refusal : "no GPU kernels");
   }
-  if (const char *Why = State.Called.gpuRefusal(Request);
-      Why && Where == Target::Cuda)
+  if (const char *Why = Where == Target::Cuda ? State.Called.gpuRefusal(Request)
+                                              : State.Called.unchecked())
     return Decline(Why);
   // Its results would stay on the device, where no `update` looks for them.
   if (Region.flags & ACCEL_REGION_IS_HOST_LOOP &&

@@ -173,8 +173,7 @@ void accel_copy(void *To, const void *From, int64_t Bytes) {
 void *accel_private_begin(const void *Original, int64_t Bytes) {
   void *Copy = std::malloc(std::max<int64_t>(Bytes, 1));
   if (!Copy)
-    fatal(NoSite, format("out of memory for a private copy of %zd bytes",
-                         ssize_t(Bytes)));
+    fatal(NoSite, "out of memory for a private copy of an array");
   if (Original)
     accel_copy(Copy, Original, Bytes);
   return Copy;

@@ -13,6 +13,7 @@
 #include "accel/openacc/openacc.h"
 #include "standards/OpenAccData.h"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 using namespace accel::runtime;
@@ -58,10 +59,11 @@ void acc_set_device_num(int Number, acc_device_t Type) {
     return acc_set_device_type(Type);
   if (Type == acc_get_device_type() && Number == acc_get_device_num(Type))
     return;
-  if (accel_set_device(format("cuda:%d", Number).c_str()))
-    fatal(NoSite, format("acc_set_device_num cannot use GPU %d: there is none, "
-                         "or a device pointer into another is still held",
-                         Number));
+  if (accel_set_device(fmt::format("cuda:{}", Number).c_str()))
+    fatal(NoSite,
+          fmt::format("acc_set_device_num cannot use GPU {}: there is none, "
+                      "or a device pointer into another is still held",
+                      Number));
 }
 
 void acc_init(acc_device_t Type) {

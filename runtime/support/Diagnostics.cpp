@@ -2,23 +2,11 @@
 
 #include "support/Diagnostics.h"
 
-#include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
 #include <fmt/format.h>
 
 namespace accel::runtime {
-
-std::string format(const char *Format, ...) {
-  va_list Arguments;
-  va_start(Arguments, Format);
-  std::string Text(std::vsnprintf(nullptr, 0, Format, Arguments), '\0');
-  va_end(Arguments);
-  va_start(Arguments, Format);
-  std::vsnprintf(Text.data(), Text.size() + 1, Format, Arguments);
-  va_end(Arguments);
-  return Text;
-}
 
 void note(const accel_site &Site, std::string_view Text) {
   std::string Line = "accel: ";

@@ -16,9 +16,6 @@ namespace accel::runtime {
 /// accel.h or an environment variable.
 inline constexpr accel_site NoSite = {ACCEL_ABI_VERSION, nullptr, 0};
 
-/// printf to a string. New code uses fmt::format.
-[[gnu::format(printf, 1, 2)]] std::string format(const char *Format, ...);
-
 /// Prints "accel: FILE:LINE: Text".
 void note(const accel_site &Site, std::string_view Text);
 void warn(const accel_site &Site, std::string_view Text);

@@ -19,7 +19,7 @@ for ((count = $# - 1; count > 0; count--)); do
   shift
   case $1 in
   --) break ;;
-  --accel-*) own+=("$1") ;;
+  --accel-* | -fopenacc) own+=("$1") ;;
   *.cpp) language=c++ common+=("$1") ;;
   *) common+=("$1") ;;
   esac

@@ -162,8 +162,10 @@ void UseFinder::visitLambda(LambdaExpr *Lambda) {
   for (auto [Capture, Initial] :
        llvm::zip(Lambda->captures(), Lambda->capture_inits())) {
     const VarDecl *Variable = variableOf(Initial);
+    // After privatization, the body still names the variable that was copied.
     if (matters(Variable) && !Lambda->isInitCapture(&Capture) &&
-        !Lambda->isGenericLambda() && !Inside.Found.mayChange(Variable))
+        !Lambda->isGenericLambda() && Capture.capturesVariable() &&
+        !Inside.Found.mayChange(dyn_cast<VarDecl>(Capture.getCapturedVar())))
       Found.Addressed.insert(Variable);
     else
       visit(Initial);
