@@ -1,5 +1,4 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/accel-map\\.cpp$")
 
 add_library(accel-mapper STATIC ${sources})
 target_include_directories(accel-mapper
@@ -9,6 +8,3 @@ target_precompile_headers(accel-mapper PRIVATE <isl/cpp.h>)
 target_link_libraries(accel-mapper PUBLIC -l:libisl.a gmp)
 # For IslBudget.cpp.
 target_link_options(accel-mapper INTERFACE LINKER:--wrap=__gmpz_mul)
-
-add_executable(accel-map accel-map.cpp)
-target_link_libraries(accel-map PRIVATE accel-mapper)

@@ -2,15 +2,17 @@
 
 #include "accel/mapper/Mapper.h"
 
-#include "Kernels.h"
-#include "Passes.h"
-#include "Skew.h"
 #include "accel/mapper/IslContext.h"
 #include "accel/mapper/Text.h"
 #include "accel/mapper/Verify.h"
 #include "cpu/Cpu.h"
 #include "gpu/Gpu.h"
 #include "gpu/HostLoops.h"
+#include "host/Entry.h"
+#include "host/Kernels.h"
+#include "schedule/Schedule.h"
+#include "schedule/Skew.h"
+#include "transform/Transforms.h"
 
 #include <isl/map.h>
 

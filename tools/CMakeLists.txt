@@ -6,6 +6,9 @@ target_compile_definitions(accel-info PRIVATE
   ACCEL_TOOLKIT_VERSION="${CUDAToolkit_VERSION}"
   ACCEL_TOOLKIT_ROOT="${CUDAToolkit_TARGET_DIR}")
 
+add_executable(accel-map accel-map.cpp)
+target_link_libraries(accel-map PRIVATE accel-mapper)
+
 # Only the tests run this one.
 if(BUILD_TESTING)
   add_executable(accel-widen accel-widen.cpp)

@@ -3,7 +3,7 @@
 #ifndef ACCEL_MAPPER_CPU_CPU_H
 #define ACCEL_MAPPER_CPU_CPU_H
 
-#include "Kernels.h"
+#include "host/Kernels.h"
 
 namespace accel::cpu {
 

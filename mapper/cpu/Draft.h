@@ -3,9 +3,9 @@
 #ifndef ACCEL_MAPPER_CPU_DRAFT_H
 #define ACCEL_MAPPER_CPU_DRAFT_H
 
-#include "Elements.h"
-#include "Kernels.h"
+#include "analysis/Elements.h"
 #include "cpu/Strategy.h"
+#include "host/Kernels.h"
 
 namespace accel::cpu {
 

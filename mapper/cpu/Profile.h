@@ -3,7 +3,7 @@
 #ifndef ACCEL_MAPPER_CPU_PROFILE_H
 #define ACCEL_MAPPER_CPU_PROFILE_H
 
-#include "Storage.h"
+#include "analysis/Storage.h"
 
 namespace accel::cpu {
 

@@ -4,7 +4,7 @@
 // and a second kernel merges those in order. The shares depend only on the
 // sizes and the number of workers, and so does the result.
 
-#include "Updates.h"
+#include "analysis/Reductions.h"
 #include "cpu/Blocking.h"
 #include "cpu/Bundle.h"
 #include "cpu/Cpu.h"

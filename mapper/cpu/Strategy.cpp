@@ -4,7 +4,7 @@
 
 #include "cpu/Strategy.h"
 
-#include "Dependences.h"
+#include "analysis/Dependences.h"
 
 #include <algorithm>
 #include <bit>

@@ -4,10 +4,10 @@
 // whose indices have the same sum are independent. Each launch runs one such
 // diagonal. It spans two or three dimensions, and a task loops over the rest.
 
-#include "TileBox.h"
 #include "cpu/Cpu.h"
 #include "cpu/Interior.h"
 #include "cpu/Task.h"
+#include "host/TileBox.h"
 
 #include <algorithm>
 

@@ -3,9 +3,9 @@
 #ifndef ACCEL_MAPPER_GPU_ACCESSES_H
 #define ACCEL_MAPPER_GPU_ACCESSES_H
 
-#include "Dimensions.h"
-#include "Kernels.h"
-#include "gpu/Polynomial.h"
+#include "analysis/Dimensions.h"
+#include "host/Kernels.h"
+#include "support/Polynomial.h"
 
 namespace accel::gpu {
 

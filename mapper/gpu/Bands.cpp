@@ -51,7 +51,7 @@ static Nest sinkSlidingLoops(const Scope &Here, Nest Tree) {
   if (!isSpread(Tree))
     return Tree;
   Scope Inside = Here;
-  Names Outer;
+  NameSet Outer;
   std::vector<Dimension> Kept, Sunk;
   for (Dimension &Dim : Tree.Band) {
     Range Values = Inside.range(Dim);

@@ -3,7 +3,7 @@
 #ifndef ACCEL_MAPPER_GPU_BANDS_H
 #define ACCEL_MAPPER_GPU_BANDS_H
 
-#include "Scope.h"
+#include "analysis/Scope.h"
 
 namespace accel::gpu {
 

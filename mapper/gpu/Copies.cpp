@@ -4,7 +4,7 @@
 
 #include "gpu/Rewrite.h"
 #include "gpu/Vectorize.h"
-#include "text/Format.h"
+#include "support/Format.h"
 
 #include <algorithm>
 #include <bit>
@@ -89,7 +89,7 @@ Block Mover::copyWhole() const {
 /// Whether \p Valid holds the box with \p Sizes that starts at \p First.
 static Expr holds(const isl::set &Valid, const std::vector<Expr> &First,
                   const std::vector<Expr> &Sizes) {
-  Box Sides;
+  Spans Sides;
   std::vector<Expr> Element;
   for (size_t D = 0; D < First.size(); ++D) {
     Sides.push_back({format("_e{}", D), First[D], *Sizes[D].constant()});

@@ -6,7 +6,7 @@
 #include "gpu/IndexWidth.h"
 #include "gpu/Rewrite.h"
 #include "gpu/Trees.h"
-#include "text/Format.h"
+#include "support/Format.h"
 
 #include <algorithm>
 #include <numeric>

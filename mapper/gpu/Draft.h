@@ -3,7 +3,7 @@
 #ifndef ACCEL_MAPPER_GPU_DRAFT_H
 #define ACCEL_MAPPER_GPU_DRAFT_H
 
-#include "Elements.h"
+#include "analysis/Elements.h"
 #include "gpu/Accesses.h"
 
 #include <bit>
@@ -69,7 +69,7 @@ public:
   std::set<ReferenceId> CopiedInInterior;
   /// The shared buffers that no thread writes, and that have room for every
   /// address of a tile. They may be read where the statements would not.
-  Names ReadOnlyTiles;
+  NameSet ReadOnlyTiles;
   std::map<ReferenceId, Relay> Relays;
   std::set<unsigned> AtomicStatements;
   /// The arrays that all blocks update, and that are placed for that alone.

@@ -3,7 +3,7 @@
 #ifndef ACCEL_MAPPER_GPU_GPU_H
 #define ACCEL_MAPPER_GPU_GPU_H
 
-#include "Kernels.h"
+#include "host/Kernels.h"
 
 namespace accel::gpu {
 

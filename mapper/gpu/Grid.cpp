@@ -3,7 +3,7 @@
 #include "gpu/Grid.h"
 
 #include "gpu/Rewrite.h"
-#include "text/Format.h"
+#include "support/Format.h"
 
 #include <algorithm>
 
@@ -61,8 +61,8 @@ Scope withinTile(Scope Outer, const Axes &Tile) {
   return Outer;
 }
 
-Box boxOf(const Axes &Tile) {
-  Box Result;
+Spans boxOf(const Axes &Tile) {
+  Spans Result;
   for (const Axis &Each : Tile)
     Result.push_back({Each.Dim->Name, Each.origin(), Each.size()});
   return Result;

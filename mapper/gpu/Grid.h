@@ -46,7 +46,7 @@ Scope withinGrid(const Scope &Outer, const Axes &Tile);
 /// The instances of \p Outer in the current tile.
 Scope withinTile(Scope Outer, const Axes &Tile);
 
-Box boxOf(const Axes &Tile);
+Spans boxOf(const Axes &Tile);
 /// The axes along which the threads of one warp differ.
 Axes axesInWarp(const Axes &Tile);
 

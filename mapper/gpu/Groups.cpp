@@ -103,11 +103,11 @@ std::optional<Footprint> unite(const Footprint &A, const Footprint &B) {
 }
 
 std::optional<Footprint> footprintOf(const Draft &Kernel, const Group &Refs,
-                                     const Nest &Tree, const Box &Outer) {
+                                     const Nest &Tree, const Spans &Outer) {
   std::optional<Footprint> Result;
   for (const Access *Each : Refs.Members) {
     unsigned S = Each->Id.Statement;
-    Box Loops = Outer;
+    Spans Loops = Outer;
     for (const Dimension *Dim : dimensionsOf(Tree, S)) {
       const std::optional<Window> &Cover = Kernel.Uses.window(S, *Dim);
       Loops.push_back(Kernel.Uses.isShort(S, *Dim)

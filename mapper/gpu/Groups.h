@@ -30,7 +30,7 @@ inline constexpr int64_t MostElements = 1 << 16;
 
 /// A box of elements, with a span for each subscript.
 struct Footprint {
-  Box Sides;
+  Spans Sides;
 
   int64_t volume() const;
   std::vector<Expr> sizes() const;
@@ -44,7 +44,7 @@ std::vector<Group> copyableGroups(Draft &Kernel, const Nest &Tree,
 /// What \p Refs touches over \p Outer and the short loops of \p Tree, if that
 /// is a small box of constant size.
 std::optional<Footprint> footprintOf(const Draft &Kernel, const Group &Refs,
-                                     const Nest &Tree, const Box &Outer);
+                                     const Nest &Tree, const Spans &Outer);
 
 /// The box around both, if they are a constant apart.
 std::optional<Footprint> unite(const Footprint &A, const Footprint &B);

@@ -5,7 +5,7 @@
 #include "gpu/Shapes.h"
 #include "gpu/TeamCode.h"
 #include "gpu/Teams.h"
-#include "text/Format.h"
+#include "support/Format.h"
 
 namespace accel::gpu {
 

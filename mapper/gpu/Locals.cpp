@@ -2,7 +2,7 @@
 
 #include "gpu/Locals.h"
 
-#include "text/Format.h"
+#include "support/Format.h"
 
 #include <algorithm>
 

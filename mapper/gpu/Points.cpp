@@ -116,7 +116,7 @@ Block jam(Block Code, const Axes &Tile) {
   int64_t Points = pointsOf(Tile);
   if (Points == 1)
     return substitute(std::move(Code), bindPoint(Tile, 0));
-  Names Differing;
+  NameSet Differing;
   for (const Axis &Each : Tile)
     if (Each.Points > 1)
       Differing.insert(Each.Dim->Name);

@@ -2,7 +2,7 @@
 
 #include "gpu/Private.h"
 
-#include "text/Format.h"
+#include "support/Format.h"
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 
 #include "gpu/Reductions.h"
 
-#include "Updates.h"
+#include "analysis/Reductions.h"
 #include "gpu/Rewrite.h"
 
 #include <algorithm>

@@ -2,7 +2,7 @@
 
 #include "gpu/Rewrite.h"
 
-#include "Scope.h"
+#include "analysis/Scope.h"
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 #define ACCEL_MAPPER_GPU_REWRITE_H
 
 #include "accel/mapper/PlanVisitor.h"
-#include "gpu/Polynomial.h"
+#include "support/Polynomial.h"
 
 #include <functional>
 #include <map>

@@ -4,7 +4,7 @@
 
 #include "gpu/Mma.h"
 #include "gpu/Private.h"
-#include "text/Format.h"
+#include "support/Format.h"
 
 #include <algorithm>
 #include <numeric>
@@ -166,7 +166,7 @@ Expr Shaper::fills(int64_t PerProcessor) const {
 
 /// Whether the rows have a length that is unknown, and the same in each launch.
 bool Shaper::mayBeSkinny() const {
-  Names Used;
+  NameSet Used;
   lengthOf(Band.front()).collectVariables(Used);
   return Band.size() > 1 && Extents.at(Band.front()) > 16 &&
          Extents.at(Band[1]) > 1 && !Used.empty() &&

@@ -2,7 +2,7 @@
 
 #include "gpu/Shared.h"
 
-#include "text/Format.h"
+#include "support/Format.h"
 
 #include <algorithm>
 #include <cmath>
@@ -12,8 +12,8 @@ namespace accel::gpu {
 /// The unit in which global memory is read.
 static constexpr int64_t SectorBytes = 32;
 
-static Box boxOf(const Stage &What) {
-  Box Result = boxOf(What.Tile);
+static Spans boxOf(const Stage &What) {
+  Spans Result = boxOf(What.Tile);
   if (What.Strip)
     Result.push_back(boxOf(Axes{*What.Strip}).front());
   return Result;

@@ -3,7 +3,7 @@
 #include "gpu/Tables.h"
 
 #include "gpu/Rewrite.h"
-#include "text/Format.h"
+#include "support/Format.h"
 
 #include <algorithm>
 #include <numeric>

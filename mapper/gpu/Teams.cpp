@@ -6,7 +6,7 @@
 #include "gpu/Shapes.h"
 #include "gpu/TeamCode.h"
 #include "gpu/Trees.h"
-#include "text/Format.h"
+#include "support/Format.h"
 
 #include <algorithm>
 

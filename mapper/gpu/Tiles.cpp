@@ -8,7 +8,7 @@
 #include "gpu/Strips.h"
 #include "gpu/Tables.h"
 #include "gpu/Trees.h"
-#include "text/Format.h"
+#include "support/Format.h"
 
 #include <algorithm>
 

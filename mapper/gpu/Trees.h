@@ -3,7 +3,7 @@
 #ifndef ACCEL_MAPPER_GPU_TREES_H
 #define ACCEL_MAPPER_GPU_TREES_H
 
-#include "Nest.h"
+#include "ir/Nest.h"
 
 #include <functional>
 

@@ -24,7 +24,7 @@ bool AlignmentTest::require(const Address &Place, int64_t Bytes) {
   for (const auto &[Atoms, Coefficient] : Offset.terms()) {
     Expr Factor = std::abs(Coefficient % Bytes);
     for (const Polynomial::Atom &Each : Atoms) {
-      Names Used;
+      NameSet Used;
       Each.Value.collectVariables(Used);
       if (std::ranges::includes(Parameters, Used))
         Factor = Factor * Each.Value;
@@ -74,7 +74,7 @@ struct Family {
 static std::vector<Slot> movableSlots(const Draft &Kernel, std::span<Node> Run,
                                       bool Stores) {
   std::vector<Slot> Slots;
-  Names Written;
+  NameSet Written;
   for (size_t At = 0; At < Run.size(); ++At) {
     if (auto *Move = std::get_if<Copy>(&Run[At])) {
       Slots.push_back(

@@ -20,7 +20,7 @@ public:
 
 private:
   const Draft &Kernel;
-  Names Parameters;
+  NameSet Parameters;
   /// By their text.
   std::map<std::string, Expr> Conditions;
 };

@@ -2,11 +2,11 @@
 
 #include "gpu/Wavefronts.h"
 
-#include "TileBox.h"
 #include "gpu/Copies.h"
 #include "gpu/TeamCode.h"
 #include "gpu/Trees.h"
 #include "gpu/Variants.h"
+#include "host/TileBox.h"
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 
 #include "accel/mapper/Text.h"
 #include "accel/mapper/Verify.h"
-#include "text/Format.h"
+#include "support/Format.h"
 #include "text/Scanner.h"
 #include "text/Schema.h"
 

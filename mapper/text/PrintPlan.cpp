@@ -2,7 +2,7 @@
 
 #include "accel/mapper/Names.h"
 #include "accel/mapper/Text.h"
-#include "text/Format.h"
+#include "support/Format.h"
 #include "text/Scanner.h"
 
 #include <sstream>

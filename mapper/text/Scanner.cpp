@@ -3,7 +3,7 @@
 #include "text/Scanner.h"
 
 #include "accel/mapper/Text.h"
-#include "text/Format.h"
+#include "support/Format.h"
 
 #include <algorithm>
 #include <cctype>

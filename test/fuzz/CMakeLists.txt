@@ -14,6 +14,6 @@ target_link_libraries(fuzz-directive PRIVATE LLVM)
 
 set(mapper ${PROJECT_SOURCE_DIR}/mapper)
 file(GLOB text_sources CONFIGURE_DEPENDS ${mapper}/text/*.cpp)
-add_fuzzer(fuzz-region Region.cpp ${text_sources} ${mapper}/Expr.cpp)
+add_fuzzer(fuzz-region Region.cpp ${text_sources} ${mapper}/support/Expr.cpp)
 target_include_directories(fuzz-region PRIVATE ${mapper})
 target_link_libraries(fuzz-region PRIVATE accel-mapper)

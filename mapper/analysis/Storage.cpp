@@ -1,0 +1,205 @@
+// Where the elements of an array are kept, and the calls that reach them.
+
+#include "analysis/Storage.h"
+
+#include "analysis/Dependences.h"
+
+#include <isl/aff.h>
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+namespace accel {
+
+plan::Address Storage::address(const std::vector<Expr> &Element,
+                               const Expr &Field) const {
+  Expr Byte = Offset;
+  for (size_t D = 0; D < Element.size(); ++D)
+    Byte = Byte + (Element[D] - Origin[D]) * Strides[D];
+  return {Buffer.Name, Byte + Field};
+}
+
+Homes originalHomes(const Region &Model) {
+  Homes Result;
+  for (unsigned A = 0; A < Model.Arrays.size(); ++A) {
+    const Array &Each = Model.Arrays[A];
+    if (!Each.isLocal())
+      Result[A] = {.Buffer = {.Name = Each.Name, .Alignment = Each.Alignment},
+                   .Origin = std::vector<Expr>(Each.rank()),
+                   .Strides = Each.Strides};
+  }
+  return Result;
+}
+
+Storage storageFor(const Scope &Here,
+                   const std::vector<ReferenceId> &References, std::string Name,
+                   Memory Space) {
+  const Region &Model = Here.region();
+  const Array &Source = Model.Arrays[lookUp(Model, References.front()).Array];
+  isl::set Used = Here.footprint(References).intersect_params(Here.known());
+  Storage Result{.Buffer = {std::move(Name), Space, 0, Source.Alignment}};
+  for (unsigned D = 0; D < Source.rank(); ++D) {
+    if (std::optional<Window> Side = coveringWindow(projectOnto(Used, D))) {
+      Result.Origin.push_back(toExpr(Side->Origin));
+      Result.Sizes.emplace_back(Side->Size);
+      continue;
+    }
+    Scope Whole(Model);
+    Range Side = coveringRange(projectOnto(Whole.footprint(References), D),
+                               Whole.known());
+    Result.Origin.push_back(Side.Begin);
+    Result.Sizes.push_back(max(Side.size(), 1));
+  }
+
+  // A view applies the source's strides to all but the added subscripts.
+  bool Viewed = std::ranges::any_of(
+      References, [&](ReferenceId Id) { return lookUp(Model, Id).IsView; });
+  unsigned Dense = Viewed ? Source.FreshDepth : Source.rank();
+  Result.Strides = Source.Strides;
+  Expr Bytes = Source.ElementBytes;
+  for (unsigned D = Dense; D < Source.rank(); ++D)
+    Bytes = Bytes + (Result.Sizes[D] - 1) * Source.Strides[D];
+  for (unsigned D = Dense; D-- > 0;) {
+    Result.Strides[D] = Result.Sizes[D].is(1) ? 0 : Bytes;
+    Bytes = Bytes * Result.Sizes[D];
+  }
+  Result.Buffer.Bytes = Bytes;
+  return Result;
+}
+
+bool isConfined(const Region &Model, const std::vector<unsigned> &Statements,
+                unsigned Array, const Dimension &Dim) {
+  isl::map Owner;
+  for (ReferenceId Id : referencesOf(Model, Statements, Array)) {
+    isl::map Own = lookUp(Model, Id).Access.reverse().apply_range(
+        Dim.Values.at(Id.Statement).as_map());
+    Owner = Owner.is_null() ? Own : Owner.unite(Own).coalesce();
+  }
+  return Owner.is_null() || Owner.is_single_valued();
+}
+
+std::vector<unsigned> homelessLocals(const Region &Model, const Nest &Tree,
+                                     const Homes &Placed) {
+  std::set<unsigned> Found;
+  for (ReferenceId Id : referencesOf(Model, Tree.Statements))
+    if (!Placed.contains(lookUp(Model, Id).Array))
+      Found.insert(lookUp(Model, Id).Array);
+  return {Found.begin(), Found.end()};
+}
+
+std::vector<unsigned> localsSpanning(const Region &Model, const Nest &Tree,
+                                     const Homes &Placed) {
+  std::vector<unsigned> Result = homelessLocals(Model, Tree, Placed);
+  std::erase_if(Result, [&](unsigned Array) {
+    auto Users = std::ranges::count_if(Tree.Children, [&](const Nest &Child) {
+      return !referencesOf(Model, Child.Statements, Array).empty();
+    });
+    return Users == 1 &&
+           std::ranges::all_of(Tree.Band, [&](const Dimension &Dim) {
+             return isConfined(Model, Tree.Statements, Array, Dim);
+           });
+  });
+  return Result;
+}
+
+bool mayOverlap(const Scope &Here, ReferenceId A, ReferenceId B) {
+  return mayMeet(lookUp(Here.region(), A), lookUp(Here.region(), B)) &&
+         !Here.footprint({A})
+              .intersect_params(Here.known())
+              .is_disjoint(Here.footprint({B}));
+}
+
+bool mayBeWritten(const Scope &Here, const std::vector<unsigned> &Statements,
+                  ReferenceId Id) {
+  return std::ranges::any_of(referencesOf(Here.region(), Statements),
+                             [&](ReferenceId Other) {
+                               return lookUp(Here.region(), Other).Writes &&
+                                      mayOverlap(Here, Id, Other);
+                             });
+}
+
+isl::pw_multi_aff subscriptFunction(const Reference &Ref) {
+  isl::map Access = Ref.Access;
+  // Its pieces may be only those of its domain, which are slow to gist.
+  if (Access.n_basic_map() > 2)
+    if (isl::map Hull = Access.unshifted_simple_hull(); Hull.is_single_valued())
+      Access = Hull;
+  // Without the equalities of its domain, a subscript stays as it was written.
+  isl::map General = Access.gist_domain(Access.domain());
+  return (General.is_single_valued() ? General : Access).as_pw_multi_aff();
+}
+
+Piece interiorPiece(const Reference &Ref) {
+  // A clamped piece uses fewer coordinates, and a wrapped one more parameters.
+  auto Merit = [](const isl::multi_aff &Subscripts) {
+    std::pair<int, int> Result;
+    for (int D = 0; D < static_cast<int>(Subscripts.size()); ++D) {
+      isl::aff Each = Subscripts.at(D);
+      auto Count = [&](isl_dim_type Type) {
+        int Used = 0;
+        for (int I = 0; I < isl_aff_dim(Each.get(), Type); ++I)
+          Used +=
+              isl_aff_involves_dims(Each.get(), Type, I, 1) == isl_bool_true;
+        return Used;
+      };
+      Result.first += Count(isl_dim_in);
+      Result.second -= Count(isl_dim_param);
+    }
+    return Result;
+  };
+  std::vector<Piece> Pieces;
+  subscriptFunction(Ref).foreach_piece(
+      [&](const isl::set &Domain, const isl::multi_aff &Subscripts) {
+        Pieces.push_back({Domain, Subscripts});
+      });
+  isl::space Space = Ref.Access.space();
+  if (Pieces.size() <= 1)
+    return {Space.domain().universe_set(),
+            Pieces.empty() ? Space.zero_multi_aff() : Pieces[0].Subscripts};
+  Piece Best = std::ranges::max(
+      Pieces, {}, [&](const Piece &Each) { return Merit(Each.Subscripts); });
+  return {Best.Domain.unite(Ref.Access.domain().complement()).coalesce(),
+          Best.Subscripts};
+}
+
+std::vector<Expr> elementOf(const Region &Model, ReferenceId Id,
+                            const std::vector<Expr> &Instance, bool Interior) {
+  const Reference &Ref = lookUp(Model, Id);
+  const Array &Source = Model.Arrays[Ref.Array];
+  std::vector<Expr> Result(Source.rank());
+  if (Ref.IsView || Result.empty()) {
+    std::copy_n(Instance.begin(), Source.FreshDepth, Result.begin());
+    return Result;
+  }
+  isl::pw_multi_aff Subscripts =
+      Interior ? isl::pw_multi_aff(interiorPiece(Ref).Subscripts)
+               : subscriptFunction(Ref);
+  for (size_t D = 0; D < Result.size(); ++D)
+    Result[D] = toExpr(Subscripts.at(static_cast<int>(D)).coalesce(), Instance);
+  return Result;
+}
+
+int64_t alignmentOf(const Region &Model, const Reference &Ref) {
+  return std::gcd(Model.Arrays[Ref.Array].Alignment, Ref.Offset);
+}
+
+plan::Node callStatement(const Region &Model, unsigned Index,
+                         const std::vector<Expr> &Instance,
+                         const AddressFinder &AddressOf, bool Atomic) {
+  const Statement &Called = Model.Statements[Index];
+  if (Called.Function == CopyFunction) {
+    const Reference &To = Called.References.front();
+    return plan::Copy{AddressOf({Index, 0}), AddressOf({Index, 1}), To.Bytes,
+                      alignmentOf(Model, To), To.Type};
+  }
+  plan::Call Result{Called.Name,
+                    Atomic ? Called.AtomicFunction.value() : Called.Function};
+  for (const isl::pw_aff &Operand : Called.Operands)
+    Result.Operands.push_back(toExpr(Operand, Instance));
+  for (unsigned R = 0; R < Called.References.size(); ++R)
+    Result.References.push_back(AddressOf({Index, R}));
+  return Result;
+}
+
+} // namespace accel

@@ -1,0 +1,438 @@
+// Chooses the order of execution: distribution, permutation and skewing.
+//
+// Statements are distributed into the strongly connected components of their
+// dependences. Around each, every source loop that carries nothing moves
+// outward into one parallel band. Only a component without such a loop goes to
+// isl's scheduler, for a band to tile or to run by diagonals. So most regions
+// keep their own loops, and cost no integer programming.
+
+#include "schedule/Schedule.h"
+#include "accel/mapper/Errors.h"
+#include "schedule/Skew.h"
+#include "support/Isl.h"
+
+#include <algorithm>
+#include <set>
+
+namespace accel {
+
+namespace {
+/// What is left to schedule within one iteration of some dimensions.
+struct Problem {
+  /// In source order.
+  std::vector<unsigned> Statements;
+  std::vector<Dimension> Outer;
+  /// The dependences among the statements that Outer does not carry.
+  Dependences Open;
+  bool MaySkew = false;
+  bool MayTile = false;
+
+  bool has(unsigned S) const {
+    return std::ranges::binary_search(Statements, S);
+  }
+
+  Problem only(std::vector<unsigned> Part) const {
+    Problem Result = *this;
+    std::ranges::sort(Part);
+    Result.Statements = std::move(Part);
+    std::erase_if(Result.Open, [&](const Dependence &Each) {
+      return !Result.has(Each.Source) || !Result.has(Each.Sink);
+    });
+    return Result;
+  }
+
+  Problem inside(const Dimension &Dim) const {
+    Problem Result = *this;
+    Result.Outer.push_back(Dim);
+    for (Dependence &Each : Result.Open)
+      Each.Pairs = Each.Pairs.intersect(together(Each, Dim)).coalesce();
+    std::erase_if(Result.Open,
+                  [](const Dependence &Each) { return Each.Pairs.is_empty(); });
+    return Result;
+  }
+
+  static isl::map together(const Dependence &Each, const Dimension &Dim) {
+    return Dim.Values.at(Each.Source)
+        .as_map()
+        .apply_range(Dim.Values.at(Each.Sink).as_map().reverse());
+  }
+};
+
+/// Thrown where the source's loops cannot order what is left. That happens only
+/// inside a skewed dimension, which may fix a loop that statements share at a
+/// different value for each.
+struct NoOrder : InternalError {
+  NoOrder() : InternalError("no order was found for the statements") {}
+};
+
+class Scheduler {
+public:
+  Scheduler(const Region &Model, ScheduleStyle Style, BandFinder *Skewed)
+      : Model(Model), Style(Style), Skewed(Skewed) {}
+
+  Nest sequence(const Problem &Whole);
+
+private:
+  Dimension sourceLoop(const Problem &Part, unsigned Level) const;
+  std::vector<unsigned> pendingLevels(const Problem &Part) const;
+  std::vector<unsigned> parallelLevels(const Problem &Part) const;
+  unsigned pendingDepth(const Problem &Part) const;
+  std::vector<Problem> distribute(const Problem &Whole) const;
+  bool belongTogether(const Problem &A, const Problem &B,
+                      const Problem &Both) const;
+  std::vector<unsigned> reducedArrays(const Problem &Part,
+                                      const Dimension &Dim) const;
+  Nest band(Nest::Kind Type, std::vector<Dimension> Dims, Problem Part);
+  std::optional<Nest> tryLoop(const Dimension &Row, const Problem &Part);
+  Nest sequential(const Problem &Part, const Dimension &Outermost);
+  Nest component(const Problem &Part);
+  void name(Dimension &Dim, const Problem &Part);
+
+  const Region &Model;
+  ScheduleStyle Style;
+  BandFinder *Skewed;
+  unsigned Named = 0;
+};
+} // namespace
+
+static bool carries(const Dimension &Dim, const Dependence &Each) {
+  return !Each.Pairs.is_subset(Problem::together(Each, Dim));
+}
+
+Dimension Scheduler::sourceLoop(const Problem &Part, unsigned Level) const {
+  Dimension Result;
+  for (unsigned S : Part.Statements)
+    Result.Values[S] = coordinate(Model.Statements[S].Domain.space(), Level);
+  return Result;
+}
+
+/// The depths of the loops that are around all statements and not yet fixed.
+std::vector<unsigned> Scheduler::pendingLevels(const Problem &Part) const {
+  unsigned Depth = commonDepth(Model.Statements[Part.Statements.front()],
+                               Model.Statements[Part.Statements.back()]);
+  std::vector<unsigned> Result;
+  for (unsigned Level = 0; Level < Depth; ++Level) {
+    Dimension Dim = sourceLoop(Part, Level);
+    if (std::ranges::any_of(Part.Statements, [&](unsigned S) {
+          return rankOf(Model, S, Part.Outer, &Dim) >
+                 rankOf(Model, S, Part.Outer);
+        }))
+      Result.push_back(Level);
+  }
+  return Result;
+}
+
+/// Those that carry nothing, and are independent for every statement.
+std::vector<unsigned> Scheduler::parallelLevels(const Problem &Part) const {
+  std::vector<unsigned> Result;
+  std::vector<Dimension> Fixed = Part.Outer;
+  for (unsigned Level : pendingLevels(Part)) {
+    Dimension Dim = sourceLoop(Part, Level);
+    if (std::ranges::all_of(Part.Statements,
+                            [&](unsigned S) {
+                              return rankOf(Model, S, Fixed, &Dim) >
+                                     rankOf(Model, S, Fixed);
+                            }) &&
+        std::ranges::none_of(Part.Open, [&](const Dependence &Each) {
+          return carries(Dim, Each);
+        })) {
+      Result.push_back(Level);
+      Fixed.push_back(std::move(Dim));
+    }
+  }
+  return Result;
+}
+
+unsigned Scheduler::pendingDepth(const Problem &Part) const {
+  size_t Result = 0;
+  for (unsigned S : Part.Statements)
+    Result = std::max(Result, Model.Statements[S].Loops.size() -
+                                  rankOf(Model, S, Part.Outer));
+  return Result;
+}
+
+/// Whether neighbours are better off in the same loops, which saves a pass
+/// over memory, because neither loses a parallel loop by it.
+bool Scheduler::belongTogether(const Problem &A, const Problem &B,
+                               const Problem &Both) const {
+  if (pendingLevels(Both).empty())
+    return pendingDepth(Both) == 0;
+  std::vector<unsigned> Parallel = parallelLevels(Both);
+  if (parallelLevels(A) != Parallel || parallelLevels(B) != Parallel)
+    return false;
+  if (!Parallel.empty())
+    return true;
+  Dimension Outermost = sourceLoop(Both, pendingLevels(Both).front());
+  auto Reduces = [&](const Problem &Part) {
+    return !reducedArrays(Part, Outermost).empty();
+  };
+  return Reduces(Both) ||
+         (pendingDepth(Both) == 1 && !Reduces(A) && !Reduces(B));
+}
+
+/// Splits statements into parts that can run one after the other. Those that
+/// share a local stay together until its loops are fixed, or it would need
+/// storage for all their iterations.
+std::vector<Problem> Scheduler::distribute(const Problem &Whole) const {
+  const size_t Count = Whole.Statements.size();
+  auto Position = [&](unsigned S) {
+    return std::ranges::lower_bound(Whole.Statements, S) -
+           Whole.Statements.begin();
+  };
+  std::vector<std::vector<char>> Reaches(Count, std::vector<char>(Count));
+  for (const Dependence &Each : Whole.Open) {
+    Reaches[Position(Each.Source)][Position(Each.Sink)] = true;
+    const Array &Through = Model.Arrays[Each.Array];
+    if (!Through.isLocal() || Each.Source == Each.Sink)
+      continue;
+    Problem Pair{
+        {std::min(Each.Source, Each.Sink), std::max(Each.Source, Each.Sink)},
+        Whole.Outer};
+    std::vector<unsigned> Pending = pendingLevels(Pair);
+    if (!Pending.empty() && Pending.front() < Through.FreshDepth)
+      Reaches[Position(Each.Sink)][Position(Each.Source)] = true;
+  }
+  for (size_t Via = 0; Via < Count; ++Via)
+    for (size_t From = 0; From < Count; ++From)
+      for (size_t To = 0; Reaches[From][Via] && To < Count; ++To)
+        Reaches[From][To] |= Reaches[Via][To];
+
+  std::set<size_t> Left;
+  for (size_t S = 0; S < Count; ++S)
+    Left.insert(S);
+  std::vector<Problem> Result;
+  while (!Left.empty()) {
+    size_t Next = *std::ranges::find_if(Left, [&](size_t To) {
+      return std::ranges::none_of(Left, [&](size_t From) {
+        return Reaches[From][To] && !Reaches[To][From];
+      });
+    });
+    std::vector<unsigned> Members;
+    std::erase_if(Left, [&](size_t S) {
+      bool Member = S == Next || (Reaches[S][Next] && Reaches[Next][S]);
+      if (Member)
+        Members.push_back(Whole.Statements[S]);
+      return Member;
+    });
+    Problem Part = Whole.only(Members);
+    // Each try looks at all that is fused so far.
+    constexpr size_t MostFused = 64;
+    if (!Result.empty() && Result.back().Statements.size() < MostFused &&
+        Result.back().Statements.back() < Members.front()) {
+      std::ranges::copy(Result.back().Statements, std::back_inserter(Members));
+      Problem Both = Whole.only(Members);
+      if (belongTogether(Result.back(), Part, Both)) {
+        Result.back() = std::move(Both);
+        continue;
+      }
+    }
+    Result.push_back(std::move(Part));
+  }
+  return Result;
+}
+
+/// The arrays whose updates are all that \p Dim carries, if private copies can
+/// stand in for them; otherwise none.
+std::vector<unsigned> Scheduler::reducedArrays(const Problem &Part,
+                                               const Dimension &Dim) const {
+  std::set<unsigned> Reduced;
+  for (const Dependence &Each : Part.Open) {
+    if (!carries(Dim, Each))
+      continue;
+    if (!Each.Reorderable)
+      return {};
+    Reduced.insert(Each.Array);
+  }
+  for (unsigned Array : Reduced) {
+    auto References = referencesOf(Model, Part.Statements, Array);
+    const Reference &First = lookUp(Model, References.front());
+    for (ReferenceId Id : References) {
+      const Reference &Ref = lookUp(Model, Id);
+      bool Plain = Ref.Reduction && !Ref.Reduction->Position;
+      if (References.size() > 1 &&
+          !(Plain && Ref.Reduction->Reorderable && Ref.Type == First.Type &&
+            Ref.Offset == First.Offset &&
+            Ref.Reduction->Op == First.Reduction->Op))
+        return {};
+      // An extremum and its position move together or not at all.
+      for (const Reference &Other : Model.Statements[Id.Statement].References)
+        if (Other.Reduction && Other.Reduction->Position == Id.Index &&
+            !Reduced.contains(Other.Array))
+          return {};
+      if (Ref.Reduction && !Plain &&
+          !Reduced.contains(
+              lookUp(Model, {Id.Statement, *Ref.Reduction->Position}).Array))
+        return {};
+    }
+  }
+  return {Reduced.begin(), Reduced.end()};
+}
+
+void Scheduler::name(Dimension &Dim, const Problem &Part) {
+  unsigned Deepest = heaviestStatement(Model, {.Statements = Part.Statements});
+  const std::vector<unsigned> &Loops = Model.Statements[Deepest].Loops;
+  Dim.Name = "_d" + std::to_string(Named++);
+  Dim.Spelling.clear();
+  for (unsigned D = 0; D < Loops.size(); ++D) {
+    int64_t Factor = coefficient(Dim.Values.at(Deepest), D);
+    if (Factor == 0)
+      continue;
+    if (!Dim.Spelling.empty())
+      Dim.Spelling += Factor > 0 ? " + " : " - ";
+    if (std::abs(Factor) != 1)
+      Dim.Spelling += std::to_string(std::abs(Factor));
+    Dim.Spelling += Model.Loops[Loops[D]].Spelling;
+  }
+}
+
+Nest Scheduler::band(Nest::Kind Type, std::vector<Dimension> Dims,
+                     Problem Part) {
+  Nest Result{Type, Part.Statements};
+  if (Type == Nest::Kind::Reduction)
+    Result.Reduced = reducedArrays(Part, Dims.front());
+  for (Dimension &Dim : Dims) {
+    name(Dim, Part);
+    Part = Part.inside(Dim);
+  }
+  // Within a kernel, the source's own loops will do.
+  if (Type != Nest::Kind::Sequential)
+    Part.MaySkew = Part.MayTile = false;
+  Result.Band = std::move(Dims);
+  Result.Children.push_back(sequence(Part));
+  return Result;
+}
+
+/// A sequential loop over a skewed \p Row, if what it leaves can be scheduled.
+std::optional<Nest> Scheduler::tryLoop(const Dimension &Row,
+                                       const Problem &Part) {
+  try {
+    return band(Nest::Kind::Sequential, {Row}, Part);
+  } catch (const NoOrder &) {
+    return std::nullopt;
+  }
+}
+
+/// How many parallel dimensions the statement that has fewest has, among those
+/// in the most loops.
+static size_t parallelDepth(const Region &Model, const Nest &Tree,
+                            size_t Deepest) {
+  size_t Result = Deepest;
+  if (Tree.Type == Nest::Kind::Leaf)
+    return std::ranges::any_of(Tree.Statements,
+                               [&](unsigned S) {
+                                 return Model.Statements[S].Loops.size() ==
+                                        Deepest;
+                               })
+               ? 0
+               : Deepest;
+  for (const Nest &Child : Tree.Children)
+    Result = std::min(Result, parallelDepth(Model, Child, Deepest));
+  return Result + (Tree.Type == Nest::Kind::Parallel ? Tree.Band.size() : 0);
+}
+
+/// Schedules a component in which every source loop carries a dependence.
+Nest Scheduler::sequential(const Problem &Part, const Dimension &Outermost) {
+  const unsigned Depth = pendingDepth(Part);
+  if (!Part.MaySkew || Depth < 2)
+    return band(Nest::Kind::Sequential, {Outermost}, Part);
+
+  size_t Deepest = 0;
+  for (unsigned S : Part.Statements)
+    Deepest = std::max(Deepest, Model.Statements[S].Loops.size());
+  Problem Plain = Part, Untiled = Part;
+  Plain.MaySkew = Plain.MayTile = Untiled.MayTile = false;
+  Nest Best = band(Nest::Kind::Sequential, {Outermost}, Plain);
+  size_t Parallel = parallelDepth(Model, Best, Deepest);
+  bool ForCaches = Style == ScheduleStyle::Cpu && Part.MayTile;
+  if (Parallel + 1 == Depth && !ForCaches)
+    return Best;
+
+  std::vector<Dimension> Band =
+      Skewed->find(Part.Statements, Part.Outer, Part.Open);
+  if (Band.size() < 2)
+    return band(Nest::Kind::Sequential, {Outermost}, Part);
+  for (const Dimension &Row : Band) {
+    if (Parallel + 1 == Depth)
+      break;
+    std::optional<Nest> Other = tryLoop(Row, Plain);
+    if (size_t Found = Other ? parallelDepth(Model, *Other, Deepest) : 0;
+        Found > Parallel) {
+      Best = std::move(*Other);
+      Parallel = Found;
+    }
+  }
+  const bool ByDiagonals = Parallel == 0;
+  if (ByDiagonals && Band.size() > 2) {
+    Best = tryLoop(Band.front(), Untiled).value_or(Best);
+  } else if (ByDiagonals) {
+    Dimension Diagonal = Band[0];
+    for (auto &[S, Value] : Diagonal.Values)
+      Value = Value.add(Band[1].Values.at(S));
+    if (std::optional<Nest> Other = tryLoop(Diagonal, Plain);
+        Other && parallelDepth(Model, *Other, Deepest) > 0)
+      Best = std::move(*Other);
+  }
+  if (!Part.MayTile || !(ByDiagonals || (ForCaches && Band.size() == Depth)))
+    return Best;
+  for (Dimension &Dim : Band)
+    name(Dim, Part);
+  return {
+      Nest::Kind::Tiled, Part.Statements, std::move(Band), {std::move(Best)}};
+}
+
+Nest Scheduler::component(const Problem &Part) {
+  if (pendingDepth(Part) == 0) {
+    for (const Dependence &Open : Part.Open)
+      if (Open.Source >= Open.Sink)
+        throw NoOrder();
+    return {Nest::Kind::Leaf, Part.Statements};
+  }
+  std::vector<Dimension> Parallel;
+  for (unsigned Level : parallelLevels(Part))
+    Parallel.push_back(sourceLoop(Part, Level));
+  if (!Parallel.empty())
+    return band(Nest::Kind::Parallel, std::move(Parallel), Part);
+
+  // The outermost open loop of the source is always legal: all dependences
+  // that are left run forward in the source, and agree in the loops around it.
+  std::vector<unsigned> Pending = pendingLevels(Part);
+  if (Pending.empty())
+    throw NoOrder();
+  Dimension Outermost = sourceLoop(Part, Pending.front());
+  if (!runsForward(Outermost, Part.Open))
+    throw NoOrder();
+  if (!reducedArrays(Part, Outermost).empty())
+    return band(Nest::Kind::Reduction, {Outermost}, Part);
+  return sequential(Part, Outermost);
+}
+
+Nest Scheduler::sequence(const Problem &Whole) {
+  Nest Result{Nest::Kind::Sequence, Whole.Statements};
+  for (const Problem &Part : distribute(Whole))
+    Result.Children.push_back(component(Part));
+  return Result.Children.size() == 1 ? Result.child() : Result;
+}
+
+Nest schedule(const Region &Model, const Dependences &All, ScheduleStyle Style,
+              BandFinder *Skewed) {
+  Scheduler Builder(Model, Style, Skewed);
+  const bool Skew = Skewed != nullptr;
+  const Problem Whole{allStatements(Model), {}, All, Skew, Skew};
+  // The source's outermost nests keep their order.
+  Nest Result{Nest::Kind::Sequence, Whole.Statements};
+  for (unsigned First = 0, End = 1; First < Model.Statements.size(); ++End) {
+    if (End < Model.Statements.size() &&
+        commonDepth(Model.Statements[First], Model.Statements[End]) > 0)
+      continue;
+    Nest Part = Builder.sequence(Whole.only(
+        {Whole.Statements.begin() + First, Whole.Statements.begin() + End}));
+    if (Part.Type == Nest::Kind::Sequence)
+      std::ranges::move(Part.Children, std::back_inserter(Result.Children));
+    else
+      Result.Children.push_back(std::move(Part));
+    First = End;
+  }
+  return Result.Children.size() == 1 ? Result.child() : Result;
+}
+
+} // namespace accel

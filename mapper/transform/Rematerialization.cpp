@@ -1,0 +1,99 @@
+// Recomputes a cheap scalar inside the inner loop that uses it.
+//
+//   for (p) { t = a[i][p]; for (j) c[i][j] += t * b[p][j]; }
+//
+// ties j below p. With `t = a[i][p]` moved into the loop over j, the nest is
+// perfect, and LLVM hoists the load again wherever it is invariant.
+
+#include "analysis/Dependences.h"
+#include "support/Isl.h"
+#include "transform/Transforms.h"
+
+#include <isl/map.h>
+
+#include <algorithm>
+
+namespace accel {
+
+/// What a definition may cost, to be repeated.
+static constexpr int64_t MostCost = 6;
+
+/// The statement that alone reads the scalar that \p Index defines, if it lies
+/// in deeper loops and nothing that the definition reads can change on the way.
+static std::optional<unsigned> soleDeeperUser(const Region &Model,
+                                              unsigned Index) {
+  const Statement &Definition = Model.Statements[Index];
+  const unsigned Depth = Definition.Loops.size();
+  auto Written =
+      std::ranges::find_if(Definition.References, &Reference::Writes);
+  if (Definition.Cost > MostCost || Depth == 0 ||
+      std::ranges::count_if(Definition.References, &Reference::Writes) != 1 ||
+      Written->Reads || !Written->Must)
+    return std::nullopt;
+  const Array &Scalar = Model.Arrays[Written->Array];
+  auto Uses = referencesOf(Model, allStatements(Model), Written->Array);
+  if (!Scalar.isLocal() || Scalar.rank() != Depth ||
+      Scalar.FreshDepth != Depth || Uses.size() != 2 ||
+      Uses[0].Statement != Index || lookUp(Model, Uses[1]).Writes ||
+      Model.Statements[Uses[1].Statement].Loops.size() <= Depth)
+    return std::nullopt;
+
+  for (const Reference &Input : Definition.References)
+    for (ReferenceId Id :
+         referencesOf(Model, allStatements(Model), Input.Array)) {
+      const Reference &Other = lookUp(Model, Id);
+      if (Input.Reads && Other.Writes && Id.Statement > Index &&
+          commonDepth(Definition, Model.Statements[Id.Statement]) >= Depth &&
+          !agreeing(Input.Access.apply_range(Other.Access.reverse()), Depth)
+               .is_empty())
+        return std::nullopt;
+    }
+  return Uses[1].Statement;
+}
+
+/// Repeats statement \p Index just before each instance of \p User.
+static void sink(Region &Model, unsigned Index, unsigned User) {
+  Statement Moved = Model.Statements[Index];
+  Statement &Reader = Model.Statements[User];
+  const unsigned Depth = Moved.Loops.size(), Deeper = Reader.Loops.size();
+  isl::set Inner =
+      Reader.Domain.identity()
+          .set_domain_tuple(isl::id(Reader.Domain.ctx(), Moved.Name))
+          .domain();
+  // { S[i,p,j] -> S[i,p] }
+  isl::multi_aff Outer =
+      Inner.space()
+          .add_named_tuple(isl::id(Inner.ctx(), Moved.Name), Depth)
+          .zero_multi_aff();
+  for (unsigned D = 0; D < Depth; ++D)
+    Outer = Outer.set_at(static_cast<int>(D), coordinate(Inner.space(), D));
+
+  Moved.Loops = Reader.Loops;
+  Moved.Domain = Moved.Domain.preimage(Outer).intersect(Inner);
+  for (isl::pw_aff &Operand : Moved.Operands)
+    Operand = Operand.pullback(Outer);
+  for (Reference &Ref : Moved.References)
+    Ref.Access = Ref.Access.preimage_domain(Outer).intersect_domain(Inner);
+
+  const unsigned Local =
+      std::ranges::find_if(Moved.References, &Reference::Writes)->Array;
+  Array &Scalar = Model.Arrays[Local];
+  Scalar.FreshDepth = Deeper;
+  Scalar.Strides.resize(Deeper);
+  for (Statement *Each : {&Moved, &Reader})
+    for (Reference &Ref : Each->References)
+      if (Ref.Array == Local)
+        Ref.Access = withRangeName(Ref.Access.domain().identity(), Scalar.Name);
+
+  Model.Statements.insert(Model.Statements.begin() + User, std::move(Moved));
+  Model.Statements.erase(Model.Statements.begin() + Index);
+}
+
+Region sinkDefinitions(Region Model) {
+  for (unsigned S = Model.Statements.size(); S-- > 0;)
+    if (std::optional<unsigned> User = soleDeeperUser(Model, S))
+      sink(Model, S, *User);
+  return Model;
+}
+
+} // namespace accel
