@@ -151,10 +151,10 @@ Region Pipeline::normalize(bool Thorough) const {
     finished(Name, [&] { return printRegion(Current); });
   };
   if (Thorough)
-    Run("split-pivots", splitPivots);
-  Run("expand-scratch", expandScratch);
+    Run("split-pivots", splitIndexSets);
+  Run("expand-scratch", expandScalars);
   if (Thorough)
-    Run("sink-definitions", sinkDefinitions);
+    Run("sink-definitions", rematerializeScalars);
   return Current;
 }
 

@@ -7,18 +7,11 @@
 #include <isl/map.h>
 
 #include <algorithm>
-#include <numeric>
 #include <ranges>
 #include <sstream>
 #include <tuple>
 
 namespace accel {
-
-std::vector<unsigned> allStatements(const Region &Model) {
-  std::vector<unsigned> Result(Model.Statements.size());
-  std::iota(Result.begin(), Result.end(), 0);
-  return Result;
-}
 
 unsigned commonDepth(const Statement &A, const Statement &B) {
   return std::ranges::mismatch(A.Loops, B.Loops).in1 - A.Loops.begin();

@@ -68,9 +68,6 @@ bool mayBeScratch(const Region &Model, unsigned Array);
 std::map<ReferenceId, isl::set> findLastWrites(const Region &Model,
                                                unsigned Array);
 
-/// All statements' indices.
-std::vector<unsigned> allStatements(const Region &Model);
-
 } // namespace accel
 
 #endif

@@ -43,6 +43,13 @@ Scope Scope::at(const Dimension &Dim) const {
   return at(Dim, parameter(ctx(), Dim.Name));
 }
 
+Scope Scope::at(const Dimensions &Band) const {
+  Scope Result = *this;
+  for (const Dimension *Dim : Band)
+    Result = Result.at(*Dim);
+  return Result;
+}
+
 Scope Scope::at(const Dimension &Dim, const isl::aff &Value) const {
   Scope Result = *this;
   for (auto &[S, Rest] : Result.Left) {
@@ -112,7 +119,7 @@ Expr Scope::test(const isl::set &Condition) const {
   return toExpr(Condition.gist(Known).coalesce());
 }
 
-isl::set Scope::whereBusy() const {
+isl::set Scope::whereAnyRuns() const {
   isl::set Any = isl::set::empty(Known.space());
   for (const auto &Entry : Left)
     Any = Any.unite(Entry.second.Instances.params());
@@ -154,15 +161,6 @@ Expr Scope::work() const {
   return Total;
 }
 
-plan::Block when(const Expr &Condition, plan::Block Body,
-                 plan::Block Otherwise) {
-  if (Condition.constant())
-    return Condition.is(0) ? std::move(Otherwise) : std::move(Body);
-  if (Body.empty() && Otherwise.empty())
-    return {};
-  return {plan::If{Condition, std::move(Body), std::move(Otherwise)}};
-}
-
 plan::Block provided(const Scope &Outer, const isl::set &Condition,
                      const BodyBuilder &Body) {
   Scope Inside = Outer.assuming(Condition);
@@ -171,20 +169,23 @@ plan::Block provided(const Scope &Outer, const isl::set &Condition,
   return when(Outer.test(Condition), Body(Inside));
 }
 
-void append(plan::Block &To, plan::Block More) {
-  std::ranges::move(More, std::back_inserter(To));
+plan::Block LoopShell::around(plan::Block Body) const {
+  if (Body.empty())
+    return {};
+  plan::For Loop = Header;
+  Loop.Body = std::move(Body);
+  return when(Guard, {std::move(Loop)});
 }
 
-/// A loop of \p Variable over the values of \p Dim. \p Inner is the scope of
-/// the body, but for what the loop's own bounds make known.
-static plan::Block loop(const Scope &Outer, const Dimension &Dim,
-                        plan::For Header, const Scope &Inner,
-                        const BodyBuilder &Body) {
+/// Completes \p Header with bounds that cover \p Dim. \p Inner is the scope of
+/// the body, before it has learnt those bounds.
+static std::optional<LoopShell> bound(const Scope &Outer, const Dimension &Dim,
+                                      plan::For Header, const Scope &Inner) {
   isl::set Values = Outer.values(Dim).intersect_params(Outer.known());
   if (Values.is_empty())
-    return {};
-  // The bounds of a convex cover hold in the body. Where the values are far
-  // from convex, it may have none, and the pieces' bounds are used as well.
+    return std::nullopt;
+  // The body may assume the bounds of a convex cover. If the values are not
+  // convex, the cover may have no bounds, so those of the pieces are used.
   isl::set Cover = convexCover(Values);
   isl::set Entered = convexCover(Cover.params());
   Scope Guarded = Outer.assuming(Entered);
@@ -196,23 +197,28 @@ static plan::Block loop(const Scope &Outer, const Dimension &Dim,
   if (Header.How == plan::For::Hint::Unroll &&
       !(Bounds.Begin.constant() && Bounds.End.constant()))
     Header.How = plan::For::Hint::Plain;
-  Header.Body = Body(Inner.assuming(Convex ? Inside : Entered));
-  if (Header.Body.empty())
-    return {};
-  return when(Outer.test(Entered), {std::move(Header)});
+  return LoopShell{Outer.test(Entered), Header,
+                   Inner.assuming(Convex ? Inside : Entered)};
+}
+
+std::optional<LoopShell> enterLoop(const Scope &Outer, const Dimension &Dim,
+                                   plan::For::Hint How) {
+  return bound(Outer, Dim, {.Variable = Dim.Name, .How = How}, Outer.at(Dim));
 }
 
 plan::Block loopOver(const Scope &Outer, const Dimension &Dim,
                      plan::For::Hint How, const BodyBuilder &Body) {
-  return loop(Outer, Dim, {.Variable = Dim.Name, .How = How}, Outer.at(Dim),
-              Body);
+  std::optional<LoopShell> Loop = enterLoop(Outer, Dim, How);
+  return Loop ? Loop->around(Body(Loop->Inside)) : plan::Block{};
 }
 
-plan::Block loopOverStrips(const Scope &Outer, const Dimension &Dim,
-                           const std::string &Origin, int64_t Size,
-                           const BodyBuilder &Body) {
-  return loop(Outer, Dim, {.Variable = Origin, .Step = Size},
-              Outer.within(Dim, Origin, Size), Body);
+plan::Block stripMine(const Scope &Outer, const Dimension &Dim,
+                      const std::string &Origin, int64_t Size,
+                      const BodyBuilder &Body) {
+  std::optional<LoopShell> Loop =
+      bound(Outer, Dim, {.Variable = Origin, .Step = Size},
+            Outer.within(Dim, Origin, Size));
+  return Loop ? Loop->around(Body(Loop->Inside)) : plan::Block{};
 }
 
 } // namespace accel

@@ -9,7 +9,7 @@
 #ifndef ACCEL_MAPPER_ANALYSIS_SCOPE_H
 #define ACCEL_MAPPER_ANALYSIS_SCOPE_H
 
-#include "accel/mapper/Plan.h"
+#include "ir/Builder.h"
 #include "ir/Nest.h"
 #include "support/Isl.h"
 
@@ -34,6 +34,7 @@ public:
   /// The instances at which \p Dim equals the variable Dim.Name, or \p Value.
   Scope at(const Dimension &Dim) const;
   Scope at(const Dimension &Dim, const isl::aff &Value) const;
+  Scope at(const Dimensions &Band) const;
   /// The instances at which \p Dim lies in [Low, High].
   Scope within(const Dimension &Dim, const isl::aff &Low,
                const isl::aff &High) const;
@@ -62,7 +63,7 @@ public:
   /// Tests a condition on the parameters, given what is known.
   Expr test(const isl::set &Condition) const;
   /// A convex set of parameters outside of which nothing is left to run.
-  isl::set whereBusy() const;
+  isl::set whereAnyRuns() const;
   /// Whether \p Statement has an instance here.
   Expr guard(unsigned Statement) const;
   /// The coordinates of that instance, once `at` has fixed every dimension.
@@ -85,25 +86,34 @@ private:
 
 using BodyBuilder = std::function<plan::Block(const Scope &)>;
 
-/// A loop in which the variable Dim.Name runs over \p Dim.
+/// A loop whose body is still to be built.
+struct LoopShell {
+  /// Whether the loop is entered.
+  Expr Guard;
+  plan::For Header;
+  /// The scope of the body.
+  Scope Inside;
+
+  plan::Block around(plan::Block Body) const;
+};
+
+/// A loop in which the variable Dim.Name runs over \p Dim, unless it would
+/// never run.
+std::optional<LoopShell> enterLoop(const Scope &Outer, const Dimension &Dim,
+                                   plan::For::Hint How);
+/// The same loop, with its body.
 plan::Block loopOver(const Scope &Outer, const Dimension &Dim,
                      plan::For::Hint How, const BodyBuilder &Body);
 
 /// A loop in which the variable \p Origin runs over the starts of consecutive
 /// strips of \p Size values of \p Dim.
-plan::Block loopOverStrips(const Scope &Outer, const Dimension &Dim,
-                           const std::string &Origin, int64_t Size,
-                           const BodyBuilder &Body);
+plan::Block stripMine(const Scope &Outer, const Dimension &Dim,
+                      const std::string &Origin, int64_t Size,
+                      const BodyBuilder &Body);
 
 /// Runs \p Body, in a scope that knows \p Condition, where that holds.
 plan::Block provided(const Scope &Outer, const isl::set &Condition,
                      const BodyBuilder &Body);
-
-/// `if (Condition) Body`, or less if the condition is a constant.
-plan::Block when(const Expr &Condition, plan::Block Body,
-                 plan::Block Otherwise = {});
-
-void append(plan::Block &To, plan::Block More);
 
 } // namespace accel
 

@@ -20,8 +20,8 @@ plan::Address Storage::address(const std::vector<Expr> &Element,
   return {Buffer.Name, Byte + Field};
 }
 
-Homes originalHomes(const Region &Model) {
-  Homes Result;
+StorageMap userStorage(const Region &Model) {
+  StorageMap Result;
   for (unsigned A = 0; A < Model.Arrays.size(); ++A) {
     const Array &Each = Model.Arrays[A];
     if (!Each.isLocal())
@@ -68,8 +68,9 @@ Storage storageFor(const Scope &Here,
   return Result;
 }
 
-bool isConfined(const Region &Model, const std::vector<unsigned> &Statements,
-                unsigned Array, const Dimension &Dim) {
+bool isPrivatizable(const Region &Model,
+                    const std::vector<unsigned> &Statements, unsigned Array,
+                    const Dimension &Dim) {
   isl::map Owner;
   for (ReferenceId Id : referencesOf(Model, Statements, Array)) {
     isl::map Own = lookUp(Model, Id).Access.reverse().apply_range(
@@ -79,8 +80,8 @@ bool isConfined(const Region &Model, const std::vector<unsigned> &Statements,
   return Owner.is_null() || Owner.is_single_valued();
 }
 
-std::vector<unsigned> homelessLocals(const Region &Model, const Nest &Tree,
-                                     const Homes &Placed) {
+std::vector<unsigned> unplacedLocals(const Region &Model, const Nest &Tree,
+                                     const StorageMap &Placed) {
   std::set<unsigned> Found;
   for (ReferenceId Id : referencesOf(Model, Tree.Statements))
     if (!Placed.contains(lookUp(Model, Id).Array))
@@ -89,15 +90,15 @@ std::vector<unsigned> homelessLocals(const Region &Model, const Nest &Tree,
 }
 
 std::vector<unsigned> localsSpanning(const Region &Model, const Nest &Tree,
-                                     const Homes &Placed) {
-  std::vector<unsigned> Result = homelessLocals(Model, Tree, Placed);
+                                     const StorageMap &Placed) {
+  std::vector<unsigned> Result = unplacedLocals(Model, Tree, Placed);
   std::erase_if(Result, [&](unsigned Array) {
     auto Users = std::ranges::count_if(Tree.Children, [&](const Nest &Child) {
       return !referencesOf(Model, Child.Statements, Array).empty();
     });
     return Users == 1 &&
            std::ranges::all_of(Tree.Band, [&](const Dimension &Dim) {
-             return isConfined(Model, Tree.Statements, Array, Dim);
+             return isPrivatizable(Model, Tree.Statements, Array, Dim);
            });
   });
   return Result;
@@ -199,6 +200,63 @@ plan::Node callStatement(const Region &Model, unsigned Index,
     Result.Operands.push_back(toExpr(Operand, Instance));
   for (unsigned R = 0; R < Called.References.size(); ++R)
     Result.References.push_back(AddressOf({Index, R}));
+  return Result;
+}
+
+Expr volume(const std::vector<Expr> &Sizes) {
+  return std::accumulate(Sizes.begin(), Sizes.end(), Expr(1),
+                         std::multiplies());
+}
+
+std::vector<Expr> delinearize(Expr Index, const std::vector<Expr> &Sizes) {
+  std::vector<Expr> Result(Sizes.size());
+  for (size_t D = Sizes.size(); D-- > 0;) {
+    bool Outermost = volume({Sizes.begin(), Sizes.begin() + D}).is(1);
+    Result[D] = Outermost && !Sizes[D].is(1) ? Index : Index % Sizes[D];
+    Index = Index / Sizes[D];
+  }
+  return Result;
+}
+
+std::vector<Expr> elementAt(const Storage &Box, const Expr &Index) {
+  std::vector<Expr> Result = delinearize(Index, Box.Sizes);
+  for (size_t D = 0; D < Result.size(); ++D)
+    Result[D] = Box.Origin[D] + Result[D];
+  return Result;
+}
+
+bool isOneElement(const Storage &Box) {
+  return std::ranges::all_of(Box.Sizes,
+                             [](const Expr &Size) { return Size.is(1); });
+}
+
+static std::string elementIndex(size_t Dimension) {
+  return "_element" + std::to_string(Dimension);
+}
+
+plan::Block loopOverElements(const Storage &Box, plan::Block Body) {
+  for (size_t D = Box.Sizes.size(); D-- > 0;)
+    if (!Box.Sizes[D].is(1))
+      Body = {plan::For{elementIndex(D), 0, Box.Sizes[D], 1,
+                        plan::For::Hint::Plain, std::move(Body)}};
+  return Body;
+}
+
+std::vector<Expr> elementIn(const Storage &Box) {
+  std::vector<Expr> Element = Box.Origin;
+  for (size_t D = 0; D < Element.size(); ++D)
+    if (!Box.Sizes[D].is(1))
+      Element[D] = Element[D] + Expr::variable(elementIndex(D));
+  return Element;
+}
+
+std::vector<Expr> onlyElement(const isl::set &Footprint) {
+  std::vector<Expr> Result;
+  if (Footprint.tuple_dim() == 0)
+    return Result;
+  isl::pw_multi_aff Element = Footprint.as_pw_multi_aff().coalesce();
+  for (int D = 0; D < static_cast<int>(Footprint.tuple_dim()); ++D)
+    Result.push_back(toExpr(Element.at(D)));
   return Result;
 }
 

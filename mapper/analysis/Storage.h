@@ -24,10 +24,10 @@ struct Storage {
 };
 
 /// The storage of each array that has any so far, by index.
-using Homes = std::map<unsigned, Storage>;
+using StorageMap = std::map<unsigned, Storage>;
 
 /// The user's own storage for each array that is not a local.
-Homes originalHomes(const Region &Model);
+StorageMap userStorage(const Region &Model);
 
 /// A dense box for all that \p References, to one array, access from \p Here.
 /// Each side is a constant if one will do, and otherwise a function of the
@@ -39,17 +39,18 @@ Storage storageFor(const Scope &Here,
 
 /// Whether all instances that access an element of \p Array through
 /// \p Statements agree in \p Dim, so that each iteration can have its own copy.
-bool isConfined(const Region &Model, const std::vector<unsigned> &Statements,
-                unsigned Array, const Dimension &Dim);
+bool isPrivatizable(const Region &Model,
+                    const std::vector<unsigned> &Statements, unsigned Array,
+                    const Dimension &Dim);
 
 /// The locals that \p Tree uses, and that have no home yet.
-std::vector<unsigned> homelessLocals(const Region &Model, const Nest &Tree,
-                                     const Homes &Placed);
+std::vector<unsigned> unplacedLocals(const Region &Model, const Nest &Tree,
+                                     const StorageMap &Placed);
 
 /// Those of them that need storage around \p Tree, because their values pass
 /// between its children or between iterations of its band.
 std::vector<unsigned> localsSpanning(const Region &Model, const Nest &Tree,
-                                     const Homes &Placed);
+                                     const StorageMap &Placed);
 
 /// Whether \p A and \p B can reach the same byte from \p Here.
 bool mayOverlap(const Scope &Here, ReferenceId A, ReferenceId B);
@@ -87,6 +88,21 @@ plan::Node callStatement(const Region &Model, unsigned Statement,
 /// Stands for the Function of a statement that the mapper added, which copies
 /// its second reference to its first.
 inline constexpr FunctionIndex CopyFunction = ~0U;
+
+Expr volume(const std::vector<Expr> &Sizes);
+bool isOneElement(const Storage &Box);
+
+/// The coordinates of the \p Index-th element of a box, in row-major order.
+std::vector<Expr> delinearize(Expr Index, const std::vector<Expr> &Sizes);
+/// The subscripts of the \p Index-th element of \p Box.
+std::vector<Expr> elementAt(const Storage &Box, const Expr &Index);
+
+/// Loops over a box of elements, and the subscripts inside those loops.
+plan::Block loopOverElements(const Storage &Box, plan::Block Body);
+std::vector<Expr> elementIn(const Storage &Box);
+
+/// The subscripts of the only element of \p Footprint.
+std::vector<Expr> onlyElement(const isl::set &Footprint);
 
 } // namespace accel
 

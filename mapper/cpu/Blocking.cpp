@@ -28,7 +28,7 @@ Block loopOverTiles(Draft &Kernel, const Scope &Here, Tiling Sizes,
     return loopOver(Here, *Dim, plan::For::Hint::Plain, Rest);
   if (Here.extent(*Dim).value_or(Size + 1) <= Size)
     return Rest(Here);
-  return loopOverStrips(Here, *Dim, Kernel.fresh("tile"), Size, Rest);
+  return stripMine(Here, *Dim, Kernel.fresh("tile"), Size, Rest);
 }
 
 /// The bundles of the pending dimensions that are in \p Bundle.
@@ -40,7 +40,7 @@ static Block loopOverBundles(Draft &Kernel, const Scope &Here, const Nest &Tree,
                      Bundle, Where);
   };
   return Bundle.Jam
-             ? loopOverStrips(Here, *Bundle.Jam, FirstRow, Bundle.Rows, Strips)
+             ? stripMine(Here, *Bundle.Jam, FirstRow, Bundle.Rows, Strips)
              : Strips(Here);
 }
 

@@ -132,7 +132,7 @@ isl::set BundleBuilder::whereNotFull(const Scope &Box, const Nest &Tree) const {
   isl::set Result = isl::set::empty(Box.known().space());
   for (unsigned S : Tree.Statements) {
     Dimensions Fixed = dimensionsOf(Tree, S);
-    Scope Inside = atEach(Box.only({S}), Fixed);
+    Scope Inside = Box.only({S}).at(Fixed);
     Scope Point = point(Inside);
     isl::set Interior = Point.instances(S);
     for (const Reference &Ref : Model.Statements[S].References)

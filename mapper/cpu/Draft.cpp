@@ -43,7 +43,7 @@ std::string Draft::addCopies(const std::string &Stem, const Expr &Each,
 }
 
 void Draft::placeLocals(const Scope &Here, const Nest &Tree, const Slot &Own,
-                        Homes &Placed, plan::Block &Code) {
+                        StorageMap &Placed, plan::Block &Code) {
   for (unsigned Local : localsSpanning(Model, Tree, Placed)) {
     Storage &Home = Placed[Local] =
         storageFor(Here, referencesOf(Model, Tree.Statements, Local),

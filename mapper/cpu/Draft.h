@@ -3,7 +3,7 @@
 #ifndef ACCEL_MAPPER_CPU_DRAFT_H
 #define ACCEL_MAPPER_CPU_DRAFT_H
 
-#include "analysis/Elements.h"
+#include "analysis/Storage.h"
 #include "cpu/Strategy.h"
 #include "host/Kernels.h"
 
@@ -17,7 +17,7 @@ inline constexpr int64_t MostWorkerBytes = 1 << 30;
 
 /// Where references point.
 struct Places {
-  Homes Arrays;
+  StorageMap Arrays;
   /// The references that use a copy instead. One without strides is to a single
   /// element. Each has the reference's field alone.
   std::map<ReferenceId, Storage> Staged;
@@ -48,7 +48,7 @@ public:
   std::string addWorkerBuffer(const std::string &Stem, const Expr &Bytes);
   /// Finds room for the locals that span \p Tree, as seen from \p Here.
   void placeLocals(const Scope &Here, const Nest &Tree, const Slot &Own,
-                   Homes &Placed, plan::Block &Code);
+                   StorageMap &Placed, plan::Block &Code);
   /// Room for all that \p Id reads from \p Point, with the lanes interleaved.
   std::optional<Storage> roomToGather(const Scope &Point, ReferenceId Id,
                                       const Slot &Own);
@@ -79,8 +79,6 @@ std::string describe(const Shape &Bundle);
 
 /// The work of all that is left \p Here, run as \p Bundle, in scalar units.
 Expr workOf(const Scope &Here, const Shape &Bundle);
-
-inline Expr variable(const std::string &Name) { return Expr::variable(Name); }
 
 } // namespace accel::cpu
 

@@ -69,12 +69,12 @@ plan::Block preferInterior(Draft &Kernel, const Scope &Tile,
                            const Nest &Interior, const Places &Where,
                            plan::Block General) {
   const Scope Own = Tile.only(Interior.Statements);
-  const Scope Busy = Own.assuming(Own.whereBusy());
+  const Scope Busy = Own.assuming(Own.whereAnyRuns());
   const isl::set Illegal = whereIllegal(Tile, Interior);
   if (Busy.known().is_subset(Illegal))
     return General;
   return when(
-      Own.test(Own.whereBusy()) && !Busy.test(Illegal),
+      Own.test(Own.whereAnyRuns()) && !Busy.test(Illegal),
       runTask(Kernel, Busy, {}, chooseStrategy(Kernel, {}, Interior), Where),
       std::move(General));
 }

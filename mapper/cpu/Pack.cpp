@@ -122,7 +122,7 @@ Block Packer::loopOverPanels(const Scope &Here, const BodyBuilder &Body) const {
                           .assuming(FirstLane, FirstPackedLane,
                                     Bundle.packedStrip() - Bundle.strip() + 1);
   return {plan::For{FirstLane, Used.Begin, Used.End, Bundle.strip(),
-                    Hint::Plain, provided(Strip, Strip.whereBusy(), Body)}};
+                    Hint::Plain, provided(Strip, Strip.whereAnyRuns(), Body)}};
 }
 
 Block Packer::packLanes(const Scope &Here, const Operand &Which,
@@ -179,16 +179,15 @@ Block Packer::runBlock(const Scope &Here, Places Where) {
   Block Code;
   for (const Operand &Each : ByLane)
     append(Code, packLanes(Here, Each, Where));
-  append(Code, loopOverStrips(Here, *Bundle.Jam, FirstRow, Bundle.Rows,
-                              [&](const Scope &Rows) {
-                                Block Body;
-                                for (const Operand &Each : ByRow)
-                                  append(Body, packRows(Rows, Each, Where));
-                                append(Body,
-                                       runStrips(Kernel, Rows, panels(Rows),
-                                                 Tree, Bundle, Where));
-                                return Body;
-                              }));
+  append(Code, stripMine(Here, *Bundle.Jam, FirstRow, Bundle.Rows,
+                         [&](const Scope &Rows) {
+                           Block Body;
+                           for (const Operand &Each : ByRow)
+                             append(Body, packRows(Rows, Each, Where));
+                           append(Body, runStrips(Kernel, Rows, panels(Rows),
+                                                  Tree, Bundle, Where));
+                           return Body;
+                         }));
   return Code;
 }
 
@@ -205,14 +204,13 @@ Block Packer::run(const Scope &Here, const Places &Where) {
   Depth = std::clamp<int64_t>(Kernel.Machine.SharedBytes /
                                   std::max<int64_t>(Bytes, 1) / 16 * 16,
                               16, Shape::PanelDepth);
-  return loopOverStrips(Here, *Bundle.Lane, FirstPackedLane,
-                        Bundle.packedStrip(), [&](const Scope &Lanes) {
-                          return loopOverStrips(Lanes, Step, FirstStep, Depth,
-                                                [&](const Scope &Inside) {
-                                                  return runBlock(Inside,
-                                                                  Where);
-                                                });
-                        });
+  return stripMine(Here, *Bundle.Lane, FirstPackedLane, Bundle.packedStrip(),
+                   [&](const Scope &Lanes) {
+                     return stripMine(Lanes, Step, FirstStep, Depth,
+                                      [&](const Scope &Inside) {
+                                        return runBlock(Inside, Where);
+                                      });
+                   });
 }
 
 Block runPacked(Draft &Kernel, const Scope &Here, const Nest &Tree,

@@ -33,18 +33,19 @@ public:
   Block run();
 
 private:
-  plan::Accumulator accumulator(const Reduced &Each, const Homes &In) const;
+  plan::Accumulator accumulator(const Reduced &Each,
+                                const StorageMap &In) const;
   Block forEachElement(const std::function<plan::Node(const Reduced &)> &Do);
-  Homes copies(const Expr &Index) const;
+  StorageMap copies(const Expr &Index) const;
   Block accumulateInLanes(const Scope &Own, const Dimensions &Chain,
-                          const Strategy &Chosen, const Homes &Partial);
+                          const Strategy &Chosen, const StorageMap &Partial);
 
   const KernelSite &Site;
   Draft Kernel;
   const Region &Model;
   std::vector<Reduced> Reductions;
   /// One task's partial results, for each reduced array.
-  Homes Boxes;
+  StorageMap Boxes;
 };
 } // namespace
 
@@ -74,7 +75,7 @@ ReductionMapper::ReductionMapper(const KernelSite &Site)
 
 /// The element of the loops of forEachElement, as it lies in \p In.
 plan::Accumulator ReductionMapper::accumulator(const Reduced &Each,
-                                               const Homes &In) const {
+                                               const StorageMap &In) const {
   auto AddressOf = [&](const Reference &Ref) {
     return In.at(Ref.Array).address(elementIn(Boxes.at(Ref.Array)), Ref.Offset);
   };
@@ -92,8 +93,8 @@ Block ReductionMapper::forEachElement(
 }
 
 /// The homes of all arrays, with the reduced ones at task \p Index's copies.
-Homes ReductionMapper::copies(const Expr &Index) const {
-  Homes Result = Site.Global;
+StorageMap ReductionMapper::copies(const Expr &Index) const {
+  StorageMap Result = Site.Global;
   for (const auto &[Array, Box] : Boxes)
     (Result[Array] = Box).Offset = Index * paddedBytes(Box);
   return Result;
@@ -104,7 +105,7 @@ Homes ReductionMapper::copies(const Expr &Index) const {
 Block ReductionMapper::accumulateInLanes(const Scope &Own,
                                          const Dimensions &Chain,
                                          const Strategy &Chosen,
-                                         const Homes &Partial) {
+                                         const StorageMap &Partial) {
   Shape Bundle = *Chosen.Bundle;
   // Each accumulator must see its instances in order, for ties of position.
   Bundle.Blocks = Shape::Blocking::None;
@@ -112,7 +113,7 @@ Block ReductionMapper::accumulateInLanes(const Scope &Own,
   Bundle.InOrder = std::ranges::any_of(Reductions, &Reduced::Position);
   const int64_t Points = Bundle.Rows * Bundle.strip();
   Block Code;
-  Homes InBundle = Partial, InLoop = Partial;
+  StorageMap InBundle = Partial, InLoop = Partial;
   for (auto [Array, Box] : Boxes) {
     const Expr Each = Box.Buffer.Bytes;
     Box.Buffer = {Kernel.fresh("sums"), Memory::Private, Each * Points,
@@ -193,7 +194,7 @@ Block ReductionMapper::run() {
   }
 
   const Expr Task = variable(plan::BlockIndex[0]);
-  const Homes Partial = copies(Task);
+  const StorageMap Partial = copies(Task);
   Block Body = forEachElement([&](const Reduced &Each) {
     return plan::Reset{Each.How, accumulator(Each, Partial)};
   });
@@ -210,7 +211,7 @@ Block ReductionMapper::run() {
                                       describe(Chosen.dominant()),
                                   Tasks, Work));
 
-  const Homes Finished = copies(variable("_task"));
+  const StorageMap Finished = copies(variable("_task"));
   Block Merge = forEachElement([&](const Reduced &Each) {
     return plan::Combine{Each.How, accumulator(Each, Site.Global),
                          accumulator(Each, Finished), false, true};

@@ -7,7 +7,7 @@
 #ifndef ACCEL_MAPPER_CPU_STRATEGY_H
 #define ACCEL_MAPPER_CPU_STRATEGY_H
 
-#include "analysis/Dimensions.h"
+#include "analysis/Scope.h"
 #include "cpu/Profile.h"
 
 namespace accel::cpu {

@@ -71,7 +71,7 @@ Block runStrips(Draft &Kernel, const Scope &Rows, const Range &Lanes,
     return runAnyBundle(Kernel, Rows, Tree, Bundle, Where);
   const Scope Any =
       Bundle.Lane ? Rows.within(*Bundle.Lane, FirstLane, Bundle.strip()) : Rows;
-  const isl::set Busy = Any.whereBusy();
+  const isl::set Busy = Any.whereAnyRuns();
   const Scope Box = Any.assuming(Busy);
   const isl::set Partial =
       Bundle.MaskedOnly

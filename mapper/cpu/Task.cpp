@@ -93,7 +93,7 @@ Block runShares(Draft &Kernel, const Scope &Here,
     Holds = Holds.intersect(whereMember(First, Cover))
                 .intersect(whereMember(Last, Cover));
   }
-  append(Code, provided(Own, Holds.intersect(Own.whereBusy()), Body));
+  append(Code, provided(Own, Holds.intersect(Own.whereAnyRuns()), Body));
   return Code;
 }
 

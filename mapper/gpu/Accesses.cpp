@@ -33,7 +33,7 @@ Accesses::Accesses(const KernelSite &Site) : Site(Site) {
   for (unsigned S : Site.Tree.Statements) {
     const isl::set &Domain = Model.Statements[S].Domain;
     std::vector<Expr> Instance =
-        atEach(Site.Here.only({S}), dimensionsOf(Site.Tree, S)).instance(S);
+        Site.Here.only({S}).at(dimensionsOf(Site.Tree, S)).instance(S);
     for (ReferenceId Id : referencesOf(Model, {S})) {
       const Reference &Ref = lookUp(Model, Id);
       Access &Each = Table[Id] = {Id, &Ref, &Model.Arrays[Ref.Array]};

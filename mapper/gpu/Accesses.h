@@ -3,7 +3,7 @@
 #ifndef ACCEL_MAPPER_GPU_ACCESSES_H
 #define ACCEL_MAPPER_GPU_ACCESSES_H
 
-#include "analysis/Dimensions.h"
+#include "analysis/Scope.h"
 #include "host/Kernels.h"
 #include "support/Polynomial.h"
 

@@ -3,7 +3,6 @@
 #include "gpu/Bands.h"
 
 #include "gpu/Reductions.h"
-#include "gpu/Trees.h"
 
 #include <algorithm>
 
@@ -15,10 +14,11 @@ using Kind = Nest::Kind;
 static Nest joinBands(Nest Tree) {
   for (Nest &Child : Tree.Children)
     Child = joinBands(std::move(Child));
-  if (!isSpread(Tree))
+  if (!isUnordered(Tree))
     return Tree;
   Nest Inner = Tree.child();
-  if (isSpread(Inner) && std::ranges::includes(Tree.Reduced, Inner.Reduced)) {
+  if (isUnordered(Inner) &&
+      std::ranges::includes(Tree.Reduced, Inner.Reduced)) {
     std::ranges::move(Inner.Band, std::back_inserter(Tree.Band));
     Tree.Children = std::move(Inner.Children);
   }
@@ -48,7 +48,7 @@ static Nest sinkTinyBand(const Scope &Here, const Nest &Tree) {
 /// Moves inward each loop whose bounds both follow the loops outside it, as in
 /// a banded matrix. Nearly all of its bounding box would be empty.
 static Nest sinkSlidingLoops(const Scope &Here, Nest Tree) {
-  if (!isSpread(Tree))
+  if (!isUnordered(Tree))
     return Tree;
   Scope Inside = Here;
   NameSet Outer;

@@ -5,7 +5,6 @@
 #include "accel/mapper/Names.h"
 #include "gpu/IndexWidth.h"
 #include "gpu/Rewrite.h"
-#include "gpu/Trees.h"
 #include "support/Format.h"
 
 #include <algorithm>

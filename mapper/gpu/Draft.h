@@ -3,7 +3,7 @@
 #ifndef ACCEL_MAPPER_GPU_DRAFT_H
 #define ACCEL_MAPPER_GPU_DRAFT_H
 
-#include "analysis/Elements.h"
+#include "analysis/Storage.h"
 #include "gpu/Accesses.h"
 
 #include <bit>
@@ -64,7 +64,7 @@ public:
 
   /// Where each array is, and where single references go instead. Some do so
   /// only at instances in their interior piece.
-  Homes Arrays;
+  StorageMap Arrays;
   std::map<ReferenceId, Storage> Copies;
   std::set<ReferenceId> CopiedInInterior;
   /// The shared buffers that no thread writes, and that have room for every

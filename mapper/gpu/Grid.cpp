@@ -124,8 +124,8 @@ static Expr isOccupied(const Scope &Here, const Axes &Tile) {
     return 1;
   Scope InBox = Here;
   for (const Axis &Each : Tile)
-    InBox = InBox.assuming(withinTile(Here, {Each}).whereBusy());
-  return InBox.test(withinTile(Here, Tile).whereBusy());
+    InBox = InBox.assuming(withinTile(Here, {Each}).whereAnyRuns());
+  return InBox.test(withinTile(Here, Tile).whereAnyRuns());
 }
 
 Block forEachTile(Draft &Kernel, const Scope &Here, const Axes &Tile,

@@ -50,7 +50,7 @@ plan::Block mapHostLoop(const KernelSite &Given,
                           Site.Here, Site.Tree, 1));
   const Expr When = Brief && Kernel.When;
   plan::Block Launch =
-      when(Site.Here.test(Site.Here.whereBusy()), Kernel.launch());
+      when(Site.Here.test(Site.Here.whereAnyRuns()), Kernel.launch());
   return When.is(1) ? Launch : when(When, std::move(Launch), OnHost());
 }
 

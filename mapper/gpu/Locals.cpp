@@ -13,18 +13,19 @@ using namespace plan;
 /// The most that a thread keeps on its stack of one array.
 static constexpr int64_t MostPrivateBytes = 2048;
 
-Homes sizeLocals(const Scope &Outer, const Nest &Tree, const Homes &Placed) {
+StorageMap sizeLocals(const Scope &Outer, const Nest &Tree,
+                      const StorageMap &Placed) {
   const Region &Model = Outer.region();
-  if (homelessLocals(Model, Tree, Placed).empty())
+  if (unplacedLocals(Model, Tree, Placed).empty())
     return {};
   Scope Here = Outer.only(Tree.Statements);
-  Homes Result;
+  StorageMap Result;
   for (unsigned Local : localsSpanning(Model, Tree, Placed))
     Result[Local] = storageFor(
         Here, referencesOf(Model, Tree.Statements, Local), "", Memory::Private);
-  Homes Known = Placed;
+  StorageMap Known = Placed;
   Known.insert(Result.begin(), Result.end());
-  Here = atEach(Here, bandOf(Tree));
+  Here = Here.at(bandOf(Tree));
   for (const Nest &Child : Tree.Children)
     Result.merge(sizeLocals(Here, Child, Known));
   return Result;
@@ -37,7 +38,8 @@ static bool isViewed(const Draft &Kernel, unsigned Array) {
       });
 }
 
-std::optional<int64_t> registersFor(const Draft &Kernel, const Homes &Locals) {
+std::optional<int64_t> registersFor(const Draft &Kernel,
+                                    const StorageMap &Locals) {
   int64_t Result = 0;
   for (const auto &[Array, Copy] : Locals) {
     std::optional<int64_t> Bytes = Copy.Buffer.Bytes.constant();
@@ -102,7 +104,7 @@ static void settle(Draft &Kernel, unsigned Array, Storage Copy,
   Kernel.Arrays[Array] = std::move(Copy);
 }
 
-void placeLocals(Draft &Kernel, const Homes &Locals, int64_t Points) {
+void placeLocals(Draft &Kernel, const StorageMap &Locals, int64_t Points) {
   for (auto [Array, Copy] : Locals) {
     bool Small = lessEqual(Copy.Buffer.Bytes, MostPrivateBytes).is(1);
     bool Shared =

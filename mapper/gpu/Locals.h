@@ -9,14 +9,16 @@ namespace accel::gpu {
 
 /// The smallest storage for each local of \p Tree that \p Placed lacks, when
 /// one thread runs the tree. The buffers are not declared yet.
-Homes sizeLocals(const Scope &Here, const Nest &Tree, const Homes &Placed);
+StorageMap sizeLocals(const Scope &Here, const Nest &Tree,
+                      const StorageMap &Placed);
 
 /// The 32-bit registers that one copy of \p Locals takes, or nothing if they
 /// cannot be in registers.
-std::optional<int64_t> registersFor(const Draft &Kernel, const Homes &Locals);
+std::optional<int64_t> registersFor(const Draft &Kernel,
+                                    const StorageMap &Locals);
 
 /// Gives each thread its own \p Locals, with a copy for each of its \p Points.
-void placeLocals(Draft &Kernel, const Homes &Locals, int64_t Points);
+void placeLocals(Draft &Kernel, const StorageMap &Locals, int64_t Points);
 
 /// Places a local that the threads of a team share. A block has \p Teams teams,
 /// of which this thread's is \p Team.

@@ -43,7 +43,7 @@ static isl::set irregularPoints(const Draft &Kernel, const Scope &AtPoint,
   std::erase_if(Short, [&](const Dimension *Dim) {
     return !Kernel.Uses.isShortAndFixed(S, *Dim);
   });
-  isl::set Runs = atEach(AtPoint.only({S}), Short).instances(S).params();
+  isl::set Runs = AtPoint.only({S}).at(Short).instances(S).params();
   isl::set Result =
       withoutLoops(withoutLoops(Runs, Loops).subtract(Runs), Short);
   for (const Access *Each : Kernel.Uses.of({S}))

@@ -10,44 +10,6 @@ namespace accel::gpu {
 
 using namespace plan;
 
-Expr substitute(const Expr &Value, const Bindings &Values) {
-  return Value.substitute([&](const std::string &Name) {
-    auto Found = Values.find(Name);
-    return Found == Values.end() ? std::nullopt : std::optional(Found->second);
-  });
-}
-
-Block substitute(Block Code, const Bindings &Values) {
-  Block Result;
-  for (Node &Each : Code) {
-    for (Expr *Value : expressionsOf(Each))
-      *Value = substitute(*Value, Values);
-    for (Block *Inner : blocksOf(Each))
-      *Inner = substitute(std::move(*Inner), Values);
-    if (auto *Branch = std::get_if<If>(&Each))
-      append(Result, when(Branch->Condition, std::move(Branch->Then),
-                          std::move(Branch->Else)));
-    else
-      Result.push_back(std::move(Each));
-  }
-  return Result;
-}
-
-static std::optional<int64_t> tripCount(const For &Loop) {
-  if (!Loop.Step.constant())
-    return std::nullopt;
-  return max(ceilDiv(normalize(Loop.End - Loop.Begin), Loop.Step), 0)
-      .constant();
-}
-
-Block loop(const std::string &Variable, const Expr &Begin, const Expr &End,
-           const Expr &Step, Block Body, For::Hint How) {
-  For Loop{Variable, Begin, End, Step, How, std::move(Body)};
-  if (Loop.Body.empty() || tripCount(Loop) == 1)
-    return substitute(std::move(Loop.Body), {{Variable, Begin}});
-  return {std::move(Loop)};
-}
-
 /// The nodes of \p Each with all its constant loops written out.
 static double unrolledSize(Node &Each) {
   std::vector<Block *> Blocks = blocksOf(Each);

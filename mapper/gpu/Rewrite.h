@@ -6,23 +6,11 @@
 #include "accel/mapper/PlanVisitor.h"
 #include "support/Polynomial.h"
 
+#include "ir/Builder.h"
 #include <functional>
 #include <map>
 
 namespace accel::gpu {
-
-using Bindings = std::map<std::string, Expr>;
-
-Expr substitute(const Expr &Value, const Bindings &Values);
-/// Also drops the branches that become dead. \p Code must not define any of
-/// the variables.
-plan::Block substitute(plan::Block Code, const Bindings &Values);
-
-/// `for (Variable = Begin; Variable < End; Variable += Step) Body`, or just the
-/// body if it plainly runs once.
-plan::Block loop(const std::string &Variable, const Expr &Begin,
-                 const Expr &End, const Expr &Step, plan::Block Body,
-                 plan::For::Hint How = plan::For::Hint::Plain);
 
 /// The instructions, in the unit of Statement::Cost, that unrolling may add to
 /// a kernel. LLVM's time grows faster than the code, and a product's largest

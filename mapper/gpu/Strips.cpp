@@ -4,7 +4,6 @@
 
 #include "gpu/Copies.h"
 #include "gpu/Mma.h"
-#include "gpu/Trees.h"
 #include "gpu/Vectorize.h"
 
 #include <algorithm>
@@ -144,7 +143,7 @@ Block TileBuilder::fullStrip(const Scope &AtPoint, const Axis &Strip,
                                     Strip.origin() + Together * Part + Step}}));
   return vectorize(
       Kernel,
-      gpu::loop(Part.name(), 0, Strip.Points / Together, 1, std::move(Code)),
+      accel::loop(Part.name(), 0, Strip.Points / Together, 1, std::move(Code)),
       Aligned);
 }
 

@@ -5,7 +5,6 @@
 #include "gpu/Locals.h"
 #include "gpu/Points.h"
 #include "gpu/Shapes.h"
-#include "gpu/Trees.h"
 
 #include <algorithm>
 
@@ -14,7 +13,7 @@ namespace accel::gpu {
 using namespace plan;
 
 bool isShared(const Draft &Kernel, const Nest &Tree) {
-  if (!isSpread(Tree))
+  if (!isUnordered(Tree))
     return false;
   for (const Access *Each : Kernel.Uses.of(Tree.Statements))
     if (unsigned Array = Each->Ref->Array;
@@ -164,7 +163,7 @@ Axes TeamBuilder::dealThreads(const Scope &Here, const Nest &Tree,
 Block TeamBuilder::runLoops(const Scope &Here, const Axes &Tile,
                             const Nest &Body, int64_t Slices) {
   Block Code = sweep(
-      Kernel, {atEach(withinGrid(Here, Tile), dimensionsOf(Tile)), Tile, Body});
+      Kernel, {withinGrid(Here, Tile).at(dimensionsOf(Tile)), Tile, Body});
   for (const Axis &Each : Tile) {
     const Range Values = Here.range(*Each.Dim);
     Expr First = floorDiv(Values.Begin, Each.Alignment);
@@ -174,10 +173,10 @@ Block TeamBuilder::runLoops(const Scope &Here, const Axes &Tile,
       Step = Step * Slices;
     }
     Code =
-        gpu::loop(Each.variable(), First, ceilDiv(Values.End, Each.Alignment),
-                  Step, std::move(Code));
+        accel::loop(Each.variable(), First, ceilDiv(Values.End, Each.Alignment),
+                    Step, std::move(Code));
   }
-  return when(Here.test(Here.whereBusy()), std::move(Code));
+  return when(Here.test(Here.whereAnyRuns()), std::move(Code));
 }
 
 /// Where this team's \p Slice leaves its share of Partials[Index].
@@ -208,8 +207,8 @@ std::optional<Phase> TeamBuilder::share(const Scope &Here, const Nest &Tree) {
     return std::nullopt;
 
   const Nest Body = asSingleLoops(Tree.child());
-  const Scope AtPoint = atEach(Here, bandOf(Tree));
-  const Homes Locals = sizeLocals(AtPoint, Body, Kernel.Arrays);
+  const Scope AtPoint = Here.at(bandOf(Tree));
+  const StorageMap Locals = sizeLocals(AtPoint, Body, Kernel.Arrays);
   const Axes Tile = dealThreads(
       Here, Tree, mostPoints(Kernel, Body, registersFor(Kernel, Locals)));
   placeLocals(Kernel, Locals, pointsOf(Tile));

@@ -5,7 +5,6 @@
 #include "gpu/Points.h"
 #include "gpu/Shapes.h"
 #include "gpu/TeamCode.h"
-#include "gpu/Trees.h"
 #include "support/Format.h"
 
 #include <algorithm>
@@ -34,8 +33,8 @@ static void build(Draft &Kernel, Team Members, const Nest &Part,
              describe(Tile), Members.Size);
   reduceAcrossGrid(Kernel, TeamPoints);
   plan::Block Code = runOnTeam(
-      Kernel, Members, atEach(withinGrid(Site.Here, Tile), dimensionsOf(Tile)),
-      Part, TeamPoints, Sliced);
+      Kernel, Members, withinGrid(Site.Here, Tile).at(dimensionsOf(Tile)), Part,
+      TeamPoints, Sliced);
   Kernel.finish(
       forEachTile(Kernel, Site.Here, Tile, jam(std::move(Code), Tile)));
 }
@@ -68,8 +67,7 @@ static bool canSlice(const KernelSite &Site, const Accesses &Uses,
           std::ranges::count(Loop.Statements, Other->Id.Statement) == 0 &&
           std::ranges::count(Loop.Reduced, Own->Ref->Array) == 0)
         return false;
-  const Scope AtPoint =
-      atEach(Site.Here, bandOf(Site.Tree)).only(Loop.Statements);
+  const Scope AtPoint = Site.Here.at(bandOf(Site.Tree)).only(Loop.Statements);
   return std::ranges::all_of(Loop.Reduced, [&](unsigned Array) {
     return fitsAccumulators(AtPoint, Loop, Array);
   });

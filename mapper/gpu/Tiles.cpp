@@ -7,7 +7,6 @@
 #include "gpu/Reductions.h"
 #include "gpu/Strips.h"
 #include "gpu/Tables.h"
-#include "gpu/Trees.h"
 #include "support/Format.h"
 
 #include <algorithm>
@@ -24,7 +23,7 @@ struct Iteration {
   Dimensions Band;
   Nest Body;
   Scope AtPoint;
-  Homes Locals;
+  StorageMap Locals;
   std::vector<PrivateTile> Privates;
   /// For all of those, if they can be in registers.
   std::optional<int64_t> Registers;
@@ -32,11 +31,11 @@ struct Iteration {
 } // namespace
 
 Iteration::Iteration(Draft &Kernel)
-    : Band(isSpread(Kernel.Site.Tree) ? bandOf(Kernel.Site.Tree)
-                                      : Dimensions{}),
+    : Band(isUnordered(Kernel.Site.Tree) ? bandOf(Kernel.Site.Tree)
+                                         : Dimensions{}),
       Body(asSingleLoops(Band.empty() ? Kernel.Site.Tree
                                       : Kernel.Site.Tree.child())),
-      AtPoint(atEach(Kernel.Site.Here, Band)),
+      AtPoint(Kernel.Site.Here.at(Band)),
       Locals(sizeLocals(AtPoint, Body, Kernel.Arrays)),
       Registers(registersFor(Kernel, Locals)) {
   // Locals must be private, so they have the first claim on the registers.
@@ -82,8 +81,8 @@ static void build(Draft &Kernel, Shape Sizes) {
   bool Again = Kernel.loopsOverTiles() ||
                std::ranges::any_of(
                    Tile, [](const Axis &Along) { return Along.Repeats > 1; });
-  Block Work = runTile(Kernel, Sizes, {InTile, atEach(InGrid, Each.Band)},
-                       Each.Body, Each.Privates, Again);
+  Block Work = runTile(Kernel, Sizes, {InTile, InGrid.at(Each.Band)}, Each.Body,
+                       Each.Privates, Again);
   Kernel.finish(forEachTile(
       Kernel, Here, Tile,
       aroundCopies(Kernel, InTile, Shared, std::move(Work), Again)));

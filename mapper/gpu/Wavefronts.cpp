@@ -4,7 +4,6 @@
 
 #include "gpu/Copies.h"
 #include "gpu/TeamCode.h"
-#include "gpu/Trees.h"
 #include "gpu/Variants.h"
 #include "host/TileBox.h"
 
@@ -116,7 +115,7 @@ static void build(Draft &Kernel, Axes Tile) {
   for (const Axis &Each : Tile)
     First = First - Expr::variable(Each.variable());
   Block Code{Let{Implied.variable(), First}};
-  const isl::set Busy = InTile.whereBusy();
+  const isl::set Busy = InTile.whereAnyRuns();
   const Scope Inside = InTile.assuming(Busy);
   Team Members{.Size = Threads, .Rank = Kernel.rank()};
   reserveExchange(Kernel, Members);

@@ -1,121 +1,91 @@
-// What a kernel is passed: exactly what its body uses.
-
-#include "host/Arguments.h"
+// Chooses a kernel's arguments: the free variables and buffers of its body.
+//
+// A buffer is passed by pointer, unless it is a scalar that the region only
+// reads. The pointer is const unless some node of the body may store through
+// it, which lets a GPU use its read-only path.
 
 #include "host/Kernels.h"
 
 #include <algorithm>
-#include <map>
-#include <set>
 
 namespace accel {
 
 using namespace plan;
 
-namespace {
-/// Collects the free variables and buffers of a kernel's body.
-class Uses {
-public:
-  explicit Uses(const Region &Model) : Model(Model) {}
+/// Whether \p Any may store to the \p Index-th of addressesOf(Any).
+static bool storesTo(const Region &Model, const Node &Any, size_t Index) {
+  if (const auto *Instance = std::get_if<Call>(&Any)) {
+    const Statement &Called = statementNamed(Model, Instance->Statement);
+    // The address after the statement's own is that of the AbandonFlag.
+    return Index == Called.References.size() || Called.References[Index].Writes;
+  }
+  if (const auto *Merge = std::get_if<Combine>(&Any))
+    return Index == 0 || (Index == 1 && Merge->To.Position);
+  return Index == 0 || std::holds_alternative<Reset>(Any) ||
+         std::holds_alternative<WarpReduce>(Any);
+}
 
-  std::set<std::string> Variables;
-  /// Whether each is written.
-  std::map<std::string, bool> Buffers;
+namespace {
+/// Collects the names that code uses and does not define.
+struct FreeNames {
+  const Region &Model;
   /// The variables and buffers in scope.
   std::vector<std::string> Defined;
+  NameSet Variables;
+  /// Whether each is written.
+  std::map<std::string, bool> Buffers;
 
-  void use(const Expr &Value) {
-    std::set<std::string> Names;
-    Value.collectVariables(Names);
-    for (const std::string &Name : Names)
-      if (isFree(Name))
-        Variables.insert(Name);
-  }
-
-  void use(const Block &Body, const std::string &Counter = {}) {
-    size_t Outer = Defined.size();
-    Defined.push_back(Counter);
-    for (const Node &Each : Body)
-      std::visit(*this, Each);
-    Defined.resize(Outer);
-  }
-
-  void operator()(const For &N) {
-    use(N.Begin + N.End + N.Step);
-    use(N.Body, N.Variable);
-  }
-  void operator()(const Lanes &N) { use(N.Body, N.Variable); }
-  void operator()(const If &N) {
-    use(N.Condition);
-    use(N.Then);
-    use(N.Else);
-  }
-  void operator()(const Let &N) {
-    use(N.Value);
-    Defined.push_back(N.Variable);
-  }
-  void operator()(const Allocate &N) { Defined.push_back(N.Storage.Name); }
-  void operator()(const Call &N) {
-    const Statement &Called =
-        *std::ranges::find(Model.Statements, N.Statement, &Statement::Name);
-    for (const Expr &Operand : N.Operands)
-      use(Operand);
-    for (size_t R = 0; R < N.References.size(); ++R)
-      use(N.References[R],
-          R == Called.References.size() || Called.References[R].Writes);
-  }
-  void operator()(const Copy &N) {
-    use(N.To, true);
-    use(N.From, false);
-  }
-  void operator()(const Reset &N) { use(N.To, true); }
-  void operator()(const Combine &N) {
-    use(N.To, true);
-    use(N.From, false);
-  }
-  void operator()(const WarpReduce &N) { use(N.Each, true); }
-  void operator()(const Mma &N) {
-    use(N.Sum, true);
-    use(N.Left, false);
-    use(N.Right, false);
-  }
-  void operator()(const AwaitCopies &) {}
-  void operator()(const Barrier &) {}
-  void operator()(const Launch &) {}
-
-private:
   bool isFree(const std::string &Name) const {
     return std::ranges::find(Defined, Name) == Defined.end();
   }
 
-  void use(const Address &Place, bool Written) {
-    use(Place.Offset);
-    if (isFree(Place.Buffer))
-      Buffers[Place.Buffer] |= Written;
+  void visit(const Expr &Value) {
+    if (Value.kind() == Expr::Kind::Variable && isFree(Value.name()))
+      Variables.insert(Value.name());
+    for (const Expr &Operand : Value.operands())
+      visit(Operand);
   }
 
-  void use(const Accumulator &Each, bool Written) {
-    use(Each.Value, Written);
-    if (Each.Position)
-      use(*Each.Position, Written);
+  void visit(const Node &Any) {
+    for (const Expr *Value : expressionsOf(Any))
+      visit(*Value);
+    const std::vector<const Address *> Places = addressesOf(Any);
+    for (size_t P = 0; P < Places.size(); ++P)
+      if (isFree(Places[P]->Buffer))
+        Buffers[Places[P]->Buffer] |= storesTo(Model, Any, P);
+
+    const auto *Loop = std::get_if<For>(&Any);
+    const auto *Simd = std::get_if<Lanes>(&Any);
+    for (const Block *Inner : blocksOf(Any))
+      visit(*Inner, Loop ? Loop->Variable : Simd ? Simd->Variable : "");
+    if (const auto *Definition = std::get_if<Let>(&Any))
+      Defined.push_back(Definition->Variable);
+    if (const auto *Allocation = std::get_if<Allocate>(&Any))
+      Defined.push_back(Allocation->Storage.Name);
   }
 
-  const Region &Model;
+  void visit(const Block &Body, const std::string &Counter) {
+    const size_t Outer = Defined.size();
+    Defined.push_back(Counter);
+    for (const Node &Next : Body)
+      visit(Next);
+    Defined.resize(Outer);
+  }
 };
 } // namespace
 
 std::vector<Argument> chooseArguments(const Region &Model, const Kernel &Built,
                                       const std::vector<Buffer> &Constants) {
-  Uses Found(Model);
+  FreeNames Found{Model};
   for (const auto &Builtins : {BlockIndex, GridSize, ThreadIndex})
     Found.Defined.insert(Found.Defined.end(), Builtins.begin(), Builtins.end());
-  for (const Buffer &Each : Constants)
-    Found.Defined.push_back(Each.Name);
-  for (const Buffer &Each : Built.Shared) {
-    Found.use(Each.Bytes);
-    Found.Defined.push_back(Each.Name);
+  for (const Buffer &Table : Constants)
+    Found.Defined.push_back(Table.Name);
+  for (const Buffer &Tile : Built.Shared) {
+    Found.visit(Tile.Bytes);
+    Found.Defined.push_back(Tile.Name);
   }
-  Found.use(Built.Body);
+  Found.visit(Built.Body, "");
 
   std::vector<Argument> Result;
   for (const auto &[Name, Written] : Found.Buffers) {

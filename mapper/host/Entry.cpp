@@ -45,8 +45,8 @@ plan::Entry planEntry(const Region &Model, const Nest &Schedule) {
                                   toExpr(Each.Value)});
   if (Model.Statements.empty())
     return Result;
-  if (Expr Modest = areModest(Model); !Modest.is(1))
-    Result.Tests.push_back({Modest, "a bound or a subscript is too large"});
+  if (Expr NoOverflow = noOverflowCondition(Model); !NoOverflow.is(1))
+    Result.Tests.push_back({NoOverflow, "a bound or a subscript is too large"});
 
   Scope Whole(Model);
   Estimate Found = estimate(Whole, Schedule);

@@ -12,7 +12,7 @@ namespace accel {
 std::vector<plan::Transfer> planTransfers(const Region &Model, bool Exact);
 
 /// Whether the parameters are small enough for the arithmetic of the kernels.
-Expr areModest(const Region &Model);
+Expr noOverflowCondition(const Region &Model);
 
 /// The tests, final values and estimates.
 plan::Entry planEntry(const Region &Model, const Nest &Schedule);

@@ -3,7 +3,6 @@
 #include "host/Kernels.h"
 
 #include "accel/mapper/PlanVisitor.h"
-#include "host/Arguments.h"
 
 #include <algorithm>
 #include <utility>
@@ -86,10 +85,11 @@ static plan::Block hostCode(KernelSite Site, const KernelMapper &MapKernel,
                            : Site.Tree.Type == Nest::Kind::Sequential &&
                                  repaysLaunches(Site.Here, Site.Tree);
   if (!OnHost)
-    return provided(Site.Here, Site.Here.whereBusy(), [&](const Scope &Busy) {
-      return MapKernel(
-          {Busy, Site.Tree, Site.Global, Site.Output, Site.Remarks});
-    });
+    return provided(Site.Here, Site.Here.whereAnyRuns(),
+                    [&](const Scope &Busy) {
+                      return MapKernel({Busy, Site.Tree, Site.Global,
+                                        Site.Output, Site.Remarks});
+                    });
   if (!IsSequence && MapLoop)
     return MapLoop(Site, [&] { return hostCode(Site, MapKernel, {}); });
 
@@ -115,9 +115,9 @@ plan::Program buildProgram(const Region &Model, const Nest &Schedule,
                            std::vector<plan::Remark> &Remarks) {
   plan::Program Result{Machine};
   if (!Model.Statements.empty())
-    Result.Host = hostCode(
-        {Scope(Model), Schedule, originalHomes(Model), Result, Remarks},
-        MapKernel, MapLoop);
+    Result.Host =
+        hostCode({Scope(Model), Schedule, userStorage(Model), Result, Remarks},
+                 MapKernel, MapLoop);
   return Result;
 }
 

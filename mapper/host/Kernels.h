@@ -15,7 +15,7 @@ struct KernelSite {
   const Nest &Tree;
   /// The arrays in global memory. Any other is a local that only Tree uses,
   /// and that the kernel must find a place for.
-  Homes Global;
+  StorageMap Global;
   plan::Program &Output;
   std::vector<plan::Remark> &Remarks;
 
@@ -43,6 +43,12 @@ plan::Program buildProgram(const Region &Model, const Nest &Schedule,
 
 /// Whether kernels get \p Array by value: a scalar that is only read.
 bool isPassedByValue(const Region &Model, unsigned Array);
+
+/// The variables and buffers that \p Built uses and does not define, and that
+/// are not among \p Constants.
+std::vector<plan::Argument>
+chooseArguments(const Region &Model, const plan::Kernel &Built,
+                const std::vector<plan::Buffer> &Constants);
 
 } // namespace accel
 

@@ -96,7 +96,7 @@ static void findLimits(const Expr &Value, Weights &Limits) {
     findLimits(Each, Limits);
 }
 
-Expr areModest(const Region &Model) {
+Expr noOverflowCondition(const Region &Model) {
   Weights Limits = {{Counter, LargestBound}};
   std::set<std::string> InBounds;
   for (const Statement &Each : Model.Statements) {

@@ -3,9 +3,20 @@
 #include "ir/Nest.h"
 
 #include <algorithm>
+#include <numeric>
 #include <sstream>
 
 namespace accel {
+
+std::vector<unsigned> allStatements(const Region &Model) {
+  std::vector<unsigned> Result(Model.Statements.size());
+  std::iota(Result.begin(), Result.end(), 0);
+  return Result;
+}
+
+const Statement &statementNamed(const Region &Model, const std::string &Name) {
+  return *std::ranges::find(Model.Statements, Name, &Statement::Name);
+}
 
 std::vector<ReferenceId> referencesOf(const Region &Model,
                                       const std::vector<unsigned> &Statements,
@@ -19,8 +30,9 @@ std::vector<ReferenceId> referencesOf(const Region &Model,
 }
 
 bool hasParallelism(const Nest &Tree) {
-  return Tree.Type >= Nest::Kind::Reduction ||
-         std::ranges::any_of(Tree.Children, hasParallelism);
+  return anyNode(Tree, [](const Nest &Node) {
+    return Node.Type >= Nest::Kind::Reduction;
+  });
 }
 
 unsigned heaviestStatement(const Region &Model, const Nest &Tree) {
@@ -30,9 +42,15 @@ unsigned heaviestStatement(const Region &Model, const Nest &Tree) {
   });
 }
 
-std::vector<const Dimension *> dimensionsOf(const Nest &Tree,
-                                            unsigned Statement) {
-  std::vector<const Dimension *> Result;
+Dimensions bandOf(const Nest &Tree) {
+  Dimensions Result;
+  for (const Dimension &Dim : Tree.Band)
+    Result.push_back(&Dim);
+  return Result;
+}
+
+Dimensions dimensionsOf(const Nest &Tree, unsigned Statement) {
+  Dimensions Result;
   for (const Nest *Node = &Tree; Node->Type != Nest::Kind::Leaf;) {
     if (Node->Type != Nest::Kind::Tiled)
       for (const Dimension &Dim : Node->Band)
@@ -66,6 +84,50 @@ std::string printNest(const Region &Model, const Nest &Tree) {
   std::ostringstream Out;
   print(Out, Model, Tree, 0);
   return Out.str();
+}
+
+bool isUnordered(const Nest &Tree) {
+  return Tree.Type == Nest::Kind::Parallel ||
+         Tree.Type == Nest::Kind::Reduction;
+}
+
+bool anyNode(const Nest &Tree, const NodeTest &Test) {
+  return Test(Tree) ||
+         std::ranges::any_of(Tree.Children, [&](const Nest &Child) {
+           return anyNode(Child, Test);
+         });
+}
+
+const Nest *findAround(const Nest &Tree, unsigned Statement,
+                       const NodeTest &Test) {
+  if (std::ranges::count(Tree.Statements, Statement) == 0)
+    return nullptr;
+  if (Test(Tree))
+    return &Tree;
+  for (const Nest &Child : Tree.Children)
+    if (const Nest *Found = findAround(Child, Statement, Test))
+      return Found;
+  return nullptr;
+}
+
+Nest sequenceOf(std::vector<Nest> Children) {
+  Nest Result{.Type = Nest::Kind::Sequence, .Children = std::move(Children)};
+  for (const Nest &Child : Result.Children)
+    std::ranges::copy(Child.Statements, std::back_inserter(Result.Statements));
+  return Result;
+}
+
+Nest asSingleLoops(const Nest &Tree) {
+  if (Tree.Type == Nest::Kind::Tiled)
+    return asSingleLoops(Tree.child());
+  Nest Result{Tree.Type, Tree.Statements, {}, {}, Tree.Reduced};
+  for (const Nest &Child : Tree.Children)
+    Result.Children.push_back(asSingleLoops(Child));
+  if (!Tree.Band.empty())
+    Result.Band = {Tree.Band.back()};
+  for (size_t D = Tree.Band.size(); D-- > 1;)
+    Result = {Tree.Type, Tree.Statements, {Tree.Band[D - 1]}, {Result}};
+  return Result;
 }
 
 } // namespace accel

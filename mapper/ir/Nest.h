@@ -5,6 +5,7 @@
 
 #include "accel/mapper/Region.h"
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -21,6 +22,9 @@ struct Dimension {
   std::map<unsigned, isl::aff> Values;
 };
 
+using Dimensions = std::vector<const Dimension *>;
+
+/// A node of the schedule tree.
 struct Nest {
   enum class Kind : uint8_t {
     /// No band and no children: the statements run in order. The dimensions
@@ -68,6 +72,12 @@ inline const Reference &lookUp(const Region &Model, ReferenceId Id) {
   return Model.Statements[Id.Statement].References[Id.Index];
 }
 
+/// The indices of all statements.
+std::vector<unsigned> allStatements(const Region &Model);
+
+/// The statement that a plan calls by \p Name.
+const Statement &statementNamed(const Region &Model, const std::string &Name);
+
 /// The references of \p Statements, all of them or those to one array.
 std::vector<ReferenceId> referencesOf(const Region &Model,
                                       const std::vector<unsigned> &Statements,
@@ -81,10 +91,31 @@ unsigned heaviestStatement(const Region &Model, const Nest &Tree);
 
 /// The dimensions from \p Tree down to \p Statement, outermost first. Those of
 /// a Tiled band are not among them.
-std::vector<const Dimension *> dimensionsOf(const Nest &Tree,
-                                            unsigned Statement);
+Dimensions dimensionsOf(const Nest &Tree, unsigned Statement);
+
+/// The dimensions of \p Tree's own band.
+Dimensions bandOf(const Nest &Tree);
 
 std::string printNest(const Region &Model, const Nest &Tree);
+
+/// Whether the iterations of \p Tree's own band may run in any order: it is
+/// Parallel or a Reduction.
+bool isUnordered(const Nest &Tree);
+
+using NodeTest = std::function<bool(const Nest &)>;
+
+/// Whether a node from \p Tree down passes \p Test.
+bool anyNode(const Nest &Tree, const NodeTest &Test);
+
+/// The outermost node around \p Statement that passes \p Test, or null.
+const Nest *findAround(const Nest &Tree, unsigned Statement,
+                       const NodeTest &Test);
+
+/// A sequence of \p Children.
+Nest sequenceOf(std::vector<Nest> Children);
+
+/// \p Tree as one thread runs it: each band has one dimension, and none tiles.
+Nest asSingleLoops(const Nest &Tree);
 
 } // namespace accel
 

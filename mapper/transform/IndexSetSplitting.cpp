@@ -109,7 +109,7 @@ static void splitAt(Region &Model, const Pivot &At) {
   All.insert(All.erase(Begin, End), Pieces.begin(), Pieces.end());
 }
 
-Region splitPivots(Region Model) {
+Region splitIndexSets(Region Model) {
   std::set<Pivot, std::greater<>> Found;
   auto References = referencesOf(Model, allStatements(Model));
   for (ReferenceId Write : References) {

@@ -89,7 +89,7 @@ static void sink(Region &Model, unsigned Index, unsigned User) {
   Model.Statements.erase(Model.Statements.begin() + Index);
 }
 
-Region sinkDefinitions(Region Model) {
+Region rematerializeScalars(Region Model) {
   for (unsigned S = Model.Statements.size(); S-- > 0;)
     if (std::optional<unsigned> User = soleDeeperUser(Model, S))
       sink(Model, S, *User);

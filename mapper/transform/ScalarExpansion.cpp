@@ -281,7 +281,7 @@ static void privatize(Region &Model, const std::vector<Web> &Webs) {
                             std::move(Copy));
 }
 
-Region expandScratch(Region Model) {
+Region expandScalars(Region Model) {
   const unsigned Count = Model.Arrays.size();
   for (unsigned A = 0; A < Count; ++A)
     if (Model.Arrays[A].isLocal()) {

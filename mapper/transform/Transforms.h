@@ -9,16 +9,16 @@ namespace accel {
 
 /// Cuts a pivot's row and column out of the statements that both write them and
 /// read them from everywhere, which leaves parallel pieces.
-Region splitPivots(Region Model);
+Region splitIndexSets(Region Model);
 
 /// Moves each web of values that stays within an iteration to a local of its
 /// own, with one copy for each iteration. The first FreshDepth subscripts of
 /// every local are then loop counters.
-Region expandScratch(Region Model);
+Region expandScalars(Region Model);
 
 /// Recomputes a cheap scalar inside the inner loops that use it, so that its
 /// definition does not pin those loops below the outer ones.
-Region sinkDefinitions(Region Model);
+Region rematerializeScalars(Region Model);
 
 } // namespace accel
 
