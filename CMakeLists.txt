@@ -14,6 +14,7 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/llvm)
 find_package(Clang REQUIRED CONFIG HINTS ${LLVM_LIBRARY_DIR}/cmake/clang)
+find_package(fmt 9 REQUIRED)
 find_package(CUDAToolkit QUIET)
 include(cmake/Sanitizers.cmake)
 option(BUILD_TESTING "Build the tests" ON)

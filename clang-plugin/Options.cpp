@@ -68,6 +68,12 @@ static Error setArchitectures(Options &Chosen, StringRef List) {
   return Error::success();
 }
 
+static Error setThreshold(Options &Chosen, StringRef Setting) {
+  if (auto Problem = addOverride(Chosen.Overrides, Setting))
+    return createStringError("in '--accel-tune': " + *Problem);
+  return Error::success();
+}
+
 static Error setOption(Options &Chosen, StringRef Argument) {
   for (const Switch &Known : Switches)
     if (Argument == Known.Name) {
@@ -78,7 +84,8 @@ static Error setOption(Options &Chosen, StringRef Argument) {
   auto [Name, Value] = Argument.split('=');
   const auto *Path =
       find_if(Paths, [&](const auto &Known) { return Known.first == Name; });
-  if (Path == std::end(Paths) && Name != "targets" && Name != "gpu-arch")
+  if (Path == std::end(Paths) && Name != "targets" && Name != "gpu-arch" &&
+      Name != "tune")
     return createStringError("unknown option '--accel-" + Argument +
                              "'; 'accel-cc --help' lists the options");
   if (Value.empty())
@@ -87,6 +94,8 @@ static Error setOption(Options &Chosen, StringRef Argument) {
     return setTargets(Chosen, Value);
   if (Name == "gpu-arch")
     return setArchitectures(Chosen, Value);
+  if (Name == "tune")
+    return setThreshold(Chosen, Value);
   Chosen.*Path->second = Value.str();
   return Error::success();
 }
@@ -112,6 +121,8 @@ std::string Options::str() const {
   for (const Switch &Known : Switches)
     if (this->*Known.Member == Known.Value)
       Arguments.push_back(Known.Name.str());
+  for (const auto &[Key, Value] : Overrides)
+    Arguments.push_back("tune=" + Key + "=" + std::to_string(Value));
   for (const auto &[Name, Member] : Paths)
     if (!(this->*Member).empty())
       Arguments.push_back((Name + "=" + this->*Member).str());

@@ -3,6 +3,7 @@
 #ifndef ACCEL_CLANG_PLUGIN_OPTIONS_H
 #define ACCEL_CLANG_PLUGIN_OPTIONS_H
 
+#include "accel/mapper/Tuning.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
@@ -24,6 +25,7 @@ struct Options {
   bool UseShared = true;
   bool UsePrivate = true;
   bool UseConstant = true;
+  TuningOverrides Overrides;
   std::string ReportFile;
   std::string TempsDirectory;
   /// Empty for the one that the build found, if any.

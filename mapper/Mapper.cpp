@@ -2,14 +2,11 @@
 
 #include "accel/mapper/Mapper.h"
 
+#include "MapKernel.h"
 #include "accel/mapper/IslContext.h"
 #include "accel/mapper/Text.h"
 #include "accel/mapper/Verify.h"
-#include "cpu/Cpu.h"
-#include "gpu/Gpu.h"
-#include "gpu/HostLoops.h"
 #include "host/Entry.h"
-#include "host/Kernels.h"
 #include "schedule/Schedule.h"
 #include "schedule/Skew.h"
 #include "transform/Transforms.h"
@@ -192,8 +189,7 @@ const Nest &Pipeline::scheduleFor(ScheduleStyle Style) {
 plan::Program Pipeline::programFor(const Target &Machine) {
   ScheduleStyle Style = Machine.IsGpu ? ScheduleStyle::Gpu : ScheduleStyle::Cpu;
   const Nest &Tree = scheduleFor(Style);
-  std::vector<plan::Remark> Remarks;
-  plan::Program Built = attempt(
+  MappedProgram Built = attempt(
       Machine.IsGpu ? "the GPU kernels have no tiles in shared memory or "
                       "registers, and no wavefronts"
                     : "the CPU kernels have no packed or register tiles, and "
@@ -202,17 +198,16 @@ plan::Program Pipeline::programFor(const Target &Machine) {
         Target Used = Machine;
         Used.UseShared &= Thorough;
         Used.UsePrivate &= Thorough;
-        Remarks.clear();
-        plan::Program Candidate = buildProgram(
+        MappedProgram Mapped = buildProgram(
             Model, Thorough ? Tree : schedule(Model, All, Style, nullptr), Used,
-            Machine.IsGpu ? gpu::mapKernel : cpu::mapKernel,
-            Machine.IsGpu ? gpu::mapHostLoop : cpu::mapLoop, Remarks);
-        verify(Candidate, Model);
-        return Candidate;
+            Machine.IsGpu ? GpuMapper : CpuMapper);
+        verify(Mapped.Program, Model);
+        return Mapped;
       });
-  std::ranges::move(Remarks, std::back_inserter(Result.Remarks));
-  finished("kernels", [&] { return printProgram(Built); });
-  return Built;
+  std::ranges::move(Built.Remarks, std::back_inserter(Result.Remarks));
+  finished("candidates", [&] { return Built.Candidates; });
+  finished("kernels", [&] { return printProgram(Built.Program); });
+  return std::move(Built.Program);
 }
 
 static bool isSerial(const Nest &Tree, unsigned Statement) {

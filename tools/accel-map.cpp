@@ -21,10 +21,13 @@ Prints the plan of each region in FILE, or in the standard input for '-'.
   --no-shared     place nothing in shared memory
   --no-private    build no private tiles
   --no-constant   place nothing in constant memory
+  --tune=KEY=VALUE
+                  override a threshold, as --accel-tune does
+  --print-tuning  list the thresholds, and read no FILE
   --print-after=PASS
                   print the result of one pass instead: split-pivots,
                   expand-scratch, sink-definitions, dependences, schedule,
-                  kernels or entry
+                  candidates, kernels or entry
   --print-region  print the region as it was read, and map nothing
 )";
 
@@ -36,6 +39,8 @@ struct Options {
   int UsePrivate = true;
   int UseConstant = true;
   int PrintRegion = false;
+  int PrintTuning = false;
+  TuningOverrides Overrides;
 };
 } // namespace
 
@@ -49,6 +54,7 @@ static std::vector<Target> findTargets(const Options &Given) {
     Found->UseShared = Given.UseShared;
     Found->UsePrivate = Given.UsePrivate;
     Found->UseConstant = Given.UseConstant;
+    Found->Overrides = Given.Overrides;
     Targets.push_back(*Found);
   }
   return Targets;
@@ -106,6 +112,8 @@ int main(int Count, char **Arguments) {
   const option Table[] = {
       {"target", required_argument, nullptr, 't'},
       {"print-after", required_argument, nullptr, 'p'},
+      {"tune", required_argument, nullptr, 'u'},
+      {"print-tuning", no_argument, &Given.PrintTuning, true},
       {"no-shared", no_argument, &Given.UseShared, false},
       {"no-private", no_argument, &Given.UsePrivate, false},
       {"no-constant", no_argument, &Given.UseConstant, false},
@@ -113,12 +121,22 @@ int main(int Count, char **Arguments) {
       {"help", no_argument, nullptr, 'h'},
       {}};
   int Option = 0;
-  while (Option == 0 || Option == 't' || Option == 'p') {
+  while (Option == 0 || Option == 't' || Option == 'p' || Option == 'u') {
     Option = getopt_long(Count, Arguments, "", Table, nullptr);
     if (Option == 't')
       Given.Targets = optarg;
     if (Option == 'p')
       Given.PrintAfter = optarg;
+    if (Option != 'u')
+      continue;
+    if (auto Problem = addOverride(Given.Overrides, optarg)) {
+      std::cerr << "accel-map: in '--tune': " << *Problem << '\n';
+      return 2;
+    }
+  }
+  if (Option == -1 && Given.PrintTuning) {
+    std::cout << printTuning(Given.Overrides);
+    return 0;
   }
   if (Option != -1 || optind + 1 != Count) {
     (Option == 'h' ? std::cout : std::cerr) << Usage;

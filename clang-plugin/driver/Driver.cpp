@@ -34,6 +34,7 @@ Options, besides all of Clang's (see --help-clang):
   --accel-no-shared        Place nothing in shared memory
   --accel-no-private       Place no array tiles in registers
   --accel-no-constant      Place nothing in constant memory
+  --accel-tune=KEY=VALUE   Override one of the mapper's thresholds
   --accel-report=FILE      Write every decision and its reason as JSON
   --accel-save-temps=DIR   Keep each region's model, plan, IR and PTX
   --accel-cuda-path=DIR    The CUDA Toolkit whose ptxas checks for spills

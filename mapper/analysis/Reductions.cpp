@@ -1,20 +1,23 @@
-// What both mappers read off a reference that is an update.
+// The reductions that a band carries.
 
 #include "analysis/Reductions.h"
 
 namespace accel {
 
-std::optional<ReferenceId> positionOf(const Region &Model, ReferenceId Id) {
-  if (std::optional<unsigned> Index = lookUp(Model, Id).Reduction->Position)
-    return ReferenceId{Id.Statement, *Index};
-  return std::nullopt;
-}
-
-plan::Reducer reducerOf(const Region &Model, ReferenceId Id) {
-  const Reference &Ref = lookUp(Model, Id);
-  plan::Reducer Result{Ref.Reduction->Op, Ref.Type};
-  if (std::optional<ReferenceId> Position = positionOf(Model, Id))
-    Result.PositionType = lookUp(Model, *Position).Type;
+std::vector<Reduction> reductionsOf(const Region &Model, const Nest &Tree) {
+  std::vector<Reduction> Result;
+  for (unsigned Array : Tree.Reduced) {
+    auto Updates = referencesOf(Model, Tree.Statements, Array);
+    const Reference &First = lookUp(Model, Updates.front());
+    if (!First.Reduction)
+      continue;
+    Reduction Found{Array, Updates, {}, {First.Reduction->Op, First.Type}};
+    if (std::optional<unsigned> Index = First.Reduction->Position) {
+      Found.Position = {Updates.front().Statement, *Index};
+      Found.How.PositionType = lookUp(Model, *Found.Position).Type;
+    }
+    Result.push_back(std::move(Found));
+  }
   return Result;
 }
 

@@ -1,4 +1,11 @@
-// What both mappers read off a reference that is an update.
+// The reductions that a band carries, and how their partial results merge.
+//
+//   for (i) { s += x[i]; if (x[i] < m) { m = x[i]; at = i; } }
+//
+// has two: a sum into s, and a minimum into m whose position is at. Both
+// targets privatize them: each thread updates copies that start from the
+// identity, and the copies are combined into the original. The scheduler makes
+// a Reduction band only where that is legal; see Nest::Kind.
 
 #ifndef ACCEL_MAPPER_ANALYSIS_REDUCTIONS_H
 #define ACCEL_MAPPER_ANALYSIS_REDUCTIONS_H
@@ -8,11 +15,17 @@
 
 namespace accel {
 
-/// The reference to the position that goes with \p Id, if it has one.
-std::optional<ReferenceId> positionOf(const Region &Model, ReferenceId Id);
+struct Reduction {
+  unsigned Array = 0;
+  /// All references of the band to Array. Each is an update.
+  std::vector<ReferenceId> Updates;
+  /// For an extremum that records where it was found.
+  std::optional<ReferenceId> Position;
+  plan::Reducer How;
+};
 
-/// How the partial results of \p Id merge.
-plan::Reducer reducerOf(const Region &Model, ReferenceId Id);
+/// The reductions into Tree.Reduced. An array of positions has none of its own.
+std::vector<Reduction> reductionsOf(const Region &Model, const Nest &Tree);
 
 } // namespace accel
 

@@ -2,8 +2,6 @@
 
 #include "analysis/Storage.h"
 
-#include "analysis/Dependences.h"
-
 #include <isl/aff.h>
 
 #include <algorithm>
@@ -18,6 +16,14 @@ plan::Address Storage::address(const std::vector<Expr> &Element,
   for (size_t D = 0; D < Element.size(); ++D)
     Byte = Byte + (Element[D] - Origin[D]) * Strides[D];
   return {Buffer.Name, Byte + Field};
+}
+
+void Storage::makeDense(size_t Rank, Expr ItemBytes) {
+  Buffer.Bytes = std::move(ItemBytes);
+  for (size_t D = Rank; D-- > 0;) {
+    Strides[D] = Sizes[D].is(1) ? 0 : Buffer.Bytes;
+    Buffer.Bytes = Buffer.Bytes * Sizes[D];
+  }
 }
 
 StorageMap userStorage(const Region &Model) {
@@ -60,11 +66,7 @@ Storage storageFor(const Scope &Here,
   Expr Bytes = Source.ElementBytes;
   for (unsigned D = Dense; D < Source.rank(); ++D)
     Bytes = Bytes + (Result.Sizes[D] - 1) * Source.Strides[D];
-  for (unsigned D = Dense; D-- > 0;) {
-    Result.Strides[D] = Result.Sizes[D].is(1) ? 0 : Bytes;
-    Bytes = Bytes * Result.Sizes[D];
-  }
-  Result.Buffer.Bytes = Bytes;
+  Result.makeDense(Dense, Bytes);
   return Result;
 }
 
@@ -102,22 +104,6 @@ std::vector<unsigned> localsSpanning(const Region &Model, const Nest &Tree,
            });
   });
   return Result;
-}
-
-bool mayOverlap(const Scope &Here, ReferenceId A, ReferenceId B) {
-  return mayMeet(lookUp(Here.region(), A), lookUp(Here.region(), B)) &&
-         !Here.footprint({A})
-              .intersect_params(Here.known())
-              .is_disjoint(Here.footprint({B}));
-}
-
-bool mayBeWritten(const Scope &Here, const std::vector<unsigned> &Statements,
-                  ReferenceId Id) {
-  return std::ranges::any_of(referencesOf(Here.region(), Statements),
-                             [&](ReferenceId Other) {
-                               return lookUp(Here.region(), Other).Writes &&
-                                      mayOverlap(Here, Id, Other);
-                             });
 }
 
 isl::pw_multi_aff subscriptFunction(const Reference &Ref) {

@@ -21,6 +21,9 @@ struct Storage {
 
   plan::Address address(const std::vector<Expr> &Element,
                         const Expr &Field = 0) const;
+  /// Makes the first \p Rank subscripts dense and row-major, over items of
+  /// \p ItemBytes, and sizes the buffer to match.
+  void makeDense(size_t Rank, Expr ItemBytes);
 };
 
 /// The storage of each array that has any so far, by index.
@@ -51,13 +54,6 @@ std::vector<unsigned> unplacedLocals(const Region &Model, const Nest &Tree,
 /// between its children or between iterations of its band.
 std::vector<unsigned> localsSpanning(const Region &Model, const Nest &Tree,
                                      const StorageMap &Placed);
-
-/// Whether \p A and \p B can reach the same byte from \p Here.
-bool mayOverlap(const Scope &Here, ReferenceId A, ReferenceId B);
-
-/// Whether \p Statements can write from \p Here what \p Id accesses.
-bool mayBeWritten(const Scope &Here, const std::vector<unsigned> &Statements,
-                  ReferenceId Id);
 
 /// { S[i,j] -> A[...] } as a function, for a reference that is not a view.
 isl::pw_multi_aff subscriptFunction(const Reference &Ref);

@@ -2,8 +2,6 @@
 
 #include "host/Kernels.h"
 
-#include "accel/mapper/PlanVisitor.h"
-
 #include <algorithm>
 #include <utility>
 
@@ -17,7 +15,7 @@ bool isPassedByValue(const Region &Model, unsigned Index) {
 
 unsigned KernelSite::addKernel(plan::Kernel Built) const {
   const Region &Model = Here.region();
-  unsigned Index = Output.Kernels.size();
+  unsigned Index = Output.Program.Kernels.size();
   Built.Name = "kernel" + std::to_string(Index);
   if (Built.Where.Line == 0)
     Built.Where = Model.Statements[heaviestStatement(Model, Tree)].Where;
@@ -26,9 +24,23 @@ unsigned KernelSite::addKernel(plan::Kernel Built) const {
       if (auto *Instance = std::get_if<plan::Call>(&Any))
         Instance->References.push_back({plan::AbandonFlag});
     });
-  Built.Arguments = chooseArguments(Model, Built, Output.Constants);
-  Output.Kernels.push_back(std::move(Built));
+  Built.Arguments = chooseArguments(Model, Built, Output.Program.Constants);
+  Output.Program.Kernels.push_back(std::move(Built));
   return Index;
+}
+
+void KernelSite::warn(const std::string &Text) const {
+  if (std::ranges::count(Output.Remarks, Text, &plan::Remark::Text) == 0)
+    Output.Remarks.push_back(
+        {plan::Remark::Kind::Warning, Here.region().Where, Text});
+}
+
+plan::Block
+KernelSite::chooseAtRunTime(std::vector<plan::Candidate> Candidates) const {
+  if (Candidates.size() == 1)
+    return std::move(Candidates.front().Body);
+  // Only a reduction lets two configurations round differently.
+  return {plan::Choice{std::move(Candidates), !hasReduction(Tree)}};
 }
 
 plan::Block KernelSite::allocateLocals(const Nest &Part) {
@@ -78,20 +90,19 @@ static Nest joinSerialChildren(const Nest &Sequence) {
   return Result;
 }
 
-static plan::Block hostCode(KernelSite Site, const KernelMapper &MapKernel,
-                            const LoopMapper &MapLoop) {
+static plan::Block hostCode(KernelSite Site, TargetMapper Mapper) {
   bool IsSequence = Site.Tree.Type == Nest::Kind::Sequence;
   bool OnHost = IsSequence ? hasParallelism(Site.Tree)
                            : Site.Tree.Type == Nest::Kind::Sequential &&
                                  repaysLaunches(Site.Here, Site.Tree);
   if (!OnHost)
-    return provided(Site.Here, Site.Here.whereAnyRuns(),
-                    [&](const Scope &Busy) {
-                      return MapKernel({Busy, Site.Tree, Site.Global,
-                                        Site.Output, Site.Remarks});
-                    });
-  if (!IsSequence && MapLoop)
-    return MapLoop(Site, [&] { return hostCode(Site, MapKernel, {}); });
+    return provided(
+        Site.Here, Site.Here.whereAnyRuns(), [&](const Scope &Busy) {
+          return Mapper.MapKernel({Busy, Site.Tree, Site.Global, Site.Output});
+        });
+  if (!IsSequence && Mapper.MapLoop)
+    return Mapper.MapLoop(Site,
+                          [&] { return hostCode(Site, {Mapper.MapKernel}); });
 
   Nest Tree = IsSequence ? joinSerialChildren(Site.Tree) : Site.Tree;
   plan::Block Result = Site.allocateLocals(Tree);
@@ -99,8 +110,8 @@ static plan::Block hostCode(KernelSite Site, const KernelMapper &MapKernel,
     plan::Block Body;
     for (const Nest &Child : Tree.Children)
       append(Body, hostCode({Inside.only(Child.Statements), Child, Site.Global,
-                             Site.Output, Site.Remarks},
-                            MapKernel, MapLoop));
+                             Site.Output},
+                            Mapper));
     return Body;
   };
   append(Result, IsSequence ? Children(Site.Here)
@@ -109,15 +120,11 @@ static plan::Block hostCode(KernelSite Site, const KernelMapper &MapKernel,
   return Result;
 }
 
-plan::Program buildProgram(const Region &Model, const Nest &Schedule,
-                           const Target &Machine, const KernelMapper &MapKernel,
-                           const LoopMapper &MapLoop,
-                           std::vector<plan::Remark> &Remarks) {
-  plan::Program Result{Machine};
-  if (!Model.Statements.empty())
-    Result.Host =
-        hostCode({Scope(Model), Schedule, userStorage(Model), Result, Remarks},
-                 MapKernel, MapLoop);
+MappedProgram buildProgram(const Region &Model, const Nest &Schedule,
+                           const Target &Machine, TargetMapper Mapper) {
+  MappedProgram Result{{Machine}};
+  Result.Program.Host =
+      hostCode({Scope(Model), Schedule, userStorage(Model), Result}, Mapper);
   return Result;
 }
 

@@ -1,4 +1,12 @@
 // Which parts of a schedule become kernels, and the host code around them.
+//
+//   sequential t            for (t)
+//     parallel i: S1    =>    launch kernel0
+//     parallel i: S2          launch kernel1
+//
+// Sequences and sequential loops stay on the host if there is enough parallel
+// work inside. A launch ends before the next one starts, which keeps every
+// dependence that they carry. Each target maps what is left.
 
 #ifndef ACCEL_MAPPER_HOST_KERNELS_H
 #define ACCEL_MAPPER_HOST_KERNELS_H
@@ -6,6 +14,14 @@
 #include "analysis/Storage.h"
 
 namespace accel {
+
+/// All that mapping a region for one target gives.
+struct MappedProgram {
+  plan::Program Program;
+  std::vector<plan::Remark> Remarks;
+  /// The configurations that were ranked, as text.
+  std::string Candidates;
+};
 
 /// A part of the schedule that is to run as a kernel, or as a few. Tree is a
 /// Parallel, Reduction or Tiled band, or has no parallelism worth a launch.
@@ -16,8 +32,9 @@ struct KernelSite {
   /// The arrays in global memory. Any other is a local that only Tree uses,
   /// and that the kernel must find a place for.
   StorageMap Global;
-  plan::Program &Output;
-  std::vector<plan::Remark> &Remarks;
+  MappedProgram &Output;
+
+  const Target &machine() const { return Output.Program.Machine; }
 
   /// Adds to Global the locals that span \p Part, and returns their allocation.
   plan::Block allocateLocals(const Nest &Part);
@@ -25,21 +42,26 @@ struct KernelSite {
   /// Names \p Built, chooses its arguments, adds it to the program, and returns
   /// its index. Its Where is set, unless it has one.
   unsigned addKernel(plan::Kernel Built) const;
+
+  /// Adds a warning at the region, unless it has the same one.
+  void warn(const std::string &Text) const;
+
+  /// Host code that runs one of \p Candidates, which are ways to run this site.
+  /// The last must be legal for every problem.
+  plan::Block chooseAtRunTime(std::vector<plan::Candidate> Candidates) const;
 };
 
-/// Returns the host code that runs a site.
-using KernelMapper = std::function<plan::Block(const KernelSite &)>;
+/// A target's two ways to turn a site into host code.
+struct TargetMapper {
+  plan::Block (*MapKernel)(const KernelSite &Site);
+  /// Is asked about each outermost sequential loop that has kernels in it.
+  /// \p OnHost returns a plain host loop around those.
+  plan::Block (*MapLoop)(const KernelSite &Site,
+                         const std::function<plan::Block()> &OnHost);
+};
 
-/// Returns the host code for a site whose band is Sequential and has kernels in
-/// it. The function that it is given returns that of a plain host loop.
-using LoopMapper = std::function<plan::Block(
-    const KernelSite &, const std::function<plan::Block()> &)>;
-
-/// \p MapLoop, if there is one, is asked about each outermost host loop.
-plan::Program buildProgram(const Region &Model, const Nest &Schedule,
-                           const Target &Machine, const KernelMapper &MapKernel,
-                           const LoopMapper &MapLoop,
-                           std::vector<plan::Remark> &Remarks);
+MappedProgram buildProgram(const Region &Model, const Nest &Schedule,
+                           const Target &Machine, TargetMapper Mapper);
 
 /// Whether kernels get \p Array by value: a scalar that is only read.
 bool isPassedByValue(const Region &Model, unsigned Array);

@@ -35,6 +35,12 @@ bool hasParallelism(const Nest &Tree) {
   });
 }
 
+bool hasReduction(const Nest &Tree) {
+  return anyNode(Tree, [](const Nest &Node) {
+    return Node.Type == Nest::Kind::Reduction;
+  });
+}
+
 unsigned heaviestStatement(const Region &Model, const Nest &Tree) {
   return std::ranges::max(Tree.Statements, {}, [&](unsigned S) {
     const Statement &Each = Model.Statements[S];

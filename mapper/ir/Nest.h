@@ -85,6 +85,7 @@ std::vector<ReferenceId> referencesOf(const Region &Model,
 
 /// Whether any band from \p Tree down can use several threads.
 bool hasParallelism(const Nest &Tree);
+bool hasReduction(const Nest &Tree);
 
 /// The statement in the most loops, and of those the costliest.
 unsigned heaviestStatement(const Region &Model, const Nest &Tree);

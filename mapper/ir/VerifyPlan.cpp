@@ -83,8 +83,9 @@ private:
     if (const auto *Move = std::get_if<Copy>(&Any))
       return Move->How == Copy::Mode::Plain ||
              (!IsHost && Machine.HasAsyncCopy);
-    if (IsHost || std::holds_alternative<Launch>(Any))
-      return IsHost && std::holds_alternative<Launch>(Any);
+    if (bool IsHostNode = IsOneOf.operator()<Launch, Choice>();
+        IsHost || IsHostNode)
+      return IsHost && IsHostNode;
     if (IsOneOf.operator()<Barrier, AwaitCopies, WarpReduce>())
       return Machine.IsGpu;
     if (std::holds_alternative<Mma>(Any))
@@ -132,6 +133,11 @@ private:
       check(*Allocation);
     if (const auto *Run = std::get_if<Launch>(&Any))
       check(*Run);
+    if (const auto *Options = std::get_if<Choice>(&Any))
+      require(!Options->Candidates.empty() &&
+                  Options->Candidates.back().Legal.is(1) &&
+                  Options->Candidates.back().Preferred.is(1),
+              "has a choice that may leave no candidate");
   }
 
   std::string Where;

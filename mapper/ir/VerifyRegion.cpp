@@ -2,8 +2,8 @@
 
 #include "accel/mapper/Errors.h"
 #include "accel/mapper/Verify.h"
-#include "support/Format.h"
 
+#include <fmt/core.h>
 #include <isl/set.h>
 
 #include <set>
@@ -13,7 +13,7 @@ namespace accel {
 static void require(bool Holds, std::string_view Otherwise,
                     const auto &...Values) {
   if (!Holds)
-    throw InternalError(format(Otherwise, Values...));
+    throw InternalError(fmt::format(fmt::runtime(Otherwise), Values...));
 }
 
 /// Whether \p Set is of the form { Name[x1, ..., xRank] }.

@@ -30,7 +30,8 @@ public:
   /// Sorted.
   using Monomial = std::vector<Atom>;
 
-  explicit Polynomial(const Expr &Value = 0);
+  Polynomial() = default;
+  explicit Polynomial(const Expr &Value);
 
   Expr expr() const;
   /// The terms but the constant one, with coefficients that are not 0.

@@ -2,10 +2,10 @@
 
 #include "accel/mapper/Text.h"
 #include "accel/mapper/Verify.h"
-#include "support/Format.h"
 #include "text/Scanner.h"
 #include "text/Schema.h"
 
+#include <fmt/core.h>
 #include <isl/aff.h>
 #include <isl/map.h>
 #include <isl/set.h>
@@ -50,7 +50,7 @@ public:
     if (auto Field = Fields.extract(Key))
       read(Field.mapped(), Value);
     else if constexpr (requires { Value.is_null(); })
-      throw ParseError(format("'{}' is missing", Key));
+      throw ParseError(fmt::format("'{}' is missing", Key));
     else
       Value = Default;
   }
@@ -96,7 +96,7 @@ private:
   template <std::integral T> void scan(Scanner &Rest, T &Value) {
     int64_t Number = Rest.integer();
     require(Number >= 0 && std::in_range<T>(Number),
-            format("{} is out of range", Number));
+            fmt::format("{} is out of range", Number));
     Value = Number;
   }
   template <typename T> void scan(Scanner &Rest, std::vector<T> &List) {
@@ -195,9 +195,10 @@ Region Parser::finish() {
     for (Reference &R : S.References) {
       if (!R.Access.domain().is_subset(S.Domain))
         R.Access = R.Access.intersect_domain(S.Domain);
-      require(R.IsView || R.Access.is_single_valued(),
-              format("a reference of {} has several elements, but is no view",
-                     S.Name));
+      require(
+          R.IsView || R.Access.is_single_valued(),
+          fmt::format("a reference of {} has several elements, but is no view",
+                      S.Name));
     }
   return std::move(Result);
 }
@@ -213,7 +214,7 @@ Region parseRegion(isl::ctx Context, std::string_view Text) {
     }
     return Reader.finish();
   } catch (const std::exception &Error) {
-    throw ParseError(format("line {}: {}", Number, Error.what()));
+    throw ParseError(fmt::format("line {}: {}", Number, Error.what()));
   }
 }
 

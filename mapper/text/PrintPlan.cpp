@@ -2,8 +2,9 @@
 
 #include "accel/mapper/Names.h"
 #include "accel/mapper/Text.h"
-#include "support/Format.h"
 #include "text/Scanner.h"
+
+#include <fmt/core.h>
 
 #include <sstream>
 
@@ -14,7 +15,7 @@ using namespace plan;
 static std::string show(const Expr &Value) { return Value.str(); }
 
 static std::string show(const Address &At) {
-  return format("{}[{}]", At.Buffer, show(At.Offset));
+  return fmt::format("{}[{}]", At.Buffer, show(At.Offset));
 }
 
 static std::string show(const Accumulator &Each) {
@@ -27,8 +28,8 @@ static std::string show(const Reducer &How) {
 }
 
 static std::string show(const Buffer &Storage) {
-  return format("{} {}[{}] align {}", nameOf(Storage.Space), Storage.Name,
-                show(Storage.Bytes), Storage.Alignment);
+  return fmt::format("{} {}[{}] align {}", nameOf(Storage.Space), Storage.Name,
+                     show(Storage.Bytes), Storage.Alignment);
 }
 
 static std::string show(const Argument &Passed) {
@@ -48,7 +49,7 @@ static std::string join(const auto &List) {
 
 static std::string show(const Box &Bytes) {
   std::string Text =
-      format("{} bytes at {}", show(Bytes.Bytes), show(Bytes.Offset));
+      fmt::format("{} bytes at {}", show(Bytes.Bytes), show(Bytes.Offset));
   if (!Bytes.Counts.empty())
     Text += " times (" + join(Bytes.Counts) + ")";
   return Bytes.Present.is(1) ? Text : Text + " if " + show(Bytes.Present);
@@ -63,8 +64,10 @@ public:
   std::string Text;
 
 private:
-  void line(std::string_view Pattern, const auto &...Values) {
-    Text += std::string(2 * Depth, ' ') + format(Pattern, Values...) + '\n';
+  template <typename... Types>
+  void line(fmt::format_string<Types...> Pattern, Types &&...Values) {
+    Text += std::string(2 * Depth, ' ') +
+            fmt::format(Pattern, std::forward<Types>(Values)...) + '\n';
   }
 
   void print(const Block &Nodes) {
@@ -91,6 +94,16 @@ private:
       line("else");
     print(Branch.Else);
   }
+  void print(const Choice &Options) {
+    line("choose{}", Options.SameBits ? " same-bits" : "");
+    ++Depth;
+    for (const Candidate &Option : Options.Candidates) {
+      line("candidate legal {} preferred {}", show(Option.Legal),
+           show(Option.Preferred));
+      print(Option.Body);
+    }
+    --Depth;
+  }
   void print(const Let &L) { line("let {} = {}", L.Variable, show(L.Value)); }
   void print(const Allocate &A) { line("allocate {}", show(A.Storage)); }
   void print(const Call &C) {
@@ -111,7 +124,7 @@ private:
          show(C.From));
   }
   void print(const WarpReduce &W) {
-    line("warp-reduce {} {}", show(W.How), show(W.Each));
+    line("warp-reduce {} {}", show(W.How), show(W.Own));
   }
   void print(const Mma &M) {
     line("mma {} += {} * {}", show(M.Sum), show(M.Left), show(M.Right));

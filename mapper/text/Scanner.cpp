@@ -3,7 +3,8 @@
 #include "text/Scanner.h"
 
 #include "accel/mapper/Text.h"
-#include "support/Format.h"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cctype>
@@ -67,7 +68,7 @@ bool Scanner::accept(std::string_view Token) {
 
 void Scanner::expect(std::string_view Token) {
   if (!accept(Token))
-    throw ParseError(format("expected '{}' at {}", Token, quote(Rest)));
+    throw ParseError(fmt::format("expected '{}' at {}", Token, quote(Rest)));
 }
 
 void Scanner::expectEnd() {
@@ -158,7 +159,7 @@ Expr Scanner::binary(int LeastPrecedence) {
 
 Expr Scanner::expression() {
   if (++Nesting > MaxNesting)
-    throw ParseError(format("more than {} levels of nesting", MaxNesting));
+    throw ParseError(fmt::format("more than {} levels of nesting", MaxNesting));
   Expr Result = binary(0);
   if (accept("?")) {
     Expr Then = expression();

@@ -185,12 +185,12 @@ Value *DeviceTranslator::shuffle(Value *Mine, int64_t LaneMask) {
 }
 
 void DeviceTranslator::emit(const plan::WarpReduce &Node) {
-  Partial Mine = load(Node.How, Node.Each);
+  Partial Mine = load(Node.How, Node.Own);
   for (int64_t Mask = WarpSize / 2; Mask > 0; Mask /= 2)
     Mine = combine(B, Node.How, Mine,
                    {shuffle(Mine.Value, Mask),
                     Mine.Position ? shuffle(Mine.Position, Mask) : nullptr});
-  store(Mine, Node.Each);
+  store(Mine, Node.Own);
 }
 
 void DeviceTranslator::emit(const plan::Mma &Node) {

@@ -97,6 +97,7 @@ static Target targetNamed(const std::string &Name, const Options &Chosen) {
   Found->UseShared = Chosen.UseShared;
   Found->UsePrivate = Chosen.UsePrivate;
   Found->UseConstant = Chosen.UseConstant;
+  Found->Overrides = Chosen.Overrides;
   return *Found;
 }
 

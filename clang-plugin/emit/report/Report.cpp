@@ -84,6 +84,8 @@ static json::Array reportLaunches(const plan::Block &Host,
       Steps.push_back(Kernels[Launch->Kernel].Name);
     if (const auto *Loop = std::get_if<plan::For>(&Node))
       append_range(Steps, reportLaunches(Loop->Body, Kernels));
+    if (const auto *Options = std::get_if<plan::Choice>(&Node))
+      append_range(Steps, reportLaunches(byPreference(*Options), Kernels));
     const auto *Branch = std::get_if<plan::If>(&Node);
     if (!Branch)
       continue;

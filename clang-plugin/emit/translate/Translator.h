@@ -55,6 +55,7 @@ protected:
 private:
   void emit(const plan::For &Node);
   void emit(const plan::If &Node);
+  void emit(const plan::Choice &Node) { translate(byPreference(Node)); }
   void emit(const plan::Let &Node);
   void emit(const plan::Call &Node);
   void emit(const plan::Reset &Node);

@@ -15,10 +15,9 @@
 namespace accel {
 
 /// The passes whose results can be printed, in the order in which they run.
-inline constexpr std::array<std::string_view, 7> PassNames = {
-    "split-pivots", "expand-scratch", "sink-definitions",
-    "dependences",  "schedule",       "kernels",
-    "entry"};
+inline constexpr std::array<std::string_view, 8> PassNames = {
+    "split-pivots", "expand-scratch", "sink-definitions", "dependences",
+    "schedule",     "candidates",     "kernels",          "entry"};
 
 /// Is told of each pass that has finished, and given a way to print its result.
 using PassObserver = std::function<void(

@@ -1,5 +1,5 @@
 // The mapper's output: the tests on entry, and for each target a small
-// imperative program. The emitter translates it and decides nothing.
+// imperative program, which the emitter translates node by node.
 
 #ifndef ACCEL_MAPPER_PLAN_H
 #define ACCEL_MAPPER_PLAN_H
@@ -149,8 +149,8 @@ struct Combine {
   Accumulator From;
   /// Never together with a position.
   bool Atomic = false;
-  /// To holds the value from before the reduction, and so wins every tie. It
-  /// is not even read if From is the identity: it may not be the program's.
+  /// Whether To is the user's own element, which then wins every tie. It is not
+  /// touched if From is the identity: the original code may never access it.
   bool IntoOriginal = false;
 };
 
@@ -158,7 +158,7 @@ struct Combine {
 /// result with all of its threads.
 struct WarpReduce {
   Reducer How;
-  Accumulator Each;
+  Accumulator Own;
 };
 
 /// `mma.m8n8k4.row.col.f64` by a whole warp. Each thread gives one double of
@@ -179,9 +179,28 @@ struct Launch {
   Expr Work;
 };
 
+/// One way to run a part of the region.
+struct Candidate {
+  /// Where Body may run. Elsewhere it could give a wrong result, or need more
+  /// of some resource than it may have.
+  Expr Legal = 1;
+  /// Where the mapper expects it to beat the later candidates. This is only an
+  /// estimate, which a measurement may overrule.
+  Expr Preferred = 1;
+  Block Body;
+};
+
+/// Runs one legal candidate: by default, the first that is also preferred. The
+/// last one is always both. Host code only.
+struct Choice {
+  std::vector<Candidate> Candidates;
+  /// Whether all give the same bits. Only then may timing choose among them.
+  bool SameBits = false;
+};
+
 struct Node
     : std::variant<For, Lanes, If, Let, Allocate, Call, Copy, AwaitCopies,
-                   Barrier, Reset, Combine, WarpReduce, Mma, Launch> {
+                   Barrier, Reset, Combine, WarpReduce, Mma, Launch, Choice> {
   using variant::variant;
 };
 

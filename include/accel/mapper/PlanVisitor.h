@@ -24,7 +24,11 @@ template <typename AnyNode> PartsOf<Block, AnyNode> blocksOf(AnyNode &Parent) {
     return {&Simd->Body};
   if (auto *Branch = std::get_if<If>(&Parent))
     return {&Branch->Then, &Branch->Else};
-  return {};
+  PartsOf<Block, AnyNode> Result;
+  if (auto *Options = std::get_if<Choice>(&Parent))
+    for (auto &Option : Options->Candidates)
+      Result.push_back(&Option.Body);
+  return Result;
 }
 
 template <typename AnyNode>
@@ -48,7 +52,7 @@ PartsOf<Address, AnyNode> addressesOf(AnyNode &Parent) {
     Add(Merge->To);
     Add(Merge->From);
   } else if (auto *Shuffle = std::get_if<WarpReduce>(&Parent)) {
-    Add(Shuffle->Each);
+    Add(Shuffle->Own);
   }
   return Result;
 }
@@ -66,6 +70,9 @@ PartsOf<Expr, AnyNode> expressionsOf(AnyNode &Parent) {
   if (auto *Run = std::get_if<Launch>(&Parent))
     return {&Run->Grid[0], &Run->Grid[1], &Run->Grid[2], &Run->Work};
   PartsOf<Expr, AnyNode> Result;
+  if (auto *Options = std::get_if<Choice>(&Parent))
+    for (auto &Option : Options->Candidates)
+      Result.insert(Result.end(), {&Option.Legal, &Option.Preferred});
   if (auto *Instance = std::get_if<Call>(&Parent))
     for (auto &Operand : Instance->Operands)
       Result.push_back(&Operand);
@@ -90,6 +97,15 @@ template <typename NodeType> bool contains(const Block &Code) {
     Found |= std::holds_alternative<NodeType>(Any);
   });
   return Found;
+}
+
+/// The chain of branches that makes the default choice among \p Options.
+inline Block byPreference(const Choice &Options) {
+  const std::vector<Candidate> &All = Options.Candidates;
+  Block Code = All.back().Body;
+  for (size_t C = All.size() - 1; C-- > 0;)
+    Code = {If{All[C].Preferred && All[C].Legal, All[C].Body, std::move(Code)}};
+  return Code;
 }
 
 } // namespace accel::plan

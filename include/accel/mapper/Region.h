@@ -151,9 +151,10 @@ struct Reference {
   /// { S[i,j] -> A[...] }, bounded, within the statement's domain. An affine
   /// condition inside the statement narrows its domain.
   isl::map Access;
-  /// An element's Access is single-valued, and the statement gets a pointer to
-  /// its field. A view's is every element that it might touch; the statement
-  /// gets a pointer to element [0]...[0] and applies the strides itself.
+  /// Whether this is a view: a may-access range, such as that of `a[idx[i]]`.
+  /// Its Access is every element that it might touch, and the statement gets a
+  /// pointer to element [0]...[0] and applies the strides itself. Any other
+  /// Access is single-valued, and the statement gets a pointer to its field.
   bool IsView = false;
   /// Whether the statement may see the value from before it ran.
   bool Reads = false;

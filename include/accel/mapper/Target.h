@@ -3,6 +3,8 @@
 #ifndef ACCEL_MAPPER_TARGET_H
 #define ACCEL_MAPPER_TARGET_H
 
+#include "accel/mapper/Tuning.h"
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -33,6 +35,8 @@ struct Target {
   bool UseShared = true;
   bool UsePrivate = true;
   bool UseConstant = true;
+  /// Each must have passed addOverride.
+  TuningOverrides Overrides;
 };
 
 /// Looks up `sm_NN`, `baseline`, `avx2`, `avx512` or `neon`.

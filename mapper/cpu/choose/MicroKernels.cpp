@@ -1,0 +1,191 @@
+// The micro-kernels that could run a subtree. There is a scalar one, and for
+// each pending loop as lanes: vectors alone, or a register tile with a second
+// loop jammed; each unblocked, streamed or packed. Their sizes are the largest
+// that the registers hold. The cost model picks among them.
+
+#include "cpu/choose/Choose.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace accel::cpu {
+
+Subtree::Subtree(const KernelFacts &Facts, const Nest &Tree)
+    : Facts(Facts), Tree(Tree),
+      Inner(dimensionsOf(Tree, heaviestStatement(Facts.Model, Tree))) {
+  for (unsigned S : Tree.Statements) {
+    BodyCost += std::max<int64_t>(Facts.Model.Statements[S].Cost, 1);
+    HasLoop |= Facts.Model.Statements[S].HasLoop;
+    if (dimensionsOf(Tree, S) == Inner)
+      std::ranges::copy(Facts.Uses.of({S}), std::back_inserter(Hot));
+  }
+}
+
+bool Subtree::isPrivate(const Access &Use) const {
+  const Region &Model = Facts.Model;
+  const Array &Of = *Use.Source;
+  if (!Of.isLocal() || Of.FreshDepth == 0 || Of.FreshDepth == Of.rank())
+    return Of.isLocal() && Of.FreshDepth > 0;
+  return referencesOf(Model, Tree.Statements, Use.Ref->Array).size() ==
+             referencesOf(Model, allStatements(Model), Use.Ref->Array).size() &&
+         (Use.Ref->IsView ||
+          std::ranges::none_of(
+              dimensionsOf(Tree, Use.Id.Statement),
+              [&](const Dimension *Dim) { return isLong(*Dim); }));
+}
+
+bool Subtree::walksColumn(const Access &Use, const Dimension *Lane) const {
+  constexpr int64_t PrefetchedStride = 256;
+  const Dimensions Loops = dimensionsOf(Tree, Use.Id.Statement);
+  return !Loops.empty() && !isPrivate(Use) && strideOf(Use, Lane) != 0 &&
+         !Use.Ref->IsView && strideOf(Use, Loops.back()) > PrefetchedStride &&
+         isLong(*Loops.back()) &&
+         std::ranges::none_of(Loops, [&](const Dimension *Dim) {
+           return strideOf(Use, Dim) == 0;
+         });
+}
+
+/// Whether \p Use is a vector operand that the rows along \p Jam share.
+static bool isRowInvariant(const Subtree &Part, const Access &Use,
+                           const Dimension *Lane, const Dimension *Jam) {
+  return Jam && Jam != Lane && !Use.Ref->Writes && strideOf(Use, Lane) != 0 &&
+         strideOf(Use, Jam) == 0 &&
+         (Part.Inner.empty() ? strideOf(Use, Lane) > Use.Ref->Bytes
+                             : strideOf(Use, Part.Inner.back()) != 0);
+}
+
+/// The registers that each iteration holds throughout the innermost loop.
+static int64_t accumulators(const Subtree &Part) {
+  std::map<std::pair<unsigned, int64_t>, int64_t> Held;
+  for (const Access *Use : Part.Hot) {
+    const Reference &Ref = *Use->Ref;
+    if (Part.isPrivate(*Use) && Use->Source->rank() > Use->Source->FreshDepth)
+      Held[{Ref.Array, 0}] = Part.Facts.Machine.Registers;
+    else if (Ref.Writes && !Part.Inner.empty() &&
+             strideOf(*Use, Part.Inner.back()) == 0)
+      Held[{Ref.Array, Ref.Offset}] = (Ref.Bytes + 7) / 8;
+  }
+  int64_t Total = 0;
+  for (const auto &[Field, Registers] : Held)
+    Total += Registers;
+  return std::max<int64_t>(Total, 1);
+}
+
+/// Without lanes, jamming still overlaps several chains of dependent
+/// operations.
+static MicroKernel scalar(const Subtree &Part, const Dimensions &Pending) {
+  const KernelFacts &Facts = Part.Facts;
+  const int64_t Rows = std::min(
+      {Facts.Tune.MaxRows, Facts.Tune.MaxJammedCost / 2 / Part.BodyCost,
+       Facts.Machine.Registers / 2 / accumulators(Part)});
+  if (Pending.empty() || Part.Inner.empty() || Part.HasLoop || Rows < 2 ||
+      !Facts.Machine.UsePrivate || !Part.isLong(*Part.Inner.back()))
+    return {};
+  return {.Jam = Pending.back(), .Rows = Rows};
+}
+
+static MicroKernel vectors(const Subtree &Part, const Dimension &Lane) {
+  const Target &Machine = Part.Facts.Machine;
+  const Tuning &Tune = Part.Facts.Tune;
+  // C computes with nothing narrower than an int. A loop of unknown length
+  // cannot be jammed, but it can have more lanes.
+  const bool IsWide = std::ranges::any_of(
+      Part.Hot, [](const Access *Use) { return Use->Ref->Bytes > 4; });
+  const int64_t Trips = Part.Facts.Loops.span(Lane);
+  MicroKernel Result{
+      .Lane = &Lane,
+      .Width = std::min<int64_t>(Machine.VectorBytes / (IsWide ? 8 : 4) *
+                                     (Part.HasLoop ? 2 : 1),
+                                 std::bit_ceil<uint64_t>(Trips)),
+      .MaskedOnly = Part.HasLoop || Part.BodyCost > Tune.MaxJammedCost ||
+                    !Machine.UsePrivate};
+  if (Result.MaskedOnly)
+    return Result;
+  Result.ScalarRest = Part.Tree.Type == Nest::Kind::Leaf && !Machine.HasMasks &&
+                      Part.BodyCost < Tune.CheapBody;
+  if (!Result.ScalarRest)
+    Result.Vectors = std::clamp<int64_t>(
+        std::min({Tune.MaxJammedCost / Part.BodyCost / 4, Trips / Result.Width,
+                  Machine.Registers / 3 / accumulators(Part)}),
+        1, Part.Inner.empty() ? 2 : Tune.MaxVectors);
+  return Result;
+}
+
+/// Jams the pending loop whose rows share the most operands, if there is one.
+static std::optional<MicroKernel> registerTile(const Subtree &Part,
+                                               const MicroKernel &Vector,
+                                               const Dimensions &Pending) {
+  const KernelFacts &Facts = Part.Facts;
+  const int64_t Registers = Facts.Machine.Registers;
+  MicroKernel Result{Vector.Lane, Vector.Width};
+  int64_t Operands = 0;
+  for (const Dimension *Jam : Pending) {
+    const int64_t Count =
+        std::ranges::count_if(Part.Hot, [&](const Access *Use) {
+          return !Part.isPrivate(*Use) &&
+                 isRowInvariant(Part, *Use, Result.Lane, Jam);
+        });
+    if (Count > 0 && Count >= Operands && Facts.Loops.span(*Jam) > 1) {
+      Result.Jam = Jam;
+      Operands = Count;
+    }
+  }
+  if (!Result.Jam)
+    return std::nullopt;
+  const int64_t Copies = Facts.Tune.MaxJammedCost / Part.BodyCost;
+  if (!Part.Inner.empty() && Copies >= 12)
+    Result.Vectors =
+        std::clamp<int64_t>(Facts.Loops.span(*Result.Lane) / Result.Width, 1,
+                            Registers > 16 ? 3 : 2);
+  // Each shared operand takes a row of vectors, and two more for its partner.
+  const int64_t Free = Registers - Operands * (Result.Vectors + 2);
+  Result.Rows = std::min({Facts.Tune.MaxRows, Copies / Result.Vectors,
+                          Free / Result.Vectors / accumulators(Part),
+                          Facts.Loops.span(*Result.Jam)});
+  return Result.Rows < 2 ? std::nullopt : std::optional(Result);
+}
+
+/// Adds \p Micro, and each way to block its inner loop that changes an access.
+static void addBlockings(const Subtree &Part, MicroKernel Micro,
+                         std::vector<MicroKernel> &All) {
+  const KernelFacts &Facts = Part.Facts;
+  All.push_back(Micro);
+  if (Micro.MaskedOnly || Part.Inner.size() != 1 ||
+      Part.Tree.Type == Nest::Kind::Sequence ||
+      Part.Tree.child().Type != Nest::Kind::Leaf ||
+      !Part.isLong(*Part.Inner.back()))
+    return;
+  auto WalksColumn = [&](const Access *Use) {
+    return Part.walksColumn(*Use, Micro.Lane);
+  };
+  auto GainsByPacking = [&](const Access *Use) {
+    return isRowInvariant(Part, *Use, Micro.Lane, Micro.Jam) &&
+           Facts.mayCopy(*Use, Memory::Shared) &&
+           (WalksColumn(Use) || strideOf(*Use, Micro.Lane) > Use->Ref->Bytes);
+  };
+  Micro.Blocks = MicroKernel::Blocking::Streamed;
+  if (std::ranges::any_of(Part.Hot, WalksColumn))
+    All.push_back(Micro);
+  Micro.Blocks = MicroKernel::Blocking::Packed;
+  Micro.Panels = Facts.Machine.SharedBytes / Facts.Tune.PanelDepth /
+                 (Facts.Machine.VectorBytes * Micro.Vectors);
+  if (std::ranges::any_of(Part.Hot, GainsByPacking))
+    All.push_back(Micro);
+}
+
+std::vector<MicroKernel> microKernelCandidates(const Subtree &Part,
+                                               const Dimensions &Pending) {
+  std::vector<MicroKernel> All{scalar(Part, Pending)};
+  for (const Dimension *Lane : Pending) {
+    if (Part.Facts.Loops.span(*Lane) < 2)
+      continue;
+    const MicroKernel Vector = vectors(Part, *Lane);
+    addBlockings(Part, Vector, All);
+    if (auto Tile = registerTile(Part, Vector, Pending);
+        Tile && !Vector.MaskedOnly)
+      addBlockings(Part, *Tile, All);
+  }
+  return All;
+}
+
+} // namespace accel::cpu

@@ -1,0 +1,81 @@
+// The loops of one task, from its cache tiles down to the micro-kernels.
+
+#include "cpu/lower/Lower.h"
+
+namespace accel::cpu {
+
+using plan::Block;
+
+Block loopOverTiles(const Lowering &Kernel, const Scope &Here, Tiling Loops,
+                    const BodyBuilder &Body) {
+  if (Loops.empty())
+    return Body(Here);
+  const auto [Dim, Size] = Loops.front();
+  Loops.erase(Loops.begin());
+  auto Rest = [&](const Scope &Inside) {
+    return loopOverTiles(Kernel, Inside, Loops, Body);
+  };
+  if (Size == 1)
+    return loopOver(Here, *Dim, plan::For::Hint::Plain, Rest);
+  if (Here.extent(*Dim).value_or(Size + 1) <= Size)
+    return Rest(Here);
+  return stripMine(Here, *Dim, Kernel.Memories.fresh("tile"), Size, Rest);
+}
+
+/// Runs all boxes of a micro-kernel.
+static Block lowerBoxes(const Lowering &Kernel, const Scope &Here,
+                        const MicroNest &Work) {
+  const MicroKernel &Micro = Work.Micro;
+  auto Unblocked = [&](const Scope &Tile) {
+    auto Row = [&](const Scope &Rows) {
+      return lowerRowOfBoxes(
+          Kernel, Rows, Micro.Lane ? Rows.range(*Micro.Lane) : Range(), Work);
+    };
+    return Micro.Jam ? stripMine(Tile, *Micro.Jam, FirstRow, Micro.Rows, Row)
+                     : Row(Tile);
+  };
+  // A local that lived from one strip to the next would need a copy for every
+  // iteration of the tile.
+  if (Micro.Blocks == MicroKernel::Blocking::None ||
+      !localsSpanning(Kernel.Facts.Model, Work.Tree, Work.Addresses.Arrays)
+           .empty())
+    return Unblocked(Here);
+  if (Micro.Blocks == MicroKernel::Blocking::Packed)
+    return lowerPacked(Kernel, Here, Work);
+  return loopOverTiles(Kernel, Here,
+                       {{&Work.Tree.Band.front(), Kernel.Facts.Tune.Streams}},
+                       Unblocked);
+}
+
+/// Runs the tree's own loop, if it keeps its order, around the children.
+static Block lowerChildren(const Lowering &Kernel, const Scope &Here,
+                           const NestConfig &Config, AddressMap Addresses) {
+  const Nest &Tree = *Config.Tree;
+  Block Code = Kernel.Memories.placeLocals(Here, Tree, {}, Addresses.Arrays);
+  auto Children = [&](const Scope &Inside) {
+    Block Body;
+    for (const NestConfig &Child : Config.Children)
+      append(Body, lowerNest(Kernel, Inside, Child, Addresses));
+    return Body;
+  };
+  const bool IsLoop =
+      Tree.Type == Nest::Kind::Sequential || Tree.Type == Nest::Kind::Reduction;
+  append(Code, IsLoop ? loopOver(Here, Tree.Band.front(),
+                                 plan::For::Hint::Plain, Children)
+                      : Children(Here));
+  return Code;
+}
+
+Block lowerNest(const Lowering &Kernel, const Scope &Outer,
+                const NestConfig &Config, const AddressMap &Addresses) {
+  const Nest &Tree = *Config.Tree;
+  return loopOverTiles(
+      Kernel, Outer.only(Tree.Statements), Config.Loops,
+      [&](const Scope &Tile) {
+        return Config.Micro
+                   ? lowerBoxes(Kernel, Tile, {Tree, *Config.Micro, Addresses})
+                   : lowerChildren(Kernel, Tile, Config, Addresses);
+      });
+}
+
+} // namespace accel::cpu

@@ -1,0 +1,68 @@
+// Lists the configurations that could run a site, and ranks them.
+//
+// Sizes are seldom known until run time, and no configuration is best for all.
+// So each candidate is meant for one class of problem. The cheapest of each
+// class is compiled, and the host takes the first whose class the problem is
+// in. Any choice is legal: the band's iterations may run in any order.
+
+#ifndef ACCEL_MAPPER_GPU_CHOOSE_CHOOSE_H
+#define ACCEL_MAPPER_GPU_CHOOSE_CHOOSE_H
+
+#include "gpu/Config.h"
+#include "gpu/Facts.h"
+
+namespace accel::gpu {
+
+/// From the most special to the most general, which is the order of the tests.
+enum class ProblemClass : uint8_t {
+  /// Too few iterations to give each multiprocessor a team.
+  FewLongReductions,
+  /// Inner loops that are better spread over a block, or over a warp.
+  LongInnerLoops,
+  ShortInnerLoops,
+  /// Rows that would leave most of a warp idle.
+  ShortRows,
+  /// Enough iterations to fill the machine with the largest tiles, and with
+  /// ordinary ones.
+  Huge,
+  Large,
+  /// All others, including those whose indices need 64 bits.
+  Any,
+};
+
+struct Candidate {
+  /// Its kind, for people.
+  const char *Name;
+  ProblemClass Class;
+  KernelConfig Config;
+  /// The host's test for whether the problem is in that class.
+  Expr Preferred = 1;
+  double Cost = 0;
+};
+
+struct Ranking {
+  /// The candidates to compile, in the order of their classes.
+  std::vector<Candidate> Chosen;
+  /// A line for each candidate, chosen or not.
+  std::string Text;
+  /// About clauses that could not be obeyed.
+  std::vector<std::string> Warnings;
+};
+
+/// An equivalent of \p Tree whose outermost band suits a grid.
+Nest reshapeBands(const Tuning &Tune, const Scope &Here, const Nest &Tree);
+
+/// For any site but a Tiled band.
+Ranking chooseConfigs(const KernelFacts &Facts);
+
+/// For a Tiled band.
+KernelConfig chooseWavefront(const KernelFacts &Facts);
+
+/// For a sequential loop around parallel ones: whether to prefer one block for
+/// the whole loop to launches in each of its iterations.
+Expr prefersOneBlock(const KernelSite &Site);
+KernelConfig oneBlock(const Tuning &Tune);
+
+} // namespace accel::gpu
+
+#endif

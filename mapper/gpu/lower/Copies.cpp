@@ -1,0 +1,244 @@
+// The copies between global memory and a kernel's tiles and tables.
+//
+// A copy is a box, and the elements that the region accesses may be only part
+// of it. So each element is copied under a test, unless the whole box is known
+// to pass. A load may read more than is needed if the device has those bytes
+// and nobody writes them. A store writes exactly the elements that may have
+// changed.
+
+#include "gpu/lower/Lower.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace accel::gpu {
+
+using namespace plan;
+
+/// Copies \p Group's field of \p Element between global memory and \p Tile.
+static Copy copyElement(const KernelFacts &Facts, const ReferenceGroup &Group,
+                        const Storage &Tile, const std::vector<Expr> &Element,
+                        Direction Way) {
+  const Reference &Field = Group.field();
+  // A tile packs the field more tightly than its struct does.
+  Copy Result{Tile.address(Element, Field.Offset),
+              Facts.Global.at(Group.array()).address(Element, Field.Offset),
+              Field.Bytes,
+              std::gcd(alignmentOf(Facts.Model, Field), Field.Bytes),
+              Field.Type};
+  if (Tile.Buffer.Space == Memory::Private)
+    Result.To.Offset = normalize(Result.To.Offset);
+  if (Way == Direction::Out)
+    std::swap(Result.To, Result.From);
+  return Result;
+}
+
+Block copyRegisters(const KernelFacts &Facts, const Scope &Here,
+                    const RegisterTile &Tile, Direction Way) {
+  const std::optional<isl::set> &Elements =
+      Way == Direction::In ? Tile.Loaded : Tile.Stored;
+  if (!Elements)
+    return {};
+  const int64_t Count = *volume(Tile.Copy.Sizes).constant();
+  const isl::set Somewhere = whereNonEmpty(*Elements);
+  const isl::set Which =
+      Elements->gist_params(Somewhere.intersect(Here.known()));
+  Block Code;
+  for (int64_t Index = 0; Index < Count; ++Index) {
+    const std::vector<Expr> Element = elementAt(Tile.Copy, Index);
+    append(Code, when(Count == 1 ? 1 : throughout(toExpr(Which, Element), {}),
+                      {copyElement(Facts, Tile, Tile.Copy, Element, Way)}));
+  }
+  return when(Here.test(Somewhere), std::move(Code));
+}
+
+namespace {
+/// A block's copies between one shared tile and global memory.
+struct TileCopier {
+  const Lowering &Kernel;
+  const SharedTile &Tile;
+  Direction Way;
+  const Expr Slot = variable("_slot");
+
+  Copy copy(const std::vector<Expr> &Element, int64_t Width) const;
+  std::vector<Expr> vectorSizes() const;
+  std::vector<Expr> firstElement(std::vector<Expr> Place) const;
+  Block copyWhole() const;
+  Block copyOnly(const isl::set &Valid) const;
+};
+} // namespace
+
+/// Copies \p Width elements, asynchronously where the target can.
+Copy TileCopier::copy(const std::vector<Expr> &Element, int64_t Width) const {
+  const Target &Machine = Kernel.Facts.Machine;
+  Copy Result = copyElement(Kernel.Facts, Tile, Tile.Copy, Element, Way);
+  if (Width > 1)
+    Result.Bytes = Result.Alignment = Width * Result.Bytes;
+  if (Way == Direction::In && Machine.HasAsyncCopy && Result.Bytes >= 4 &&
+      Result.Bytes <= Machine.VectorBytes &&
+      Result.Alignment % Result.Bytes == 0)
+    Result.How = Copy::Mode::Async;
+  return Result;
+}
+
+/// The sides of the box, counted in vectors.
+std::vector<Expr> TileCopier::vectorSizes() const {
+  std::vector<Expr> Sizes = Tile.Copy.Sizes;
+  Sizes.back() = Sizes.back() / Tile.Width;
+  return Sizes;
+}
+
+/// The first element of the vector at \p Place in the box.
+std::vector<Expr> TileCopier::firstElement(std::vector<Expr> Place) const {
+  Place.back() = Place.back() * Tile.Width;
+  std::ranges::transform(Tile.Copy.Origin, Place, Place.begin(), std::plus());
+  return Place;
+}
+
+/// Copies all of the box, without tests. A few rounds are unrolled.
+Block TileCopier::copyWhole() const {
+  constexpr int64_t MaxRounds = 16;
+  const std::vector<Expr> Sizes = vectorSizes();
+  const int64_t Count = *volume(Sizes).constant(),
+                Threads = Kernel.Config.threads();
+  if (Count > MaxRounds * Threads)
+    return Kernel.dealToThreads(
+        Slot.name(), Count,
+        {copy(firstElement(delinearize(Slot, Sizes)), Tile.Width)});
+  // With powers of two, a thread's elements are a constant apart.
+  const bool IsSeparable = std::has_single_bit<uint64_t>(Threads) &&
+                           std::has_single_bit<uint64_t>(Count);
+  const Expr Rank = Kernel.Config.rank();
+  Block Code;
+  for (int64_t First = 0; First < Count; First += Threads) {
+    std::vector<Expr> Place =
+        delinearize(Rank + (IsSeparable ? 0 : First), Sizes);
+    std::ranges::transform(Place, delinearize(IsSeparable ? First : 0, Sizes),
+                           Place.begin(), std::plus());
+    append(Code, when(First + Threads <= Count ? 1 : less(Rank, Count - First),
+                      {copy(firstElement(Place), Tile.Width)}));
+  }
+  return Code;
+}
+
+/// Whether \p Valid holds the box with \p Sizes that starts at \p First.
+static Expr holds(const isl::set &Valid, const std::vector<Expr> &First,
+                  const std::vector<Expr> &Sizes) {
+  Spans Sides;
+  std::vector<Expr> Element;
+  for (size_t D = 0; D < First.size(); ++D) {
+    Sides.push_back({"_e" + std::to_string(D), First[D], *Sizes[D].constant()});
+    Element.push_back(variable(Sides.back().Variable));
+  }
+  return throughout(toExpr(Valid, Element), Sides);
+}
+
+/// Copies the part of the box that lies in \p Valid.
+Block TileCopier::copyOnly(const isl::set &Valid) const {
+  auto Single = [&](const std::vector<Expr> &Element) {
+    return when(toExpr(Valid, Element), {copy(Element, 1)});
+  };
+  const Expr IsWhole = holds(Valid, Tile.Copy.Origin, Tile.Copy.Sizes);
+  Block Singly = Kernel.dealToThreads(Slot.name(), volume(Tile.Copy.Sizes),
+                                      Single(elementAt(Tile.Copy, Slot)));
+  if (Tile.Width == 1)
+    return when(IsWhole, copyWhole(), std::move(Singly));
+
+  const std::vector<Expr> First =
+      firstElement(delinearize(Slot, vectorSizes()));
+  AlignmentTest Aligned(Kernel.Facts.Model, Kernel.Buffers);
+  if (!Aligned.require(copy(First, Tile.Width).From,
+                       Kernel.Facts.Machine.VectorBytes))
+    return Singly;
+  std::vector<Expr> Vector(First.size(), 1), Element = First;
+  Vector.back() = Tile.Width;
+  const Expr Part = variable("_part");
+  Element.back() = Element.back() + Part;
+  Block Partial = Kernel.dealToThreads(
+      Slot.name(), volume(vectorSizes()),
+      when(holds(Valid, First, Vector), {copy(First, Tile.Width)},
+           loop(Part.name(), 0, Tile.Width, 1, Single(Element))));
+  return when(Aligned.condition(),
+              when(IsWhole, copyWhole(), std::move(Partial)),
+              std::move(Singly));
+}
+
+/// Elements that include all that \p Tile needs \p Here, and that are safe to
+/// read: the device has them, and no other block writes them. The larger the
+/// set, the simpler the tests.
+static std::optional<isl::set>
+readable(const KernelFacts &Facts, const Scope &Here, const SharedTile &Tile) {
+  if (Facts.mayBeWritten(Tile))
+    return Tile.needed(Here);
+  isl::set All = *Tile.needed(Facts.Here);
+  for (ReferenceId Id :
+       referencesOf(Facts.Model, Facts.Tree.Statements, Tile.array()))
+    if (lookUp(Facts.Model, Id).Writes)
+      return All;
+  isl::set Around = All.space().universe_set();
+  for (unsigned D = 0; D < All.tuple_dim(); ++D)
+    Around = Around.intersect(projectOnto(All, D).coalesce().preimage(
+        isl::multi_aff(coordinate(All.space(), D))));
+  return Around;
+}
+
+Block aroundCopies(const Lowering &Kernel, const Scope &Here,
+                   const SharedTiles &Tiles, Block Work, bool RunsAgain) {
+  auto CopyAll = [&](Direction Way) {
+    Block Code;
+    for (const SharedTile &Tile : Tiles)
+      if (auto Valid = Way == Direction::In ? readable(Kernel.Facts, Here, Tile)
+                                            : Tile.changed(Here))
+        append(Code, TileCopier{Kernel, Tile, Way}.copyOnly(
+                         Valid->gist_params(Here.known()).coalesce()));
+    return Code;
+  };
+  Block Code = CopyAll(Direction::In);
+  if (!Code.empty() && Kernel.Facts.Machine.HasAsyncCopy)
+    Code.emplace_back(AwaitCopies{});
+  if (!Code.empty())
+    Code.emplace_back(Barrier{});
+  append(Code, std::move(Work));
+  if (Block Out = CopyAll(Direction::Out); !Out.empty()) {
+    Code.emplace_back(Barrier{});
+    append(Code, std::move(Out));
+  }
+  if (RunsAgain && !Tiles.empty())
+    Code.emplace_back(Barrier{});
+  return Code;
+}
+
+Block fillTable(const Lowering &Kernel, const Table &Copied) {
+  const Array &Source = Copied.source();
+  const Storage &To = Copied.Copy;
+  // The device may not have the unused fields at either end of the array.
+  int64_t Begin = Source.ElementBytes, End = 0;
+  for (const Access *Use : Copied.Members) {
+    Begin = std::min(Begin, Use->Ref->Offset);
+    End = std::max(End, Use->Ref->Offset + Use->Ref->Bytes);
+  }
+  auto CopyFrom = [&](const Expr &Index, int64_t Bytes) -> Block {
+    const std::vector<Expr> Element = elementAt(To, Index);
+    return {Copy{To.address(Element, Begin),
+                 Kernel.Facts.Global.at(Copied.array()).address(Element, Begin),
+                 Bytes - Source.ElementBytes + End - Begin,
+                 std::gcd(Source.Alignment, Begin)}};
+  };
+  const isl::set Read = Copied.Elements.gist_params(Kernel.Facts.Here.known());
+  auto IsRead = [&](const Expr &Index) {
+    return toExpr(Read, elementAt(To, Index));
+  };
+
+  const Expr Slot = variable("_slot"), Count = volume(To.Sizes);
+  Block Code = when(IsRead(Slot), CopyFrom(Slot, Source.ElementBytes));
+  // The device has all bytes between two that are read, so one copy will do.
+  if (To.Buffer.Space == Memory::Constant)
+    return when(IsRead(0) && IsRead(Count - 1),
+                CopyFrom(0, *To.Buffer.Bytes.constant()),
+                loop(Slot.name(), 0, Count, 1, std::move(Code)));
+  Code = Kernel.dealToThreads(Slot.name(), Count, std::move(Code));
+  Code.emplace_back(Barrier{});
+  return Code;
+}
+
+} // namespace accel::gpu
