@@ -50,7 +50,7 @@ static void checkDivisions(const Region &Model, unsigned Array) {
 /// Drops the statements that never run.
 static Region withoutDeadCode(Region Model) {
   std::erase_if(Model.Statements,
-                [](const Statement &Each) { return Each.Domain.is_empty(); });
+                [](const Statement &Stmt) { return Stmt.Domain.is_empty(); });
   return Model;
 }
 
@@ -58,8 +58,8 @@ static void planEmpty(const Region &Model, std::span<const Target> Targets,
                       Plan &Result) {
   Result.OnEntry = planEntry(Model, {});
   for (unsigned A = 0; A < Model.Arrays.size(); ++A)
-    if (const Array &Each = Model.Arrays[A]; !Each.isLocal()) {
-      plan::Box Nothing{.Counts = std::vector<Expr>(Each.rank())};
+    if (const Array &Declared = Model.Arrays[A]; !Declared.isLocal()) {
+      plan::Box Nothing{.Counts = std::vector<Expr>(Declared.rank())};
       Result.OnEntry.Transfers.push_back({A, Nothing, Nothing, Nothing});
     }
   for (const Target &Machine : Targets)
@@ -239,7 +239,7 @@ void Pipeline::run(std::span<const Target> Targets) {
 Plan mapRegion(const Region &Input, std::span<const Target> Targets,
                const PassObserver &Observe) {
   Plan Result{.Refusal = Input.Refusal};
-  // Of the remarks so far, only a bug still matters.
+  // A refusal drops the remarks so far, except those about a bug.
   auto Refuse = [&](std::string Reason) {
     std::erase_if(Result.Remarks, [](const plan::Remark &Said) {
       return Said.Severity != plan::Remark::Kind::InternalError;

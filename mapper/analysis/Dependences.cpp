@@ -1,4 +1,12 @@
-// Which instances must keep their order, and where values flow.
+// Dependence analysis: which instances must keep their order, and where values
+// flow.
+//
+//   for (i) a[i + 1] = a[i];   has   { S[i] -> S[i + 1] }
+//
+// The dependences are memory-based: any two accesses to one byte, of which one
+// writes. A pair is left out only if other dependences imply its order, or if
+// the user has declared the loop between the two `independent`. Value-based
+// flow, from isl, serves scalar expansion and the transfers.
 
 #include "analysis/Dependences.h"
 
@@ -17,8 +25,8 @@ unsigned commonDepth(const Statement &A, const Statement &B) {
   return std::ranges::mismatch(A.Loops, B.Loops).in1 - A.Loops.begin();
 }
 
-/// The pairs in which the first runs before the second, and the user has not
-/// declared the loop between them independent.
+/// Those of \p Pairs in which the first instance runs before the second. With
+/// \p TrustUser, it leaves out the pairs that an `independent` loop carries.
 static isl::map ordered(const Region &Model, const isl::map &Pairs,
                         unsigned Source, unsigned Sink, bool TrustUser) {
   const Statement &First = Model.Statements[Source];
@@ -37,9 +45,9 @@ static isl::map ordered(const Region &Model, const isl::map &Pairs,
 static const Update *updateOf(const Region &Model, ReferenceId Id) {
   const auto &All = Model.Statements[Id.Statement].References;
   for (unsigned R = 0; R < All.size(); ++R)
-    if (const std::optional<Update> &Each = All[R].Reduction)
-      if (R == Id.Index || Each->Position == Id.Index)
-        return &*Each;
+    if (const std::optional<Update> &Made = All[R].Reduction)
+      if (R == Id.Index || Made->Position == Id.Index)
+        return &*Made;
   return nullptr;
 }
 
@@ -68,7 +76,9 @@ static isl::map perIteration(const isl::map &Access, unsigned Depth) {
 
 namespace {
 /// The references to one array, and which pairs of them need no dependence.
-/// Without that, a long body would have one between every two statements.
+/// In `x = 1; x = 2; y = x;` the first write precedes the read by transitivity,
+/// through the second, which is called a relay. Without that pruning, a long
+/// body would have a dependence between every two statements.
 class Conflicts {
 public:
   Conflicts(const Region &Model, unsigned Array);
@@ -144,8 +154,9 @@ std::optional<unsigned> Conflicts::findRelay(size_t Index,
 bool Conflicts::matters(size_t From, size_t To) const {
   const unsigned Source = References[From].Statement;
   const unsigned Sink = References[To].Statement;
-  // A relay that is not between the two only helps from one iteration to
-  // another, and one in a deeper loop with the other end does not help.
+  // Within one iteration, a relay must lie between the two in the source; from
+  // one iteration to the next, any will do. It must share just as many loops
+  // with the other end as the two do with each other.
   auto Relays = [&](std::optional<unsigned> Relay, unsigned OtherEnd) {
     return Relay && (Sink <= Source || (Source < *Relay && *Relay < Sink)) &&
            depth(*Relay, OtherEnd) == depth(Source, Sink);
@@ -223,8 +234,8 @@ std::vector<unsigned> carryingLevels(const Region &Model,
 /// { S[i,j] -> [b0, i, b1, j, b2, 0, ...] }: the order of execution.
 static isl::map executionTime(const Region &Model, unsigned Index) {
   size_t Deepest = 0;
-  for (const Statement &Each : Model.Statements)
-    Deepest = std::max(Deepest, Each.Loops.size());
+  for (const Statement &Stmt : Model.Statements)
+    Deepest = std::max(Deepest, Stmt.Loops.size());
   const Statement &Timed = Model.Statements[Index];
   isl::space Space = Timed.Domain.space();
   isl::multi_aff Time =
@@ -247,8 +258,8 @@ static isl::map executionTime(const Region &Model, unsigned Index) {
 /// fields, if the array is accessed field by field.
 static isl::map fieldAccess(const Region &Model, const Reference &Ref) {
   std::vector<int64_t> Starts{0};
-  for (const Statement &Each : Model.Statements)
-    for (const Reference &Other : Each.References)
+  for (const Statement &Stmt : Model.Statements)
+    for (const Reference &Other : Stmt.References)
       if (Other.Array == Ref.Array)
         for (int64_t Edge : {Other.Offset, Other.Offset + Other.Bytes})
           if (Edge < Model.Arrays[Ref.Array].ElementBytes &&
@@ -366,7 +377,8 @@ bool mayBeScratch(const Region &Model, unsigned Array) {
         Left = Left.subtract(perIteration(Stored.Access, 1)).coalesce();
     return Left.is_empty();
   };
-  // A statement's reads of its own writes have no references.
+  // An array with no reading reference may still be scratch: a statement that
+  // reads only what it has just written is not marked as reading.
   auto Reads = References | std::views::filter(IsRead);
   return Reads.empty() || std::ranges::any_of(Reads, IsCovered);
 }
@@ -398,9 +410,9 @@ Flow findFlow(const Region &Model, unsigned Array) {
   Flow Result;
   for (const std::vector<ReferenceId> &Group : meetingGroups(Model, Array))
     addFlow(Model, Group, Result);
-  // isl's order depends on addresses.
-  std::ranges::sort(Result.Edges, {}, [](const Flow::Edge &Each) {
-    return std::pair(Each.Write, Each.Read);
+  // isl's order depends on heap addresses, and a plan must not.
+  std::ranges::sort(Result.Edges, {}, [](const Flow::Edge &Link) {
+    return std::pair(Link.Write, Link.Read);
   });
   return Result;
 }

@@ -1,4 +1,4 @@
-// A point in generated code, and the loops that lead from one to the next.
+// What is known and left to run at a place in the generated code.
 
 #include "analysis/Scope.h"
 
@@ -145,9 +145,9 @@ Expr Scope::work() const {
   // Statements in the same loops are counted together, by their bounding box.
   std::map<std::vector<unsigned>, std::pair<unsigned, int64_t>> Bodies;
   for (const auto &Entry : Left) {
-    const Statement &Each = Model->Statements[Entry.first];
-    Bodies.try_emplace(Each.Loops, Entry.first, 0).first->second.second +=
-        Each.Cost;
+    const Statement &Stmt = Model->Statements[Entry.first];
+    Bodies.try_emplace(Stmt.Loops, Entry.first, 0).first->second.second +=
+        Stmt.Cost;
   }
   Expr Total = 0;
   for (const auto &[Loops, Body] : Bodies) {

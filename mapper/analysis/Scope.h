@@ -1,8 +1,8 @@
-// A point in generated code, and the loops that lead from one to the next.
+// What is known and left to run at a place in the generated code.
 //
 // Every variable of the generated code that matters to the model is an isl
 // parameter of the same name: loop counters, tile bounds, thread indices. So
-// what is left to run at a point is a set of instances for each statement, and
+// what is left to run at a place is a set of instances for each statement, and
 // bounds, guards and footprints are questions about those sets. Loops may
 // cover too much; the guard at each statement makes them exact.
 

@@ -29,11 +29,12 @@ void Storage::makeDense(size_t Rank, Expr ItemBytes) {
 StorageMap userStorage(const Region &Model) {
   StorageMap Result;
   for (unsigned A = 0; A < Model.Arrays.size(); ++A) {
-    const Array &Each = Model.Arrays[A];
-    if (!Each.isLocal())
-      Result[A] = {.Buffer = {.Name = Each.Name, .Alignment = Each.Alignment},
-                   .Origin = std::vector<Expr>(Each.rank()),
-                   .Strides = Each.Strides};
+    const Array &Declared = Model.Arrays[A];
+    if (!Declared.isLocal())
+      Result[A] = {
+          .Buffer = {.Name = Declared.Name, .Alignment = Declared.Alignment},
+          .Origin = std::vector<Expr>(Declared.rank()),
+          .Strides = Declared.Strides};
   }
   return Result;
 }
@@ -108,7 +109,8 @@ std::vector<unsigned> localsSpanning(const Region &Model, const Nest &Tree,
 
 isl::pw_multi_aff subscriptFunction(const Reference &Ref) {
   isl::map Access = Ref.Access;
-  // Its pieces may be only those of its domain, which are slow to gist.
+  // If only the domain is in pieces, a hull has the same function, and is much
+  // faster to simplify.
   if (Access.n_basic_map() > 2)
     if (isl::map Hull = Access.unshifted_simple_hull(); Hull.is_single_valued())
       Access = Hull;
@@ -122,12 +124,12 @@ Piece interiorPiece(const Reference &Ref) {
   auto Merit = [](const isl::multi_aff &Subscripts) {
     std::pair<int, int> Result;
     for (int D = 0; D < static_cast<int>(Subscripts.size()); ++D) {
-      isl::aff Each = Subscripts.at(D);
+      isl::aff Subscript = Subscripts.at(D);
       auto Count = [&](isl_dim_type Type) {
         int Used = 0;
-        for (int I = 0; I < isl_aff_dim(Each.get(), Type); ++I)
-          Used +=
-              isl_aff_involves_dims(Each.get(), Type, I, 1) == isl_bool_true;
+        for (int I = 0; I < isl_aff_dim(Subscript.get(), Type); ++I)
+          Used += isl_aff_involves_dims(Subscript.get(), Type, I, 1) ==
+                  isl_bool_true;
         return Used;
       };
       Result.first += Count(isl_dim_in);
@@ -145,7 +147,7 @@ Piece interiorPiece(const Reference &Ref) {
     return {Space.domain().universe_set(),
             Pieces.empty() ? Space.zero_multi_aff() : Pieces[0].Subscripts};
   Piece Best = std::ranges::max(
-      Pieces, {}, [&](const Piece &Each) { return Merit(Each.Subscripts); });
+      Pieces, {}, [&](const Piece &Part) { return Merit(Part.Subscripts); });
   return {Best.Domain.unite(Ref.Access.domain().complement()).coalesce(),
           Best.Subscripts};
 }

@@ -46,7 +46,7 @@ bool isPrivatizable(const Region &Model,
                     const std::vector<unsigned> &Statements, unsigned Array,
                     const Dimension &Dim);
 
-/// The locals that \p Tree uses, and that have no home yet.
+/// The locals that \p Tree uses, and that have no storage yet.
 std::vector<unsigned> unplacedLocals(const Region &Model, const Nest &Tree,
                                      const StorageMap &Placed);
 

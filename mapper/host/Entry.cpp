@@ -1,4 +1,6 @@
-// What is tested and estimated each time a region is entered.
+// What is tested and estimated each time a region is entered: the assumptions,
+// the final values of counters, and the work, span and launches from which the
+// runtime chooses a device.
 
 #include "host/Entry.h"
 #include "analysis/Dependences.h"
@@ -36,13 +38,14 @@ static Estimate estimate(const Scope &Whole, const Nest &Tree) {
 
 plan::Entry planEntry(const Region &Model, const Nest &Schedule) {
   plan::Entry Result;
-  for (const Assumption &Each : Model.Assumptions)
-    Result.Tests.push_back({(Each.Holds ? toExpr(*Each.Holds) : 1) && Each.Test,
-                            Each.Failure, Each.IsIfClause});
-  for (const FinalValue &Each : Model.FinalValues)
-    Result.FinalStores.push_back({Each.Address, Each.Bytes,
-                                  toExpr(Each.Value.domain()),
-                                  toExpr(Each.Value)});
+  for (const Assumption &Assumed : Model.Assumptions)
+    Result.Tests.push_back(
+        {(Assumed.Holds ? toExpr(*Assumed.Holds) : 1) && Assumed.Test,
+         Assumed.Failure, Assumed.IsIfClause});
+  for (const FinalValue &Final : Model.FinalValues)
+    Result.FinalStores.push_back({Final.Address, Final.Bytes,
+                                  toExpr(Final.Value.domain()),
+                                  toExpr(Final.Value)});
   if (Model.Statements.empty())
     return Result;
   if (Expr NoOverflow = noOverflowCondition(Model); !NoOverflow.is(1))

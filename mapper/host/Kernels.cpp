@@ -8,8 +8,8 @@
 namespace accel {
 
 bool isPassedByValue(const Region &Model, unsigned Index) {
-  const Array &Each = Model.Arrays[Index];
-  return Each.rank() == 0 && !Each.isLocal() && Each.Readable &&
+  const Array &Declared = Model.Arrays[Index];
+  return Declared.rank() == 0 && !Declared.isLocal() && Declared.Readable &&
          !isEverWritten(Model, Index);
 }
 

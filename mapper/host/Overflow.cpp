@@ -2,7 +2,9 @@
 //
 // Kernels do not check for overflow. A sum that wraps is still right, but one
 // that is then divided or compared is not, and isl makes such sums larger than
-// the source's: `(i - u) % 7` becomes a division of `i + 6 * u`.
+// the source's: `(i - u) % 7` becomes a division of `i + 6 * u`. So this bounds
+// each variable of such a sum, and the region is entered only within the
+// bounds.
 
 #include "analysis/Dependences.h"
 #include "analysis/Storage.h"
@@ -32,20 +34,20 @@ static void weigh(const Expr &Value, double Scale, Weights &Found) {
   const std::vector<Expr> &Operands = Value.operands();
   if (Value.kind() == Kind::Variable)
     Found[Value.name()] += Scale;
-  for (const Expr &Each : Operands)
-    if (std::optional<int64_t> Constant = Each.constant()) {
+  for (const Expr &Operand : Operands)
+    if (std::optional<int64_t> Constant = Operand.constant()) {
       double Size = std::abs(static_cast<double>(*Constant));
       if (Value.kind() == Kind::Mul)
         Scale *= Size;
       else if (Value.kind() == Kind::FloorDiv)
         Scale /= Size;
     }
-  for (const Expr &Each : Operands)
-    weigh(Each, Scale, Found);
+  for (const Expr &Operand : Operands)
+    weigh(Operand, Scale, Found);
 }
 
-/// Whether \p Factor times \p Value is right even if that divides a sum that
-/// has wrapped, as in `256 * floordiv(x, 256)`.
+/// Whether \p Factor times \p Value only clears low bits, as
+/// `256 * floordiv(x, 256)` does. That is right even if x has wrapped.
 static bool onlyMasks(const Expr &Factor, const Expr &Value) {
   if (!Factor.constant() || Value.kind() != Kind::FloorDiv)
     return false;
@@ -92,22 +94,22 @@ static void findLimits(const Expr &Value, Weights &Limits) {
   default:
     break;
   }
-  for (const Expr &Each : Operands)
-    findLimits(Each, Limits);
+  for (const Expr &Operand : Operands)
+    findLimits(Operand, Limits);
 }
 
 Expr noOverflowCondition(const Region &Model) {
   Weights Limits = {{Counter, LargestBound}};
   std::set<std::string> InBounds;
-  for (const Statement &Each : Model.Statements) {
-    const std::vector<Expr> Counters(Each.Loops.size(),
+  for (const Statement &Stmt : Model.Statements) {
+    const std::vector<Expr> Counters(Stmt.Loops.size(),
                                      Expr::variable(Counter));
-    Expr Domain = toExpr(Each.Domain, Counters);
+    Expr Domain = toExpr(Stmt.Domain, Counters);
     Domain.collectVariables(InBounds);
     findLimits(Domain, Limits);
-    for (const isl::pw_aff &Operand : Each.Operands)
+    for (const isl::pw_aff &Operand : Stmt.Operands)
       findLimits(toExpr(Operand, Counters), Limits);
-    for (const Reference &Ref : Each.References) {
+    for (const Reference &Ref : Stmt.References) {
       if (Ref.IsView)
         continue;
       isl::pw_multi_aff Subscripts = subscriptFunction(Ref);

@@ -25,7 +25,7 @@ static Block strips(const Scope &Here, TileBox Box, size_t D,
                     const std::function<Block(const TileBox &)> &Body) {
   if (D + 1 == Box.size())
     return Body(Box);
-  // A diagonal still has enough tiles to fill a GPU.
+  // In tiles. A diagonal of one strip is still enough to fill a GPU.
   const int64_t Length = Box.size() == 2 ? 512 : Box.size() == 3 ? 64 : 16;
   const auto [Dim, Size, Tiles] = Box[D];
   if (lessEqual(Tiles.size(), Length).is(1))

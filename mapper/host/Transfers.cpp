@@ -1,4 +1,10 @@
 // Which bytes of each array a region touches, needs and changes.
+//
+//   for (i = 1; i < n; i++) b[i] = a[i - 1];
+//
+// needs a[0 : n - 1] on the device, and writes all of b[1 : n], which therefore
+// need not be uploaded. Each box may be too large but never too small, and
+// WritesAll and Readable may be false but never wrongly true.
 
 #include "analysis/Dependences.h"
 #include "host/Entry.h"
@@ -122,8 +128,8 @@ static plan::Transfer transferOf(const Scope &Whole, unsigned Index,
       Read.add(lookUp(Model, Id), Instances.apply(lookUp(Model, Id).Access));
   }
 
-  // A device has room for the touched box alone, and a part's own box could
-  // reach further.
+  // A device allocates only the touched box. The other two are approximated
+  // separately and could reach past it, so they are clipped.
   const std::vector<Range> Outer = sidesOf(Whole, Touched, Exact);
   auto Within = [&](const Part &Some) {
     std::vector<Range> Sides = sidesOf(Whole, Some, Exact);

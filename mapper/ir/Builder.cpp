@@ -29,16 +29,16 @@ Expr substitute(const Expr &Value, const Bindings &Values) {
 
 Block substitute(Block Code, const Bindings &Values) {
   Block Result;
-  for (Node &Each : Code) {
-    for (Expr *Value : expressionsOf(Each))
+  for (Node &Next : Code) {
+    for (Expr *Value : expressionsOf(Next))
       *Value = substitute(*Value, Values);
-    for (Block *Inner : blocksOf(Each))
+    for (Block *Inner : blocksOf(Next))
       *Inner = substitute(std::move(*Inner), Values);
-    if (auto *Branch = std::get_if<If>(&Each))
+    if (auto *Branch = std::get_if<If>(&Next))
       append(Result, when(Branch->Condition, std::move(Branch->Then),
                           std::move(Branch->Else)));
     else
-      Result.push_back(std::move(Each));
+      Result.push_back(std::move(Next));
   }
   return Result;
 }

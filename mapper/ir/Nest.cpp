@@ -43,8 +43,8 @@ bool hasReduction(const Nest &Tree) {
 
 unsigned heaviestStatement(const Region &Model, const Nest &Tree) {
   return std::ranges::max(Tree.Statements, {}, [&](unsigned S) {
-    const Statement &Each = Model.Statements[S];
-    return std::pair(Each.Loops.size() + Each.HasLoop, Each.Cost);
+    const Statement &Stmt = Model.Statements[S];
+    return std::pair(Stmt.Loops.size() + Stmt.HasLoop, Stmt.Cost);
   });
 }
 

@@ -1,10 +1,18 @@
-// Chooses the order of execution: distribution, permutation and skewing.
+// Chooses the order of execution: distribution, fusion, interchange and
+// skewing.
+//
+//   for (k) for (i) x[i] += a[k][i];
+//     =>  parallel i: sequential k: x[i] += a[k][i];
 //
 // Statements are distributed into the strongly connected components of their
 // dependences. Around each, every source loop that carries nothing moves
 // outward into one parallel band. Only a component without such a loop goes to
 // isl's scheduler, for a band to tile or to run by diagonals. So most regions
 // keep their own loops, and cost no integer programming.
+//
+// The result is legal by construction, as in Allen and Kennedy's algorithm: the
+// components run in topological order, and a loop is placed only where no
+// dependence that the outer loops leave open runs backwards along it.
 
 #include "schedule/Schedule.h"
 #include "accel/mapper/Errors.h"
@@ -35,8 +43,8 @@ struct Problem {
     Problem Result = *this;
     std::ranges::sort(Part);
     Result.Statements = std::move(Part);
-    std::erase_if(Result.Open, [&](const Dependence &Each) {
-      return !Result.has(Each.Source) || !Result.has(Each.Sink);
+    std::erase_if(Result.Open, [&](const Dependence &Dep) {
+      return !Result.has(Dep.Source) || !Result.has(Dep.Sink);
     });
     return Result;
   }
@@ -44,17 +52,17 @@ struct Problem {
   Problem inside(const Dimension &Dim) const {
     Problem Result = *this;
     Result.Outer.push_back(Dim);
-    for (Dependence &Each : Result.Open)
-      Each.Pairs = Each.Pairs.intersect(together(Each, Dim)).coalesce();
+    for (Dependence &Dep : Result.Open)
+      Dep.Pairs = Dep.Pairs.intersect(together(Dep, Dim)).coalesce();
     std::erase_if(Result.Open,
-                  [](const Dependence &Each) { return Each.Pairs.is_empty(); });
+                  [](const Dependence &Dep) { return Dep.Pairs.is_empty(); });
     return Result;
   }
 
-  static isl::map together(const Dependence &Each, const Dimension &Dim) {
-    return Dim.Values.at(Each.Source)
+  static isl::map together(const Dependence &Dep, const Dimension &Dim) {
+    return Dim.Values.at(Dep.Source)
         .as_map()
-        .apply_range(Dim.Values.at(Each.Sink).as_map().reverse());
+        .apply_range(Dim.Values.at(Dep.Sink).as_map().reverse());
   }
 };
 
@@ -95,8 +103,8 @@ private:
 };
 } // namespace
 
-static bool carries(const Dimension &Dim, const Dependence &Each) {
-  return !Each.Pairs.is_subset(Problem::together(Each, Dim));
+static bool carries(const Dimension &Dim, const Dependence &Dep) {
+  return !Dep.Pairs.is_subset(Problem::together(Dep, Dim));
 }
 
 Dimension Scheduler::sourceLoop(const Problem &Part, unsigned Level) const {
@@ -122,7 +130,8 @@ std::vector<unsigned> Scheduler::pendingLevels(const Problem &Part) const {
   return Result;
 }
 
-/// Those that carry nothing, and are independent for every statement.
+/// The pending loops that carry no dependence, and that are linearly
+/// independent of the outer ones for every statement.
 std::vector<unsigned> Scheduler::parallelLevels(const Problem &Part) const {
   std::vector<unsigned> Result;
   std::vector<Dimension> Fixed = Part.Outer;
@@ -133,8 +142,8 @@ std::vector<unsigned> Scheduler::parallelLevels(const Problem &Part) const {
                               return rankOf(Model, S, Fixed, &Dim) >
                                      rankOf(Model, S, Fixed);
                             }) &&
-        std::ranges::none_of(Part.Open, [&](const Dependence &Each) {
-          return carries(Dim, Each);
+        std::ranges::none_of(Part.Open, [&](const Dependence &Dep) {
+          return carries(Dim, Dep);
         })) {
       Result.push_back(Level);
       Fixed.push_back(std::move(Dim));
@@ -143,6 +152,7 @@ std::vector<unsigned> Scheduler::parallelLevels(const Problem &Part) const {
   return Result;
 }
 
+/// The most loops that any one statement still has to be given.
 unsigned Scheduler::pendingDepth(const Problem &Part) const {
   size_t Result = 0;
   for (unsigned S : Part.Statements)
@@ -151,8 +161,8 @@ unsigned Scheduler::pendingDepth(const Problem &Part) const {
   return Result;
 }
 
-/// Whether neighbours are better off in the same loops, which saves a pass
-/// over memory, because neither loses a parallel loop by it.
+/// Whether to fuse neighbours. That saves a pass over memory, and is done if
+/// neither loses a parallel loop or a reduction by it.
 bool Scheduler::belongTogether(const Problem &A, const Problem &B,
                                const Problem &Both) const {
   if (pendingLevels(Both).empty())
@@ -180,17 +190,17 @@ std::vector<Problem> Scheduler::distribute(const Problem &Whole) const {
            Whole.Statements.begin();
   };
   std::vector<std::vector<char>> Reaches(Count, std::vector<char>(Count));
-  for (const Dependence &Each : Whole.Open) {
-    Reaches[Position(Each.Source)][Position(Each.Sink)] = true;
-    const Array &Through = Model.Arrays[Each.Array];
-    if (!Through.isLocal() || Each.Source == Each.Sink)
+  for (const Dependence &Dep : Whole.Open) {
+    Reaches[Position(Dep.Source)][Position(Dep.Sink)] = true;
+    const Array &Through = Model.Arrays[Dep.Array];
+    if (!Through.isLocal() || Dep.Source == Dep.Sink)
       continue;
     Problem Pair{
-        {std::min(Each.Source, Each.Sink), std::max(Each.Source, Each.Sink)},
+        {std::min(Dep.Source, Dep.Sink), std::max(Dep.Source, Dep.Sink)},
         Whole.Outer};
     std::vector<unsigned> Pending = pendingLevels(Pair);
     if (!Pending.empty() && Pending.front() < Through.FreshDepth)
-      Reaches[Position(Each.Sink)][Position(Each.Source)] = true;
+      Reaches[Position(Dep.Sink)][Position(Dep.Source)] = true;
   }
   for (size_t Via = 0; Via < Count; ++Via)
     for (size_t From = 0; From < Count; ++From)
@@ -215,7 +225,8 @@ std::vector<Problem> Scheduler::distribute(const Problem &Whole) const {
       return Member;
     });
     Problem Part = Whole.only(Members);
-    // Each try looks at all that is fused so far.
+    // Each test of fusion looks at all that is fused so far, so it is
+    // quadratic.
     constexpr size_t MostFused = 64;
     if (!Result.empty() && Result.back().Statements.size() < MostFused &&
         Result.back().Statements.back() < Members.front()) {
@@ -236,12 +247,12 @@ std::vector<Problem> Scheduler::distribute(const Problem &Whole) const {
 std::vector<unsigned> Scheduler::reducedArrays(const Problem &Part,
                                                const Dimension &Dim) const {
   std::set<unsigned> Reduced;
-  for (const Dependence &Each : Part.Open) {
-    if (!carries(Dim, Each))
+  for (const Dependence &Dep : Part.Open) {
+    if (!carries(Dim, Dep))
       continue;
-    if (!Each.Reorderable)
+    if (!Dep.Reorderable)
       return {};
-    Reduced.insert(Each.Array);
+    Reduced.insert(Dep.Array);
   }
   for (unsigned Array : Reduced) {
     auto References = referencesOf(Model, Part.Statements, Array);
@@ -294,7 +305,7 @@ Nest Scheduler::band(Nest::Kind Type, std::vector<Dimension> Dims,
     name(Dim, Part);
     Part = Part.inside(Dim);
   }
-  // Within a kernel, the source's own loops will do.
+  // Inside a band that becomes a kernel, skewing would gain no parallelism.
   if (Type != Nest::Kind::Sequential)
     Part.MaySkew = Part.MayTile = false;
   Result.Band = std::move(Dims);
@@ -312,8 +323,8 @@ std::optional<Nest> Scheduler::tryLoop(const Dimension &Row,
   }
 }
 
-/// How many parallel dimensions the statement that has fewest has, among those
-/// in the most loops.
+/// The fewest parallel dimensions that \p Tree gives to any of the statements
+/// that are in \p Deepest loops.
 static size_t parallelDepth(const Region &Model, const Nest &Tree,
                             size_t Deepest) {
   size_t Result = Deepest;

@@ -1,4 +1,7 @@
-// Says why loops of the source are not parallel, and what would help.
+// Remarks that say why a loop of the source is not parallel, and what would
+// help.
+//
+//   for (i) s += x[i];   =>   "... to allow that, add reduction(+: s)"
 
 #include "schedule/Schedule.h"
 #include "support/Isl.h"
@@ -23,8 +26,8 @@ static std::string itemFor(const Region &Model, const Array &Updated) {
   // or the call that gives it.
   bool IsPointee =
       Updated.Spelling.ends_with("()") ||
-      std::ranges::any_of(Model.Parameters, [&](const Parameter &Each) {
-        return Each.Name == Updated.Base && Each.Spelling == Updated.Spelling;
+      std::ranges::any_of(Model.Parameters, [&](const Parameter &Given) {
+        return Given.Name == Updated.Base && Given.Spelling == Updated.Spelling;
       });
   return Updated.Spelling + (IsPointee ? "[0:1]" : "");
 }
@@ -34,8 +37,8 @@ static std::string clauseFor(const Region &Model, const Dependence &Blocking) {
   const Array &Updated = Model.Arrays[Blocking.Array];
   Operator Op = Operator::Add;
   for (ReferenceId Id : referencesOf(Model, {Blocking.Source}, Blocking.Array))
-    if (const std::optional<Update> &Each = lookUp(Model, Id).Reduction)
-      Op = Each->Op;
+    if (const std::optional<Update> &Made = lookUp(Model, Id).Reduction)
+      Op = Made->Op;
   return std::string("reduction(") + clauseSpelling(Op) + ": " +
          itemFor(Model, Updated) + ")";
 }
@@ -45,13 +48,13 @@ static std::string remedyFor(const Region &Model, const Loop &Serial,
                              const std::vector<const Dependence *> &Blocking) {
   std::set<std::string> Clauses;
   bool IsLocal = false;
-  for (const Dependence *Each : Blocking) {
-    const Array &Updated = Model.Arrays[Each->Array];
+  for (const Dependence *Dep : Blocking) {
+    const Array &Updated = Model.Arrays[Dep->Array];
     if (Updated.Type == ScalarType::Opaque)
       return "accumulate in a plain variable, not in '" + Updated.Spelling +
              "', and name that in a reduction clause";
     IsLocal |= Updated.isLocal();
-    Clauses.insert(clauseFor(Model, *Each));
+    Clauses.insert(clauseFor(Model, *Dep));
   }
   std::string Text;
   for (const std::string &Clause : Clauses)
@@ -69,10 +72,10 @@ static std::string remedyFor(const Region &Model, const Loop &Serial,
 std::vector<plan::Remark> explainSerialLoops(const Region &Model,
                                              const Dependences &All) {
   std::map<unsigned, std::vector<const Dependence *>> Carried;
-  for (const Dependence &Each : All)
-    if (!Each.Reorderable)
-      for (unsigned Level : carryingLevels(Model, Each))
-        Carried[Model.Statements[Each.Source].Loops[Level]].push_back(&Each);
+  for (const Dependence &Dep : All)
+    if (!Dep.Reorderable)
+      for (unsigned Level : carryingLevels(Model, Dep))
+        Carried[Model.Statements[Dep.Source].Loops[Level]].push_back(&Dep);
 
   std::vector<plan::Remark> Result;
   std::set<std::pair<unsigned, unsigned>> Seen;

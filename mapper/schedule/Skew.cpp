@@ -1,4 +1,10 @@
-// Bands that the source's own loops do not give, from isl's scheduler.
+// Skewing: finds a permutable band where the source's own loops give none.
+//
+//   for (t) for (i) a[i] = a[i - 1] + a[i + 1];   =>   the band (t, t + i)
+//
+// isl's scheduler proposes the rows, from a simplified problem. Legality does
+// not rest on it: each row is then tested against all open dependences, and
+// kept only if none runs backwards along it.
 
 #include "schedule/Skew.h"
 
@@ -15,9 +21,9 @@
 
 namespace accel {
 
-static isl::set distances(const Dependence &Each, const Dimension &Dim) {
-  return Each.Pairs.apply_domain(Dim.Values.at(Each.Source).as_map())
-      .apply_range(Dim.Values.at(Each.Sink).as_map())
+static isl::set distances(const Dependence &Dep, const Dimension &Dim) {
+  return Dep.Pairs.apply_domain(Dim.Values.at(Dep.Source).as_map())
+      .apply_range(Dim.Values.at(Dep.Sink).as_map())
       .deltas();
 }
 
@@ -51,11 +57,12 @@ unsigned rankOf(const Region &Model, unsigned Statement,
 static bool isTractable(const isl::union_map &Pairs) {
   constexpr unsigned MostPieces = 100, WithDivisions = 4;
   unsigned Pieces = 0;
-  Pairs.foreach_map([&](const isl::map &Each) {
+  Pairs.foreach_map([&](const isl::map &Relation) {
     // Past four loops on each side, every further one about doubles the cost.
-    const unsigned Loops = Each.domain_tuple_dim() + Each.range_tuple_dim();
+    const unsigned Loops =
+        Relation.domain_tuple_dim() + Relation.range_tuple_dim();
     const unsigned Weight = 1U << (std::clamp(Loops, 8U, 16U) - 8);
-    Each.foreach_basic_map([&](const isl::basic_map &Piece) {
+    Relation.foreach_basic_map([&](const isl::basic_map &Piece) {
       const bool Divides = isl_basic_map_dim(Piece.get(), isl_dim_div) > 0;
       Pieces += Weight * (Divides ? WithDivisions : 1);
     });
@@ -63,22 +70,22 @@ static bool isTractable(const isl::union_map &Pairs) {
   return Pieces <= MostPieces;
 }
 
-/// For each statement, the first of the neighbours that it must stay with: a
-/// scalar passes between them within one iteration of all their loops.
+/// Maps each statement to the first of its cluster: the neighbours between
+/// which a scalar passes within one iteration. isl schedules a cluster as one.
 static std::map<unsigned, unsigned>
 findLeaders(const Region &Model, const std::vector<unsigned> &Statements,
             const Dependences &Open) {
   std::map<unsigned, unsigned> Leader;
   for (unsigned S : Statements)
     Leader[S] = S;
-  for (const Dependence &Each : Open) {
-    const std::vector<unsigned> &Loops = Model.Statements[Each.Source].Loops;
-    const Array &Through = Model.Arrays[Each.Array];
+  for (const Dependence &Dep : Open) {
+    const std::vector<unsigned> &Loops = Model.Statements[Dep.Source].Loops;
+    const Array &Through = Model.Arrays[Dep.Array];
     if (!Through.isLocal() || Through.FreshDepth != Loops.size() ||
-        Each.Source >= Each.Sink)
+        Dep.Source >= Dep.Sink)
       continue;
-    auto First = Leader.find(Each.Source),
-         End = std::next(Leader.find(Each.Sink));
+    auto First = Leader.find(Dep.Source),
+         End = std::next(Leader.find(Dep.Sink));
     if (std::all_of(First, End, [&](const auto &Entry) {
           return Model.Statements[Entry.first].Loops == Loops;
         }))
@@ -106,7 +113,8 @@ firstBand(const isl::union_set &Domain, const isl::union_map &Edges) {
   isl_options_set_schedule_whole_component(Context, 1);
   isl_options_set_schedule_max_coefficient(Context, 4);
   isl_options_set_schedule_max_constant_term(Context, 16);
-  // Bounds from the sizes of loops are what most often sets the cuts off.
+  // This option bounds the coefficients by the loops' sizes, which is what most
+  // often makes the cutting planes diverge.
   isl_options_set_schedule_treat_coalescing(Context, 0);
   const isl::union_map Order(Own, EdgesText);
   const auto Problem =
@@ -169,36 +177,37 @@ static bool isPlain(const isl::aff &Function) {
 }
 
 bool runsForward(const Dimension &Dim, const Dependences &Open) {
-  return std::ranges::all_of(Open, [&](const Dependence &Each) {
-    return distances(Each, Dim).is_disjoint(
-        isl::set(Each.Pairs.ctx(), "{ [d] : d < 0 }"));
+  return std::ranges::all_of(Open, [&](const Dependence &Dep) {
+    return distances(Dep, Dim).is_disjoint(
+        isl::set(Dep.Pairs.ctx(), "{ [d] : d < 0 }"));
   });
 }
 
-/// Whether all copies of \p Local may be live at once: they are no more than a
-/// row, or are set once and have no more dimensions than the user's arrays.
+/// Whether there is memory enough for all expanded copies of \p Local at once.
+/// They must make no more than a row, or else be written once and have no more
+/// dimensions than one of the user's arrays.
 static bool mayOutliveTile(const Region &Model, unsigned Local, size_t Outer,
                            const Dependences &Open) {
   const size_t Loops = Model.Arrays[Local].FreshDepth;
   return Loops <= Outer + 1 ||
          (std::ranges::any_of(Open,
-                              [&](const Dependence &Each) {
-                                const Array &Other = Model.Arrays[Each.Array];
+                              [&](const Dependence &Dep) {
+                                const Array &Other = Model.Arrays[Dep.Array];
                                 return !Other.isLocal() &&
                                        Other.rank() + Outer >= Loops;
                               }) &&
-          std::ranges::none_of(Open, [&](const Dependence &Each) {
-            return Each.Array == Local && Each.Source == Each.Sink;
+          std::ranges::none_of(Open, [&](const Dependence &Dep) {
+            return Dep.Array == Local && Dep.Source == Dep.Sink;
           }));
 }
 
-/// Whether \p Dim parts the uses of a local that must stay within a tile.
+/// Whether tiling along \p Dim could put the uses of one copy of a local in
+/// different tiles, where it may not outlive a tile.
 static bool partsLocal(const Region &Model, const Dimension &Dim, size_t Outer,
                        const Dependences &Open) {
-  return std::ranges::any_of(Open, [&](const Dependence &Each) {
-    return !mayOutliveTile(Model, Each.Array, Outer, Open) &&
-           !distances(Each, Dim).is_subset(
-               isl::set(Each.Pairs.ctx(), "{ [0] }"));
+  return std::ranges::any_of(Open, [&](const Dependence &Dep) {
+    return !mayOutliveTile(Model, Dep.Array, Outer, Open) &&
+           !distances(Dep, Dim).is_subset(isl::set(Dep.Pairs.ctx(), "{ [0] }"));
   });
 }
 
@@ -238,8 +247,8 @@ static void unskew(const Region &Model, std::vector<Dimension> &Band,
     }
 }
 
-/// Legality rests on this test against all dependences, whoever proposed \p
-/// Rows.
+/// Those of \p Rows that make a permutable band. All legality rests on this
+/// test.
 static std::vector<Dimension> legalRows(const Region &Model,
                                         const std::vector<unsigned> &Statements,
                                         const std::vector<Dimension> &Outer,
@@ -269,8 +278,8 @@ BandFinder::search(const std::vector<unsigned> &Statements,
                    const Dependences &Open) {
   isl::ctx Context = Model.Statements.front().Domain.ctx();
   isl::union_map Within = isl::union_map::empty(Context);
-  for (const Dependence &Each : Open)
-    Within = Within.unite(Each.Pairs);
+  for (const Dependence &Dep : Open)
+    Within = Within.unite(Dep.Pairs);
   if (!isTractable(Within))
     return {};
   if (!Nearest.contains(Statements))

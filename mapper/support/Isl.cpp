@@ -183,10 +183,10 @@ static std::vector<Constraint> constraintsOf(const isl::basic_set &Piece) {
     isl::exception::throw_last_error(Piece.ctx());
   std::vector<Constraint> Result;
   for (int I = 0, N = isl_constraint_list_size(List.get()); I < N; ++I) {
-    isl_constraint *Each = isl_constraint_list_get_at(List.get(), I);
-    isl_aff *Function = isl_constraint_get_aff(Each);
-    bool IsEquality = isl_constraint_is_equality(Each) == isl_bool_true;
-    isl_constraint_free(Each);
+    isl_constraint *Item = isl_constraint_list_get_at(List.get(), I);
+    isl_aff *Function = isl_constraint_get_aff(Item);
+    bool IsEquality = isl_constraint_is_equality(Item) == isl_bool_true;
+    isl_constraint_free(Item);
     Result.push_back({isl::manage(Function), IsEquality});
   }
   return Result;
@@ -247,20 +247,20 @@ Range coveringRange(const isl::set &Values, const isl::set &Known) {
   if (Pieces.n_basic_set() == 1)
     return Simplified(Pieces);
 
-  // The bounds of a piece say nothing where it is empty. There a value that
-  // some other piece has stands in for them.
+  // The result is the minimum and maximum over the pieces. A piece's bounds
+  // mean nothing where it is empty, so there it takes those of one that is not.
   isl::set Somewhere = whereNonEmpty(Pieces);
-  std::vector<std::pair<Expr, Range>> Each;
+  std::vector<std::pair<Expr, Range>> Parts;
   Pieces.foreach_basic_set([&](const isl::set &Piece) {
-    Each.emplace_back(toExpr(Piece.params().gist(Somewhere)),
-                      Simplified(Piece));
+    Parts.emplace_back(toExpr(Piece.params().gist(Somewhere)),
+                       Simplified(Piece));
   });
-  Range Result = Each.front().second;
-  for (const auto &[Present, Bounds] : Each)
+  Range Result = Parts.front().second;
+  for (const auto &[Present, Bounds] : Parts)
     Result = {select(Present, Bounds.Begin, Result.Begin),
               select(Present, Bounds.End, Result.End)};
   const Range StandIn = Result;
-  for (const auto &[Present, Bounds] : Each)
+  for (const auto &[Present, Bounds] : Parts)
     Result = {min(Result.Begin, select(Present, Bounds.Begin, StandIn.Begin)),
               max(Result.End, select(Present, Bounds.End, StandIn.End))};
   return Result;

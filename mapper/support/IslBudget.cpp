@@ -16,8 +16,8 @@
 
 namespace accel {
 
-/// Counted in words. It is about two seconds, and half as much again as a 5×5
-/// block solver that is written out needs.
+/// A budget's multiplications, counted in machine words: about two seconds. A
+/// 5×5 block solver that is written out element by element needs two thirds.
 static constexpr unsigned long Multiplications = 40'000'000;
 
 static thread_local IslBudget *Latest;
@@ -35,7 +35,8 @@ IslBudget::~IslBudget() {
   isl_ctx_reset_error(Context);
 }
 
-/// isl does not show its count, but an allocation is one operation.
+/// isl does not expose its count. But an allocation is one operation, and so
+/// fails exactly when the budget is spent.
 bool IslBudget::isSpent() const {
   isl_val *Probe = isl_val_zero(Context);
   isl_val_free(Probe);

@@ -81,15 +81,16 @@ std::optional<int64_t> Polynomial::slope(const std::string &Variable) const {
 
 std::optional<Span> spanOf(const Expr &Value, const Spans &Over) {
   Span Result{.First = Value};
-  for (auto Each = Over.rbegin(); Each != Over.rend(); ++Each) {
+  for (auto Counter = Over.rbegin(); Counter != Over.rend(); ++Counter) {
     Polynomial Least(Result.First);
-    std::optional<int64_t> Slope = Least.slope(Each->Variable);
+    std::optional<int64_t> Slope = Least.slope(Counter->Variable);
     int64_t Width = 0;
-    if (!Slope || __builtin_mul_overflow(*Slope, Each->Size - 1, &Width) ||
+    if (!Slope || __builtin_mul_overflow(*Slope, Counter->Size - 1, &Width) ||
         __builtin_add_overflow(Result.Size, std::abs(Width), &Result.Size))
       return std::nullopt;
-    Result.First = Result.First + std::min<int64_t>(Width, 0) +
-                   *Slope * (Each->First - Expr::variable(Each->Variable));
+    Result.First =
+        Result.First + std::min<int64_t>(Width, 0) +
+        *Slope * (Counter->First - Expr::variable(Counter->Variable));
   }
   Result.First = normalize(Result.First);
   return Result;

@@ -18,9 +18,9 @@ static std::string show(const Address &At) {
   return fmt::format("{}[{}]", At.Buffer, show(At.Offset));
 }
 
-static std::string show(const Accumulator &Each) {
-  return show(Each.Value) +
-         (Each.Position ? " at " + show(*Each.Position) : "");
+static std::string show(const Accumulator &Running) {
+  return show(Running.Value) +
+         (Running.Position ? " at " + show(*Running.Position) : "");
 }
 
 static std::string show(const Reducer &How) {
@@ -72,8 +72,8 @@ private:
 
   void print(const Block &Nodes) {
     ++Depth;
-    for (const Node &Each : Nodes)
-      std::visit([&](const auto &Typed) { print(Typed); }, Each);
+    for (const Node &Next : Nodes)
+      std::visit([&](const auto &Typed) { print(Typed); }, Next);
     --Depth;
   }
   void print(const For &Loop) {

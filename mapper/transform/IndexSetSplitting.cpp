@@ -5,6 +5,9 @@
 // has no parallel loop, only because the instances at j = k write what all
 // others in their row read, and those at i = k likewise. Cut into before, at
 // and after each of these hyperplanes, every piece is parallel in i and j.
+//
+// The pieces of a loop run in the order of its counter, so the order of
+// execution is unchanged.
 
 #include "analysis/Dependences.h"
 #include "support/Isl.h"
@@ -71,9 +74,9 @@ static void findPivots(const Region &Model, ReferenceId Write, ReferenceId Read,
 /// Runs the pivot's loop three times, over one side each. The loops from there
 /// inward are new ones each time, so the order of execution stays the same.
 static void splitAt(Region &Model, const Pivot &At) {
-  auto Inside = [&](const Statement &Each) {
-    return Each.Loops.size() > At.InnerDepth &&
-           Each.Loops[At.InnerDepth] == At.Inner;
+  auto Inside = [&](const Statement &Stmt) {
+    return Stmt.Loops.size() > At.InnerDepth &&
+           Stmt.Loops[At.InnerDepth] == At.Inner;
   };
   auto &All = Model.Statements;
   auto Begin = std::ranges::find_if(All, Inside);
@@ -97,11 +100,11 @@ static void splitAt(Region &Model, const Pivot &At) {
         Operand = isl::manage(
             isl_pw_aff_set_tuple_id(Operand.release(), isl_dim_in,
                                     isl::id(Kept.ctx(), Piece.Name).release()));
-      for (unsigned &Each : std::span(Piece.Loops).subspan(At.InnerDepth)) {
-        auto [Entry, New] = Renamed.try_emplace(Each, Model.Loops.size());
+      for (unsigned &Counter : std::span(Piece.Loops).subspan(At.InnerDepth)) {
+        auto [Entry, New] = Renamed.try_emplace(Counter, Model.Loops.size());
         if (New)
-          Model.Loops.push_back(Model.Loops[Each]);
-        Each = Entry->second;
+          Model.Loops.push_back(Model.Loops[Counter]);
+        Counter = Entry->second;
       }
       Pieces.push_back(std::move(Piece));
     }

@@ -1,9 +1,12 @@
-// Recomputes a cheap scalar inside the inner loop that uses it.
+// Rematerialization: recomputes a cheap scalar in the inner loop that uses it.
 //
 //   for (p) { t = a[i][p]; for (j) c[i][j] += t * b[p][j]; }
+//     =>  for (p) for (j) { t = a[i][p]; c[i][j] += t * b[p][j]; }
 //
-// ties j below p. With `t = a[i][p]` moved into the loop over j, the nest is
-// perfect, and LLVM hoists the load again wherever it is invariant.
+// The first form ties j below p. The second is a perfect nest, and LLVM hoists
+// the load again wherever it is invariant. It is legal if the definition writes
+// only the scalar, which has one reader, and if nothing later in the same
+// iteration of p writes what the definition reads.
 
 #include "analysis/Dependences.h"
 #include "support/Isl.h"
@@ -80,8 +83,8 @@ static void sink(Region &Model, unsigned Index, unsigned User) {
   Array &Scalar = Model.Arrays[Local];
   Scalar.FreshDepth = Deeper;
   Scalar.Strides.resize(Deeper);
-  for (Statement *Each : {&Moved, &Reader})
-    for (Reference &Ref : Each->References)
+  for (Statement *Stmt : {&Moved, &Reader})
+    for (Reference &Ref : Stmt->References)
       if (Ref.Array == Local)
         Ref.Access = withRangeName(Ref.Access.domain().identity(), Scalar.Name);
 

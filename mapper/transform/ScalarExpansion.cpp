@@ -1,9 +1,17 @@
-// Gives each iteration its own copy of private scalars and scratch arrays.
+// Scalar and array expansion: gives each iteration its own copy of a temporary.
+//
+//   for (i) { t = a[i]; b[i] = t * t; }
+//     =>  for (i) { t[i] = a[i]; b[i] = t[i] * t[i]; }
 //
 // A web is a set of references that values flow between. If all its values
 // stay within one iteration of the d loops around it, it moves to a new local
-// with those d counters as its first subscripts. That removes every false
-// dependence that the variable caused. Placement contracts the local again.
+// with those d counters as its first subscripts. That removes every anti and
+// output dependence that the variable caused. Placement contracts it again.
+//
+// Each read still sees the write that it saw before, since both are in the web.
+// A web that reads a value from before the region stays where it is, and a
+// value that outlives the region is copied back by the instance that wrote it
+// last.
 
 #include "analysis/Dependences.h"
 #include "analysis/Storage.h"
@@ -65,8 +73,8 @@ static std::vector<Web> findWebs(const Region &Model, unsigned Array) {
     if (Root(A) != Root(B))
       Parent.emplace(Root(A), Root(B));
   };
-  for (const Flow::Edge &Each : Values.Edges)
-    Join(Each.Read, Each.Write);
+  for (const Flow::Edge &Link : Values.Edges)
+    Join(Link.Read, Link.Write);
   // A statement may read through one reference what it wrote through another.
   for (size_t R = 1; R < References.size(); ++R)
     if (References[R].Statement == References[R - 1].Statement)
@@ -84,9 +92,9 @@ static std::vector<Web> findWebs(const Region &Model, unsigned Array) {
         Own.References.size() == 1 ? Common : std::min(Own.Depth, Common);
     Own.HasLiveIn |= Values.LiveIn.contains(Id);
   }
-  for (const Flow::Edge &Each : Values.Edges) {
-    unsigned &Depth = Webs[Root(Each.Write)].Depth;
-    while (Depth > 0 && !Each.Pairs.is_subset(agreeing(Each.Pairs, Depth)))
+  for (const Flow::Edge &Link : Values.Edges) {
+    unsigned &Depth = Webs[Root(Link.Write)].Depth;
+    while (Depth > 0 && !Link.Pairs.is_subset(agreeing(Link.Pairs, Depth)))
       --Depth;
   }
   std::vector<Web> Result;
@@ -154,8 +162,8 @@ static bool isOverwritten(const Region &Model, unsigned Array) {
       });
 }
 
-/// Whether \p Candidate leads to another array. A result that is merely
-/// computed again and again is not scratch.
+/// Whether a statement of \p Candidate writes another array. If none does, the
+/// web is a result that is computed again and again, and not a temporary.
 static bool feedsOthers(const Region &Model, const Web &Candidate) {
   return std::ranges::any_of(Candidate.References, [&](ReferenceId Id) {
     return std::ranges::any_of(
@@ -195,8 +203,8 @@ static std::vector<Web> movableWebs(const Region &Model, unsigned Index) {
   return Webs;
 }
 
-/// Those of \p Webs, of the user's arrays, whose copies make a loop parallel:
-/// they are scratch in it, and nothing else is in the way but more scratch.
+/// Those of \p Webs, of the user's arrays, whose expansion makes a loop
+/// parallel: every dependence that the loop carries is through one of the webs.
 static std::vector<Web> worthCopies(const Region &Model,
                                     std::vector<Web> Webs) {
   if (Webs.empty())
@@ -293,7 +301,7 @@ Region expandScalars(Region Model) {
     return !Model.Arrays[A].isLocal() &&
            (Model.Arrays[A].rank() == 0) == Scalars && isOverwritten(Model, A);
   };
-  // Scalars first: arrays are judged by what else is in the way.
+  // Scalars go first, since their dependences would hide what an array gains.
   for (unsigned A = 0; A < Count; ++A)
     if (IsCandidate(A, /*Scalars=*/true))
       privatize(Model, movableWebs(Model, A));

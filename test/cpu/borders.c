@@ -1,4 +1,4 @@
-// Full bundles skip clamps and conditions; the others run under masks.
+// Full vectors skip clamps and conditions; the others run under masks.
 //
 // RUN: %compare -O2 -march=native && FileCheck %s < %t.messages
 

@@ -1,4 +1,4 @@
-// The first of equal minima is kept, though it lies in a bundle that is not full.
+// The first of equal minima is kept, though it lies in a vector that is not full.
 //
 // RUN: %accel-cc -O2 --accel-strict --accel-targets=cpu,emu %s -o %t
 // RUN: env ACCEL_DEVICE=cpu %t | FileCheck %s
