@@ -96,6 +96,13 @@ TEST(VerifyPlan, FindsNodesOfAnotherTarget) {
   EXPECT_NE(complaint("sm_80", {Launch{}}), "");
 }
 
+TEST(VerifyPlan, FindsAChoiceThatCanFail) {
+  Program Whole = {.Machine = *findTarget("sm_80"), .Host = {Choice{{{}}}}};
+  EXPECT_NO_THROW(verify(Whole, Region()));
+  Whole.Host = {Choice{{{.Legal = Expr::variable(Workers)}}}};
+  EXPECT_THROW(verify(Whole, Region()), InternalError);
+}
+
 TEST(VerifyPlan, FindsDivergentBarriers) {
   auto Under = [](const char *Index) -> Block {
     return {Let{"v", Expr::variable(Index) + 1},
