@@ -7,8 +7,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 namespace accel::gpu {
 
 using namespace plan;
@@ -82,7 +80,7 @@ static Block launch(const KernelSite &Site, Variant Built) {
   // A site's variants have their tables in common.
   std::vector<Buffer> &Constants = Site.Output.Program.Constants;
   for (const Buffer &Table : Built.Lowered.Buffers.in(Memory::Constant))
-    if (std::ranges::count(Constants, Table.Name, &Buffer::Name) == 0)
+    if (!has(Constants, Table.Name, &Buffer::Name))
       Constants.push_back(Table);
   const unsigned Main = Site.addKernel(std::move(Built.Main));
   Block Code = std::move(Built.Lowered.Setup);
@@ -160,8 +158,7 @@ static Block mapKernel(const KernelSite &Given) {
       reshapeBands(Tuning(Given.machine().Overrides), Here, Given.Tree);
   KernelSite Site{Here, Tree, Given.Global, Given.Output};
   // Values that pass between blocks need global memory.
-  Block Code =
-      Tree.Type >= Nest::Kind::Reduction ? Site.allocateLocals(Tree) : Block{};
+  Block Code = isParallelBand(Tree) ? Site.allocateLocals(Tree) : Block{};
   const KernelFacts Facts(Site);
   append(Code, Tree.Type == Nest::Kind::Tiled ? mapWavefront(Site, Facts)
                                               : mapBand(Site, Facts));

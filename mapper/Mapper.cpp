@@ -13,7 +13,6 @@
 
 #include <isl/map.h>
 
-#include <algorithm>
 #include <set>
 
 namespace accel {
@@ -167,7 +166,7 @@ void Pipeline::analyze() {
                 Remarks = explainSerialLoops(Normal, Found);
                 return std::pair(std::move(Normal), std::move(Found));
               });
-  std::ranges::move(Remarks, std::back_inserter(Result.Remarks));
+  append(Result.Remarks, std::move(Remarks));
   finished("dependences", [&] { return printDependences(Model, All); });
   Skewed.emplace(Model);
 }
@@ -204,18 +203,10 @@ plan::Program Pipeline::programFor(const Target &Machine) {
         verify(Mapped.Program, Model);
         return Mapped;
       });
-  std::ranges::move(Built.Remarks, std::back_inserter(Result.Remarks));
+  append(Result.Remarks, std::move(Built.Remarks));
   finished("candidates", [&] { return Built.Candidates; });
   finished("kernels", [&] { return printProgram(Built.Program); });
   return std::move(Built.Program);
-}
-
-static bool isSerial(const Nest &Tree, unsigned Statement) {
-  return std::ranges::count(Tree.Statements, Statement) == 0 ||
-         (Tree.Type <= Nest::Kind::Sequential &&
-          std::ranges::all_of(Tree.Children, [&](const Nest &Child) {
-            return isSerial(Child, Statement);
-          }));
 }
 
 void Pipeline::run(std::span<const Target> Targets) {
@@ -225,7 +216,8 @@ void Pipeline::run(std::span<const Target> Targets) {
 
   const Nest &Any = Schedules.empty() ? scheduleFor(ScheduleStyle::Cpu)
                                       : Schedules.rbegin()->second;
-  Result.IsSerial = isSerial(Any, heaviestStatement(Model, Any));
+  Result.IsSerial =
+      !findAround(Any, heaviestStatement(Model, Any), isParallelBand);
   Result.OnEntry = attempt("outputs are copied to a GPU as well as from it",
                            [&](bool Thorough) {
                              plan::Entry OnEntry = planEntry(Model, Any);

@@ -262,14 +262,13 @@ static isl::map fieldAccess(const Region &Model, const Reference &Ref) {
     for (const Reference &Other : Stmt.References)
       if (Other.Array == Ref.Array)
         for (int64_t Edge : {Other.Offset, Other.Offset + Other.Bytes})
-          if (Edge < Model.Arrays[Ref.Array].ElementBytes &&
-              std::ranges::count(Starts, Edge) == 0)
+          if (Edge < Model.Arrays[Ref.Array].ElementBytes && !has(Starts, Edge))
             Starts.push_back(Edge);
   if (Starts.size() == 1)
     return Ref.Access;
   auto Before = [&](int64_t Byte) {
     return static_cast<int>(
-        std::ranges::count_if(Starts, [&](int64_t At) { return At < Byte; }));
+        count_if(Starts, [&](int64_t At) { return At < Byte; }));
   };
   unsigned Last = Ref.Access.range_tuple_dim();
   isl_map *Fields = isl_map_add_dims(Ref.Access.copy(), isl_dim_out, 1);
@@ -340,7 +339,7 @@ static std::vector<std::vector<ReferenceId>> meetingGroups(const Region &Model,
   for (ReferenceId Id : referencesOf(Model, allStatements(Model), Array)) {
     std::vector<ReferenceId> Joined = {Id};
     std::erase_if(Groups, [&](const std::vector<ReferenceId> &Group) {
-      const bool Meets = std::ranges::any_of(Group, [&](ReferenceId Other) {
+      const bool Meets = any_of(Group, [&](ReferenceId Other) {
         return mayMeet(lookUp(Model, Id), lookUp(Model, Other));
       });
       if (Meets)
@@ -355,9 +354,8 @@ static std::vector<std::vector<ReferenceId>> meetingGroups(const Region &Model,
 
 bool canFollowFlow(const Region &Model, unsigned Array) {
   const size_t Most = Model.Arrays[Array].rank() == 0 ? 256 : 64;
-  return std::ranges::all_of(
-      meetingGroups(Model, Array),
-      [&](const auto &Group) { return Group.size() <= Most; });
+  return all_of(meetingGroups(Model, Array),
+                [&](const auto &Group) { return Group.size() <= Most; });
 }
 
 bool mayBeScratch(const Region &Model, unsigned Array) {
@@ -380,7 +378,7 @@ bool mayBeScratch(const Region &Model, unsigned Array) {
   // An array with no reading reference may still be scratch: a statement that
   // reads only what it has just written is not marked as reading.
   auto Reads = References | std::views::filter(IsRead);
-  return Reads.empty() || std::ranges::any_of(Reads, IsCovered);
+  return Reads.empty() || any_of(Reads, IsCovered);
 }
 
 static void addFlow(const Region &Model,

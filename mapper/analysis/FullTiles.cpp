@@ -2,8 +2,6 @@
 
 #include "analysis/FullTiles.h"
 
-#include <algorithm>
-
 namespace accel {
 
 static Dimensions dimensionsOf(const TileSides &Sides) {

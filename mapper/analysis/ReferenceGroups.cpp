@@ -16,14 +16,13 @@ bool mayOverlap(const Scope &Here, const Access &A, const Access &B) {
 
 bool mayBeWritten(const Scope &Here, const Access &Use,
                   const AccessList &Others) {
-  return std::ranges::any_of(Others, [&](const Access *Other) {
+  return any_of(Others, [&](const Access *Other) {
     return Other->Ref->Writes && mayOverlap(Here, Use, *Other);
   });
 }
 
 bool ReferenceGroup::isWritten() const {
-  return std::ranges::any_of(
-      Members, [](const Access *Use) { return Use->Ref->Writes; });
+  return any_of(Members, [](const Access *Use) { return Use->Ref->Writes; });
 }
 
 const char *ReferenceGroup::whyNotCopyable(const Region &Model) const {
@@ -35,8 +34,7 @@ const char *ReferenceGroup::whyNotCopyable(const Region &Model) const {
       return "overlapping parts of its elements are written";
     // An `independent` clause only promises that the writes that do happen are
     // to distinct elements. Copying out would make all of them happen.
-    if (Ref.Writes && !Ref.Must &&
-        std::ranges::any_of(Model.Loops, &Loop::Independent))
+    if (Ref.Writes && !Ref.Must && any_of(Model.Loops, &Loop::Independent))
       return "several threads might write the same element";
   }
   return nullptr;

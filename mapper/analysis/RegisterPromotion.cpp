@@ -2,8 +2,6 @@
 
 #include "analysis/RegisterPromotion.h"
 
-#include <algorithm>
-
 namespace accel {
 
 std::optional<ReferenceGroup> invariantGroup(const Scope &Iteration,

@@ -2,8 +2,6 @@
 
 #include "analysis/Scope.h"
 
-#include <algorithm>
-
 namespace accel {
 
 Scope::Scope(const Region &Whole)
@@ -34,7 +32,7 @@ const isl::set &Scope::instances(unsigned Statement) const {
 Scope Scope::only(const std::vector<unsigned> &Statements) const {
   Scope Result = *this;
   std::erase_if(Result.Left, [&](const auto &Entry) {
-    return std::ranges::count(Statements, Entry.first) == 0;
+    return !has(Statements, Entry.first);
   });
   return Result;
 }

@@ -60,7 +60,7 @@ Storage storageFor(const Scope &Here,
   }
 
   // A view applies the source's strides to all but the added subscripts.
-  bool Viewed = std::ranges::any_of(
+  bool Viewed = any_of(
       References, [&](ReferenceId Id) { return lookUp(Model, Id).IsView; });
   unsigned Dense = Viewed ? Source.FreshDepth : Source.rank();
   Result.Strides = Source.Strides;
@@ -96,11 +96,10 @@ std::vector<unsigned> localsSpanning(const Region &Model, const Nest &Tree,
                                      const StorageMap &Placed) {
   std::vector<unsigned> Result = unplacedLocals(Model, Tree, Placed);
   std::erase_if(Result, [&](unsigned Array) {
-    auto Users = std::ranges::count_if(Tree.Children, [&](const Nest &Child) {
+    auto Users = count_if(Tree.Children, [&](const Nest &Child) {
       return !referencesOf(Model, Child.Statements, Array).empty();
     });
-    return Users == 1 &&
-           std::ranges::all_of(Tree.Band, [&](const Dimension &Dim) {
+    return Users == 1 && all_of(Tree.Band, [&](const Dimension &Dim) {
              return isPrivatizable(Model, Tree.Statements, Array, Dim);
            });
   });
@@ -214,8 +213,7 @@ std::vector<Expr> elementAt(const Storage &Box, const Expr &Index) {
 }
 
 bool isOneElement(const Storage &Box) {
-  return std::ranges::all_of(Box.Sizes,
-                             [](const Expr &Size) { return Size.is(1); });
+  return all_of(Box.Sizes, [](const Expr &Size) { return Size.is(1); });
 }
 
 static std::string elementIndex(size_t Dimension) {
@@ -234,7 +232,7 @@ std::vector<Expr> elementIn(const Storage &Box) {
   std::vector<Expr> Element = Box.Origin;
   for (size_t D = 0; D < Element.size(); ++D)
     if (!Box.Sizes[D].is(1))
-      Element[D] = Element[D] + Expr::variable(elementIndex(D));
+      Element[D] = Element[D] + variable(elementIndex(D));
   return Element;
 }
 

@@ -2,7 +2,6 @@
 
 #include "analysis/Strides.h"
 
-#include <algorithm>
 #include <span>
 
 namespace accel {
@@ -33,7 +32,7 @@ static Polynomial typicalOffset(const Access &Use) {
 
 static bool anyVaries(std::span<const Polynomial> Subscripts,
                       const Dimension &Dim) {
-  return std::ranges::any_of(Subscripts, [&](const Polynomial &Subscript) {
+  return any_of(Subscripts, [&](const Polynomial &Subscript) {
     return Subscript.slope(Dim.Name) != 0;
   });
 }

@@ -2,8 +2,6 @@
 
 #include "cpu/Facts.h"
 
-#include <algorithm>
-
 namespace accel::cpu {
 
 Expr paddedBytes(const Storage &Box) {
@@ -42,13 +40,11 @@ bool KernelFacts::mayCopy(const Access &Use, Memory Space) const {
 }
 
 bool KernelFacts::canPrivatizeReduction() const {
-  return std::ranges::all_of(
-             Tree.Reduced,
-             [&](unsigned Array) { return Global.contains(Array); }) &&
+  return all_of(Tree.Reduced,
+                [&](unsigned Array) { return Global.contains(Array); }) &&
          (Partials.AreScalars ||
-          std::ranges::none_of(Partials.Reductions, [](const Reduction &Of) {
-            return Of.Position.has_value();
-          }));
+          none_of(Partials.Reductions,
+                  [](const Reduction &Of) { return Of.Position.has_value(); }));
 }
 
 } // namespace accel::cpu

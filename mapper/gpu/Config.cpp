@@ -4,8 +4,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 namespace accel::gpu {
 
 int64_t unrollOf(const Axes &Tile) {
@@ -104,8 +102,7 @@ void KernelConfig::assignThreads() {
   // The hardware gives three digits for free, if the last is small.
   constexpr int64_t MaxDepth = 64;
   const size_t Count = Sizes.size();
-  const bool IsFlat = std::ranges::any_of(Tile, &Axis::WarpLanes) ||
-                      Count > 3 ||
+  const bool IsFlat = any_of(Tile, &Axis::WarpLanes) || Count > 3 ||
                       (Count == 3 && *Sizes.front().constant() > MaxDepth);
   Threads = {IsFlat ? *volume(Sizes).constant() : 1, 1, 1};
   const std::vector<Expr> Values = delinearize(rank(), Sizes);

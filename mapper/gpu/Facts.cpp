@@ -27,7 +27,7 @@ KernelFacts::KernelFacts(const KernelSite &Site)
       ConstantBytes(constantBytesLeft(Site.Output.Program, Suffix)) {}
 
 bool KernelFacts::isReduced(unsigned Array) const {
-  return std::ranges::count(Tree.Reduced, Array) != 0;
+  return has(Tree.Reduced, Array);
 }
 
 bool KernelFacts::mayPlace(unsigned Array, Memory Space) const {
@@ -74,11 +74,10 @@ double KernelFacts::contiguity(const Nest &Part, const Dimension &Dim) const {
     const unsigned S = Use->Id.Statement;
     auto Varies = [&](const Dimension *By) { return Use->variesWith(*By); };
     if (Use->isContiguous(Dim))
-      Result +=
-          Loops.trips(Part, S) *
-          (!Use->Ref->Writes                                    ? Load
-           : std::ranges::all_of(dimensionsOf(Part, S), Varies) ? Store
-                                                                : Accumulator);
+      Result += Loops.trips(Part, S) * (!Use->Ref->Writes ? Load
+                                        : all_of(dimensionsOf(Part, S), Varies)
+                                            ? Store
+                                            : Accumulator);
   }
   return Result;
 }
@@ -109,7 +108,7 @@ bool KernelFacts::isWorkShared(const Nest &Part) const {
   // A team has no atomics of its own for elements that the data choose.
   for (const Access *Use : Uses.of(Part.Statements))
     if (Use->Ref->IsView && !isReduced(Use->Ref->Array) &&
-        std::ranges::count(Part.Reduced, Use->Ref->Array))
+        has(Part.Reduced, Use->Ref->Array))
       return false;
   const unsigned S = heaviestStatement(Model, Part);
   return Loops.trips(Part, S) >=

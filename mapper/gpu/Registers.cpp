@@ -35,9 +35,8 @@ StorageMap sizeLocals(const Scope &Outer, const Nest &Tree,
 }
 
 bool isViewed(const KernelFacts &Facts, unsigned Array) {
-  return std::ranges::any_of(
-      referencesOf(Facts.Model, Facts.Tree.Statements, Array),
-      [&](ReferenceId Id) { return lookUp(Facts.Model, Id).IsView; });
+  return any_of(referencesOf(Facts.Model, Facts.Tree.Statements, Array),
+                [&](ReferenceId Id) { return lookUp(Facts.Model, Id).IsView; });
 }
 
 std::optional<int64_t> registersFor(const KernelFacts &Facts,

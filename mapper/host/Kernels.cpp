@@ -2,7 +2,6 @@
 
 #include "host/Kernels.h"
 
-#include <algorithm>
 #include <utility>
 
 namespace accel {
@@ -30,7 +29,7 @@ unsigned KernelSite::addKernel(plan::Kernel Built) const {
 }
 
 void KernelSite::warn(const std::string &Text) const {
-  if (std::ranges::count(Output.Remarks, Text, &plan::Remark::Text) == 0)
+  if (!has(Output.Remarks, Text, &plan::Remark::Text))
     Output.Remarks.push_back(
         {plan::Remark::Kind::Warning, Here.region().Where, Text});
 }
@@ -58,8 +57,8 @@ plan::Block KernelSite::allocateLocals(const Nest &Part) {
 /// Whether some band from \p Tree down has iterations enough to repay a launch
 /// in each iteration of a host loop.
 static bool repaysLaunches(const Scope &Here, const Nest &Tree) {
-  if (Tree.Type < Nest::Kind::Reduction)
-    return std::ranges::any_of(Tree.Children, [&](const Nest &Child) {
+  if (!isParallelBand(Tree))
+    return any_of(Tree.Children, [&](const Nest &Child) {
       return repaysLaunches(Here, Child);
     });
   constexpr int64_t LeastIterations = 32;
@@ -85,7 +84,7 @@ static Nest joinSerialChildren(const Nest &Sequence) {
       Result.Children.push_back({Nest::Kind::Sequence});
     Nest &Joined = Result.Children.back();
     Joined.Children.push_back(Child);
-    std::ranges::copy(Child.Statements, std::back_inserter(Joined.Statements));
+    append(Joined.Statements, Child.Statements);
   }
   return Result;
 }

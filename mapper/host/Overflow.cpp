@@ -11,7 +11,6 @@
 #include "host/Entry.h"
 #include "support/Isl.h"
 
-#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <map>
@@ -102,8 +101,7 @@ Expr noOverflowCondition(const Region &Model) {
   Weights Limits = {{Counter, LargestBound}};
   std::set<std::string> InBounds;
   for (const Statement &Stmt : Model.Statements) {
-    const std::vector<Expr> Counters(Stmt.Loops.size(),
-                                     Expr::variable(Counter));
+    const std::vector<Expr> Counters(Stmt.Loops.size(), variable(Counter));
     Expr Domain = toExpr(Stmt.Domain, Counters);
     Domain.collectVariables(InBounds);
     findLimits(Domain, Limits);
@@ -125,8 +123,8 @@ Expr noOverflowCondition(const Region &Model) {
   Expr Result = 1;
   for (const auto &[Name, Real] : Limits) {
     auto Limit = static_cast<int64_t>(Real);
-    Result = Result && lessEqual(-Limit, Expr::variable(Name)) &&
-             lessEqual(Expr::variable(Name), Limit);
+    Result = Result && lessEqual(-Limit, variable(Name)) &&
+             lessEqual(variable(Name), Limit);
   }
   return Result;
 }

@@ -35,7 +35,7 @@ static Block strips(const Scope &Here, TileBox Box, size_t D,
   const std::string Low = Name + "_low", High = Name + "_high";
   const Scope Strip = Here.within(*Dim, parameter(Here.ctx(), Low),
                                   parameter(Here.ctx(), High));
-  const Expr First = Expr::variable(Name), End = min(First + Length, Tiles.End);
+  const Expr First = variable(Name), End = min(First + Length, Tiles.End);
   Block Code{plan::Let{Low, First * Size}, plan::Let{High, End * Size - 1}};
   Expr IsOccupied = 1;
   for (TiledDimension &Later : std::span(Box).subspan(D + 1)) {
@@ -47,7 +47,7 @@ static Block strips(const Scope &Here, TileBox Box, size_t D,
                       To = Name + "_to" + Later.Dim->Name;
     Code.emplace_back(plan::Let{From, max(Own.Begin, Later.Tiles.Begin)});
     Code.emplace_back(plan::Let{To, min(Own.End, Later.Tiles.End)});
-    Later.Tiles = {Expr::variable(From), Expr::variable(To)};
+    Later.Tiles = {variable(From), variable(To)};
     IsOccupied = IsOccupied && less(Later.Tiles.Begin, Later.Tiles.End);
   }
   if (IsOccupied.is(1))

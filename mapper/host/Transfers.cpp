@@ -13,8 +13,6 @@
 #include <isl/map.h>
 #include <isl/set.h>
 
-#include <algorithm>
-
 namespace accel {
 
 namespace {

@@ -2,15 +2,9 @@
 
 #include "ir/Builder.h"
 
-#include <algorithm>
-
 namespace accel {
 
 using namespace plan;
-
-void append(Block &To, Block More) {
-  std::ranges::move(More, std::back_inserter(To));
-}
 
 Block when(const Expr &Condition, Block Body, Block Otherwise) {
   if (Condition.constant())

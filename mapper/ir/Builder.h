@@ -12,8 +12,6 @@ inline Expr variable(std::string Name) {
   return Expr::variable(std::move(Name));
 }
 
-void append(plan::Block &To, plan::Block More);
-
 /// `if (Condition) Body else Otherwise`, or less if the condition is constant.
 plan::Block when(const Expr &Condition, plan::Block Body,
                  plan::Block Otherwise = {});

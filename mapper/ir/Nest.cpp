@@ -29,11 +29,7 @@ std::vector<ReferenceId> referencesOf(const Region &Model,
   return Result;
 }
 
-bool hasParallelism(const Nest &Tree) {
-  return anyNode(Tree, [](const Nest &Node) {
-    return Node.Type >= Nest::Kind::Reduction;
-  });
-}
+bool hasParallelism(const Nest &Tree) { return anyNode(Tree, isParallelBand); }
 
 bool hasReduction(const Nest &Tree) {
   return anyNode(Tree, [](const Nest &Node) {
@@ -61,8 +57,8 @@ Dimensions dimensionsOf(const Nest &Tree, unsigned Statement) {
     if (Node->Type != Nest::Kind::Tiled)
       for (const Dimension &Dim : Node->Band)
         Result.push_back(&Dim);
-    Node = &*std::ranges::find_if(Node->Children, [&](const Nest &Child) {
-      return std::ranges::count(Child.Statements, Statement) != 0;
+    Node = &*find_if(Node->Children, [&](const Nest &Child) {
+      return has(Child.Statements, Statement);
     });
   }
   return Result;
@@ -98,15 +94,14 @@ bool isUnordered(const Nest &Tree) {
 }
 
 bool anyNode(const Nest &Tree, const NodeTest &Test) {
-  return Test(Tree) ||
-         std::ranges::any_of(Tree.Children, [&](const Nest &Child) {
+  return Test(Tree) || any_of(Tree.Children, [&](const Nest &Child) {
            return anyNode(Child, Test);
          });
 }
 
 const Nest *findAround(const Nest &Tree, unsigned Statement,
                        const NodeTest &Test) {
-  if (std::ranges::count(Tree.Statements, Statement) == 0)
+  if (!has(Tree.Statements, Statement))
     return nullptr;
   if (Test(Tree))
     return &Tree;
@@ -119,7 +114,7 @@ const Nest *findAround(const Nest &Tree, unsigned Statement,
 Nest sequenceOf(std::vector<Nest> Children) {
   Nest Result{.Type = Nest::Kind::Sequence, .Children = std::move(Children)};
   for (const Nest &Child : Result.Children)
-    std::ranges::copy(Child.Statements, std::back_inserter(Result.Statements));
+    append(Result.Statements, Child.Statements);
   return Result;
 }
 

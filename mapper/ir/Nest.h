@@ -4,6 +4,7 @@
 #define ACCEL_MAPPER_IR_NEST_H
 
 #include "accel/mapper/Region.h"
+#include "support/Algorithms.h"
 
 #include <functional>
 #include <map>
@@ -83,7 +84,11 @@ std::vector<ReferenceId> referencesOf(const Region &Model,
                                       const std::vector<unsigned> &Statements,
                                       std::optional<unsigned> Array = {});
 
-/// Whether any band from \p Tree down can use several threads.
+/// Whether \p Tree's own band can use several threads.
+inline bool isParallelBand(const Nest &Tree) {
+  return Tree.Type >= Nest::Kind::Reduction;
+}
+/// Whether any band from \p Tree down can.
 bool hasParallelism(const Nest &Tree);
 bool hasReduction(const Nest &Tree);
 

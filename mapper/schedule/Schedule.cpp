@@ -35,7 +35,7 @@ struct Problem {
   bool MaySkew = false;
   bool MayTile = false;
 
-  bool has(unsigned S) const {
+  bool contains(unsigned S) const {
     return std::ranges::binary_search(Statements, S);
   }
 
@@ -44,7 +44,7 @@ struct Problem {
     std::ranges::sort(Part);
     Result.Statements = std::move(Part);
     std::erase_if(Result.Open, [&](const Dependence &Dep) {
-      return !Result.has(Dep.Source) || !Result.has(Dep.Sink);
+      return !Result.contains(Dep.Source) || !Result.contains(Dep.Sink);
     });
     return Result;
   }
@@ -121,7 +121,7 @@ std::vector<unsigned> Scheduler::pendingLevels(const Problem &Part) const {
   std::vector<unsigned> Result;
   for (unsigned Level = 0; Level < Depth; ++Level) {
     Dimension Dim = sourceLoop(Part, Level);
-    if (std::ranges::any_of(Part.Statements, [&](unsigned S) {
+    if (any_of(Part.Statements, [&](unsigned S) {
           return rankOf(Model, S, Part.Outer, &Dim) >
                  rankOf(Model, S, Part.Outer);
         }))
@@ -137,14 +137,12 @@ std::vector<unsigned> Scheduler::parallelLevels(const Problem &Part) const {
   std::vector<Dimension> Fixed = Part.Outer;
   for (unsigned Level : pendingLevels(Part)) {
     Dimension Dim = sourceLoop(Part, Level);
-    if (std::ranges::all_of(Part.Statements,
-                            [&](unsigned S) {
-                              return rankOf(Model, S, Fixed, &Dim) >
-                                     rankOf(Model, S, Fixed);
-                            }) &&
-        std::ranges::none_of(Part.Open, [&](const Dependence &Dep) {
-          return carries(Dim, Dep);
-        })) {
+    if (all_of(Part.Statements,
+               [&](unsigned S) {
+                 return rankOf(Model, S, Fixed, &Dim) > rankOf(Model, S, Fixed);
+               }) &&
+        none_of(Part.Open,
+                [&](const Dependence &Dep) { return carries(Dim, Dep); })) {
       Result.push_back(Level);
       Fixed.push_back(std::move(Dim));
     }
@@ -212,8 +210,8 @@ std::vector<Problem> Scheduler::distribute(const Problem &Whole) const {
     Left.insert(S);
   std::vector<Problem> Result;
   while (!Left.empty()) {
-    size_t Next = *std::ranges::find_if(Left, [&](size_t To) {
-      return std::ranges::none_of(Left, [&](size_t From) {
+    size_t Next = *find_if(Left, [&](size_t To) {
+      return none_of(Left, [&](size_t From) {
         return Reaches[From][To] && !Reaches[To][From];
       });
     });
@@ -230,7 +228,7 @@ std::vector<Problem> Scheduler::distribute(const Problem &Whole) const {
     constexpr size_t MostFused = 64;
     if (!Result.empty() && Result.back().Statements.size() < MostFused &&
         Result.back().Statements.back() < Members.front()) {
-      std::ranges::copy(Result.back().Statements, std::back_inserter(Members));
+      append(Members, Result.back().Statements);
       Problem Both = Whole.only(Members);
       if (belongTogether(Result.back(), Part, Both)) {
         Result.back() = std::move(Both);
@@ -329,11 +327,10 @@ static size_t parallelDepth(const Region &Model, const Nest &Tree,
                             size_t Deepest) {
   size_t Result = Deepest;
   if (Tree.Type == Nest::Kind::Leaf)
-    return std::ranges::any_of(Tree.Statements,
-                               [&](unsigned S) {
-                                 return Model.Statements[S].Loops.size() ==
-                                        Deepest;
-                               })
+    return any_of(Tree.Statements,
+                  [&](unsigned S) {
+                    return Model.Statements[S].Loops.size() == Deepest;
+                  })
                ? 0
                : Deepest;
   for (const Nest &Child : Tree.Children)
@@ -438,7 +435,7 @@ Nest schedule(const Region &Model, const Dependences &All, ScheduleStyle Style,
     Nest Part = Builder.sequence(Whole.only(
         {Whole.Statements.begin() + First, Whole.Statements.begin() + End}));
     if (Part.Type == Nest::Kind::Sequence)
-      std::ranges::move(Part.Children, std::back_inserter(Result.Children));
+      append(Result.Children, std::move(Part.Children));
     else
       Result.Children.push_back(std::move(Part));
     First = End;

@@ -26,7 +26,7 @@ static std::string itemFor(const Region &Model, const Array &Updated) {
   // or the call that gives it.
   bool IsPointee =
       Updated.Spelling.ends_with("()") ||
-      std::ranges::any_of(Model.Parameters, [&](const Parameter &Given) {
+      any_of(Model.Parameters, [&](const Parameter &Given) {
         return Given.Name == Updated.Base && Given.Spelling == Updated.Spelling;
       });
   return Updated.Spelling + (IsPointee ? "[0:1]" : "");

@@ -36,14 +36,14 @@ unsigned rankOf(const Region &Model, unsigned Statement,
     for (unsigned D = 0; D < Depth; ++D)
       Row[D] = coefficient(Dim.Values.at(Statement), D);
     auto Leading = [](const std::vector<int64_t> &Of) {
-      return std::ranges::find_if(Of, std::identity()) - Of.begin();
+      return find_if(Of, std::identity()) - Of.begin();
     };
     for (const std::vector<int64_t> &Earlier : Basis) {
       int64_t Pivot = Earlier[Leading(Earlier)], Own = Row[Leading(Earlier)];
       for (size_t D = 0; Own != 0 && D < Depth; ++D)
         Row[D] = Row[D] * Pivot - Earlier[D] * Own;
     }
-    if (std::ranges::any_of(Row, std::identity()))
+    if (any_of(Row, std::identity()))
       Basis.push_back(std::move(Row));
   };
   std::ranges::for_each(Outer, Add);
@@ -177,7 +177,7 @@ static bool isPlain(const isl::aff &Function) {
 }
 
 bool runsForward(const Dimension &Dim, const Dependences &Open) {
-  return std::ranges::all_of(Open, [&](const Dependence &Dep) {
+  return all_of(Open, [&](const Dependence &Dep) {
     return distances(Dep, Dim).is_disjoint(
         isl::set(Dep.Pairs.ctx(), "{ [d] : d < 0 }"));
   });
@@ -190,13 +190,12 @@ static bool mayOutliveTile(const Region &Model, unsigned Local, size_t Outer,
                            const Dependences &Open) {
   const size_t Loops = Model.Arrays[Local].FreshDepth;
   return Loops <= Outer + 1 ||
-         (std::ranges::any_of(Open,
-                              [&](const Dependence &Dep) {
-                                const Array &Other = Model.Arrays[Dep.Array];
-                                return !Other.isLocal() &&
-                                       Other.rank() + Outer >= Loops;
-                              }) &&
-          std::ranges::none_of(Open, [&](const Dependence &Dep) {
+         (any_of(Open,
+                 [&](const Dependence &Dep) {
+                   const Array &Other = Model.Arrays[Dep.Array];
+                   return !Other.isLocal() && Other.rank() + Outer >= Loops;
+                 }) &&
+          none_of(Open, [&](const Dependence &Dep) {
             return Dep.Array == Local && Dep.Source == Dep.Sink;
           }));
 }
@@ -205,7 +204,7 @@ static bool mayOutliveTile(const Region &Model, unsigned Local, size_t Outer,
 /// different tiles, where it may not outlive a tile.
 static bool partsLocal(const Region &Model, const Dimension &Dim, size_t Outer,
                        const Dependences &Open) {
-  return std::ranges::any_of(Open, [&](const Dependence &Dep) {
+  return any_of(Open, [&](const Dependence &Dep) {
     return !mayOutliveTile(Model, Dep.Array, Outer, Open) &&
            !distances(Dep, Dim).is_subset(isl::set(Dep.Pairs.ctx(), "{ [0] }"));
   });
@@ -256,14 +255,13 @@ static std::vector<Dimension> legalRows(const Region &Model,
                                         const std::vector<Dimension> &Rows) {
   std::vector<Dimension> Band, Fixed = Outer;
   for (const Dimension &Row : Rows) {
-    bool Plain = std::ranges::all_of(
+    bool Plain = all_of(
         Row.Values, [](const auto &Entry) { return isPlain(Entry.second); });
     if (Plain &&
-        std::ranges::any_of(Statements,
-                            [&](unsigned S) {
-                              return rankOf(Model, S, Fixed, &Row) >
-                                     rankOf(Model, S, Fixed);
-                            }) &&
+        any_of(Statements,
+               [&](unsigned S) {
+                 return rankOf(Model, S, Fixed, &Row) > rankOf(Model, S, Fixed);
+               }) &&
         runsForward(Row, Open) && !partsLocal(Model, Row, Outer.size(), Open)) {
       Band.push_back(Row);
       Fixed.push_back(Row);

@@ -11,7 +11,7 @@ using Kind = Expr::Kind;
 bool mentions(const Expr &Value, const NameSet &Variables) {
   if (Value.kind() == Kind::Variable)
     return Variables.contains(Value.name());
-  return std::ranges::any_of(Value.operands(), [&](const Expr &Operand) {
+  return any_of(Value.operands(), [&](const Expr &Operand) {
     return mentions(Operand, Variables);
   });
 }

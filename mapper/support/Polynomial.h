@@ -4,6 +4,7 @@
 #define ACCEL_MAPPER_SUPPORT_POLYNOMIAL_H
 
 #include "accel/mapper/Expr.h"
+#include "support/Algorithms.h"
 
 #include <map>
 #include <set>

@@ -95,7 +95,7 @@ private:
     print(Branch.Else);
   }
   void print(const Choice &Options) {
-    line("choose{}", Options.SameBits ? " same-bits" : "");
+    line("choose{}", Options.SameOrder ? " same-order" : "");
     ++Depth;
     for (const Candidate &Option : Options.Candidates) {
       line("candidate legal {} preferred {}", show(Option.Legal),

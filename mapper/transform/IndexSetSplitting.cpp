@@ -79,7 +79,7 @@ static void splitAt(Region &Model, const Pivot &At) {
            Stmt.Loops[At.InnerDepth] == At.Inner;
   };
   auto &All = Model.Statements;
-  auto Begin = std::ranges::find_if(All, Inside);
+  auto Begin = find_if(All, Inside);
   auto End = std::find_if_not(Begin, All.end(), Inside);
   std::vector<Statement> Pieces;
   for (int Side : {-1, 0, 1}) {

@@ -14,8 +14,6 @@
 
 #include <isl/map.h>
 
-#include <algorithm>
-
 namespace accel {
 
 /// What a definition may cost, to be repeated.
@@ -27,10 +25,9 @@ static std::optional<unsigned> soleDeeperUser(const Region &Model,
                                               unsigned Index) {
   const Statement &Definition = Model.Statements[Index];
   const unsigned Depth = Definition.Loops.size();
-  auto Written =
-      std::ranges::find_if(Definition.References, &Reference::Writes);
+  auto Written = find_if(Definition.References, &Reference::Writes);
   if (Definition.Cost > MostCost || Depth == 0 ||
-      std::ranges::count_if(Definition.References, &Reference::Writes) != 1 ||
+      count_if(Definition.References, &Reference::Writes) != 1 ||
       Written->Reads || !Written->Must)
     return std::nullopt;
   const Array &Scalar = Model.Arrays[Written->Array];
@@ -78,8 +75,7 @@ static void sink(Region &Model, unsigned Index, unsigned User) {
   for (Reference &Ref : Moved.References)
     Ref.Access = Ref.Access.preimage_domain(Outer).intersect_domain(Inner);
 
-  const unsigned Local =
-      std::ranges::find_if(Moved.References, &Reference::Writes)->Array;
+  const unsigned Local = find_if(Moved.References, &Reference::Writes)->Array;
   Array &Scalar = Model.Arrays[Local];
   Scalar.FreshDepth = Deeper;
   Scalar.Strides.resize(Deeper);

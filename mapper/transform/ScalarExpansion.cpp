@@ -19,7 +19,6 @@
 
 #include <isl/map.h>
 
-#include <algorithm>
 #include <set>
 #include <span>
 
@@ -50,7 +49,7 @@ static isl::map withCounters(const isl::map &Access, unsigned Depth,
 static bool isDefinedOnce(const Region &Model,
                           const std::vector<ReferenceId> &References) {
   auto Writes = [&](ReferenceId Id) { return lookUp(Model, Id).Writes; };
-  if (std::ranges::count_if(References, Writes) != 1 || !Writes(References[0]))
+  if (count_if(References, Writes) != 1 || !Writes(References[0]))
     return false;
   const Array &Of = Model.Arrays[lookUp(Model, References[0]).Array];
   return Of.isLocal() &&
@@ -154,7 +153,7 @@ static void expandInto(Region &Model,
 
 /// Whether some write to \p Array may replace a value that it has written.
 static bool isOverwritten(const Region &Model, unsigned Array) {
-  return std::ranges::any_of(
+  return any_of(
       referencesOf(Model, allStatements(Model), Array), [&](ReferenceId Id) {
         const Reference &Ref = lookUp(Model, Id);
         return Ref.Writes && !Ref.Reads &&
@@ -165,11 +164,11 @@ static bool isOverwritten(const Region &Model, unsigned Array) {
 /// Whether a statement of \p Candidate writes another array. If none does, the
 /// web is a result that is computed again and again, and not a temporary.
 static bool feedsOthers(const Region &Model, const Web &Candidate) {
-  return std::ranges::any_of(Candidate.References, [&](ReferenceId Id) {
-    return std::ranges::any_of(
-        Model.Statements[Id.Statement].References, [&](const Reference &Ref) {
-          return Ref.Writes && Ref.Array != Candidate.Array;
-        });
+  return any_of(Candidate.References, [&](ReferenceId Id) {
+    return any_of(Model.Statements[Id.Statement].References,
+                  [&](const Reference &Ref) {
+                    return Ref.Writes && Ref.Array != Candidate.Array;
+                  });
   });
 }
 
@@ -195,7 +194,7 @@ static std::vector<Web> movableWebs(const Region &Model, unsigned Index) {
         Found.LastWrites.emplace(Id, Last.at(Id));
   // Which value is the last must be known, to be copied out.
   std::erase_if(Webs, [&](const Web &Found) {
-    return std::ranges::any_of(Found.LastWrites, [&](const auto &Write) {
+    return any_of(Found.LastWrites, [&](const auto &Write) {
       const Reference &Ref = lookUp(Model, Write.first);
       return !Ref.Must || Ref.IsView;
     });
@@ -231,11 +230,11 @@ static std::vector<Web> worthCopies(const Region &Model,
   }
   std::erase_if(Webs, [&](const Web &Found) {
     const Statement &First = Model.Statements[Found.References[0].Statement];
-    return std::ranges::none_of(
-        std::span(First.Loops).first(Found.Depth), [&](unsigned Loop) {
-          return ScratchInLoop.contains({Found.Array, Loop}) &&
-                 !SerialLoops.contains(Loop);
-        });
+    return none_of(std::span(First.Loops).first(Found.Depth),
+                   [&](unsigned Loop) {
+                     return ScratchInLoop.contains({Found.Array, Loop}) &&
+                            !SerialLoops.contains(Loop);
+                   });
   });
   return Webs;
 }
@@ -308,7 +307,7 @@ Region expandScalars(Region Model) {
   std::vector<Web> Webs;
   for (unsigned A = 0; A < Count; ++A)
     if (IsCandidate(A, /*Scalars=*/false) && mayBeScratch(Model, A))
-      std::ranges::move(movableWebs(Model, A), std::back_inserter(Webs));
+      append(Webs, movableWebs(Model, A));
   privatize(Model, worthCopies(Model, std::move(Webs)));
   return Model;
 }

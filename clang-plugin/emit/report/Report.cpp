@@ -2,6 +2,7 @@
 
 #include "emit/report/Report.h"
 #include "accel/mapper/Names.h"
+#include "accel/mapper/PlanVisitor.h"
 #include "accel/mapper/Text.h"
 #include "emit/report/Diagnostics.h"
 

@@ -194,8 +194,9 @@ struct Candidate {
 /// last one is always both. Host code only.
 struct Choice {
   std::vector<Candidate> Candidates;
-  /// Whether all give the same bits. Only then may timing choose among them.
-  bool SameBits = false;
+  /// Whether all update each element in the same order. If not they may round
+  /// differently, and timing must not choose among them.
+  bool SameOrder = false;
 };
 
 struct Node

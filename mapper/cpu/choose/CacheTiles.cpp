@@ -5,9 +5,6 @@
 // Pending loops are parallel, so any order and any tiling is legal.
 
 #include "cpu/choose/Choose.h"
-#include "support/Sort.h"
-
-#include <algorithm>
 
 namespace accel::cpu {
 
@@ -83,7 +80,7 @@ void tileForCaches(const KernelFacts &Facts, NestConfig &Config,
   if (Config.Micro) {
     Config.Loops = loopsAround(Facts, Tree, *Config.Micro, Pending);
   } else if (Tree.Type == Nest::Kind::Parallel) {
-    std::ranges::copy(bandOf(Tree), std::back_inserter(Pending));
+    append(Pending, bandOf(Tree));
   } else if (Tree.Type != Nest::Kind::Tiled) {
     // The children take turns on one tile, whose data stays in the cache.
     for (const Dimension *Dim : Pending)

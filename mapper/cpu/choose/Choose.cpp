@@ -1,7 +1,6 @@
 // Ranks the candidates for each subtree, and shares the best among the workers.
 
 #include "cpu/choose/Choose.h"
-#include "support/Sort.h"
 
 #include <algorithm>
 #include <utility>
@@ -34,7 +33,7 @@ static NestConfig chooseNest(const KernelFacts &Facts, Dimensions Pending,
                               ? Facts.Tune.FissionPenalty
                               : Facts.Tune.OuterLoopPenalty;
   if (Tree.Type == Nest::Kind::Parallel)
-    std::ranges::copy(bandOf(Tree), std::back_inserter(Pending));
+    append(Pending, bandOf(Tree));
   NestConfig Parts{&Tree};
   for (const Nest &Child : Tree.Children) {
     Parts.Children.push_back(chooseNest(Facts, Pending, Child));
@@ -136,10 +135,9 @@ static KernelConfig chooseReduction(const KernelFacts &Facts) {
   MicroKernel &Micro = *InLanes.Micro;
   Micro.Blocks = Blocking::None;
   Micro.ScalarRest = false;
-  Micro.InOrder =
-      std::ranges::any_of(Partials.Reductions, [](const Reduction &Of) {
-        return Of.Position.has_value();
-      });
+  Micro.InOrder = any_of(Partials.Reductions, [](const Reduction &Of) {
+    return Of.Position.has_value();
+  });
   tileForCaches(Facts, InLanes, bandOf(*Innermost));
   Config.TaskAxes.front().Unit = Outer.empty() ? Micro.strip() : 1;
   Config.Body = InLanes;
@@ -241,15 +239,12 @@ bool isMostlySerial(const KernelSite &Site) {
   const Region &Model = Site.Here.region();
   const size_t Depth =
       Model.Statements[heaviestStatement(Model, Site.Tree)].Loops.size();
-  auto IsParallel = [](const Nest &Node) {
-    return Node.Type >= Nest::Kind::Reduction;
-  };
   int64_t Total = 0, Serial = 0;
   for (unsigned S : Site.Tree.Statements)
     if (const Statement &Stmt = Model.Statements[S];
         Stmt.Loops.size() == Depth) {
       Total += Stmt.Cost;
-      Serial += findAround(Site.Tree, S, IsParallel) ? 0 : Stmt.Cost;
+      Serial += findAround(Site.Tree, S, isParallelBand) ? 0 : Stmt.Cost;
     }
   return 100 * Serial > Tuning(Site.machine().Overrides).MaxSerialShare * Total;
 }

@@ -8,8 +8,6 @@
 
 #include "cpu/choose/Choose.h"
 
-#include <algorithm>
-
 namespace accel::cpu {
 
 /// What one execution of \p Use by all lanes costs, beyond Statement::Cost.

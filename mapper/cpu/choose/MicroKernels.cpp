@@ -17,7 +17,7 @@ Subtree::Subtree(const KernelFacts &Facts, const Nest &Tree)
     BodyCost += std::max<int64_t>(Facts.Model.Statements[S].Cost, 1);
     HasLoop |= Facts.Model.Statements[S].HasLoop;
     if (dimensionsOf(Tree, S) == Inner)
-      std::ranges::copy(Facts.Uses.of({S}), std::back_inserter(Hot));
+      append(Hot, Facts.Uses.of({S}));
   }
 }
 
@@ -29,9 +29,8 @@ bool Subtree::isPrivate(const Access &Use) const {
   return referencesOf(Model, Tree.Statements, Use.Ref->Array).size() ==
              referencesOf(Model, allStatements(Model), Use.Ref->Array).size() &&
          (Use.Ref->IsView ||
-          std::ranges::none_of(
-              dimensionsOf(Tree, Use.Id.Statement),
-              [&](const Dimension *Dim) { return isLong(*Dim); }));
+          none_of(dimensionsOf(Tree, Use.Id.Statement),
+                  [&](const Dimension *Dim) { return isLong(*Dim); }));
 }
 
 bool Subtree::walksColumn(const Access &Use, const Dimension *Lane) const {
@@ -39,8 +38,7 @@ bool Subtree::walksColumn(const Access &Use, const Dimension *Lane) const {
   const Dimensions Loops = dimensionsOf(Tree, Use.Id.Statement);
   return !Loops.empty() && !isPrivate(Use) && strideOf(Use, Lane) != 0 &&
          !Use.Ref->IsView && strideOf(Use, Loops.back()) > PrefetchedStride &&
-         isLong(*Loops.back()) &&
-         std::ranges::none_of(Loops, [&](const Dimension *Dim) {
+         isLong(*Loops.back()) && none_of(Loops, [&](const Dimension *Dim) {
            return strideOf(Use, Dim) == 0;
          });
 }
@@ -89,8 +87,8 @@ static MicroKernel vectors(const Subtree &Part, const Dimension &Lane) {
   const Tuning &Tune = Part.Facts.Tune;
   // C computes with nothing narrower than an int. A loop of unknown length
   // cannot be jammed, but it can have more lanes.
-  const bool IsWide = std::ranges::any_of(
-      Part.Hot, [](const Access *Use) { return Use->Ref->Bytes > 4; });
+  const bool IsWide =
+      any_of(Part.Hot, [](const Access *Use) { return Use->Ref->Bytes > 4; });
   const int64_t Trips = Part.Facts.Loops.span(Lane);
   MicroKernel Result{
       .Lane = &Lane,
@@ -120,11 +118,10 @@ static std::optional<MicroKernel> registerTile(const Subtree &Part,
   MicroKernel Result{Vector.Lane, Vector.Width};
   int64_t Operands = 0;
   for (const Dimension *Jam : Pending) {
-    const int64_t Count =
-        std::ranges::count_if(Part.Hot, [&](const Access *Use) {
-          return !Part.isPrivate(*Use) &&
-                 isRowInvariant(Part, *Use, Result.Lane, Jam);
-        });
+    const int64_t Count = count_if(Part.Hot, [&](const Access *Use) {
+      return !Part.isPrivate(*Use) &&
+             isRowInvariant(Part, *Use, Result.Lane, Jam);
+    });
     if (Count > 0 && Count >= Operands && Facts.Loops.span(*Jam) > 1) {
       Result.Jam = Jam;
       Operands = Count;
@@ -164,12 +161,12 @@ static void addBlockings(const Subtree &Part, MicroKernel Micro,
            (WalksColumn(Use) || strideOf(*Use, Micro.Lane) > Use->Ref->Bytes);
   };
   Micro.Blocks = MicroKernel::Blocking::Streamed;
-  if (std::ranges::any_of(Part.Hot, WalksColumn))
+  if (any_of(Part.Hot, WalksColumn))
     All.push_back(Micro);
   Micro.Blocks = MicroKernel::Blocking::Packed;
   Micro.Panels = Facts.Machine.SharedBytes / Facts.Tune.PanelDepth /
                  (Facts.Machine.VectorBytes * Micro.Vectors);
-  if (std::ranges::any_of(Part.Hot, GainsByPacking))
+  if (any_of(Part.Hot, GainsByPacking))
     All.push_back(Micro);
 }
 

@@ -13,8 +13,6 @@
 #include "analysis/FullTiles.h"
 #include "cpu/lower/Lower.h"
 
-#include <algorithm>
-
 namespace accel::cpu {
 
 using plan::Block;

@@ -4,8 +4,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 namespace accel::cpu {
 
 std::string Allocator::fresh(const std::string &Stem) {
@@ -81,7 +79,7 @@ std::optional<Storage> Allocator::placeGathered(const Scope &Iteration,
 void Allocator::explain(unsigned Array, Memory Space,
                         const std::string &Reason) {
   const std::string &Name = Facts.Model.Arrays[Array].Spelling;
-  if (std::ranges::none_of(Built.Placements, [&](const plan::Placement &Said) {
+  if (none_of(Built.Placements, [&](const plan::Placement &Said) {
         return Said.Array == Name && Said.Space == Space;
       }))
     Built.Placements.push_back({Name, Space, Reason});
@@ -89,8 +87,7 @@ void Allocator::explain(unsigned Array, Memory Space,
 
 plan::Kernel Allocator::finish() {
   for (const Access *Use : Facts.Uses.of(Facts.Tree.Statements))
-    if (std::ranges::count(Built.Placements, Use->Source->Spelling,
-                           &plan::Placement::Array) == 0)
+    if (!has(Built.Placements, Use->Source->Spelling, &plan::Placement::Array))
       explain(Use->Ref->Array, Memory::Global,
               isPassedByValue(Facts.Model, Use->Ref->Array)
                   ? "only read, so passed by value"

@@ -35,7 +35,7 @@ std::vector<ReferenceGroup> promotedGroups(const KernelFacts &Facts,
       continue;
     std::optional<ReferenceGroup> Group =
         invariantGroup(Iteration, *Write, Uses);
-    if (!Group || !std::ranges::all_of(Group->Members, IsFree))
+    if (!Group || !all_of(Group->Members, IsFree))
       continue;
     Taken.insert(Group->Members.begin(), Group->Members.end());
     Result.push_back(std::move(*Group));
@@ -57,7 +57,7 @@ AccessList repeatedGathers(const KernelFacts &Facts,
     if (!Ref.Writes &&
         Use->byteStride(Lane) >
             (Ref.Type == ScalarType::Opaque ? 0 : Ref.Bytes) &&
-        std::ranges::any_of(Tree.Band, IsInvariant) &&
+        any_of(Tree.Band, IsInvariant) &&
         isPromotable(Facts, Addresses, *Use) &&
         Addresses.Arrays.at(Ref.Array).Buffer.Space != Memory::Private &&
         !mayBeWritten(Iteration, *Use, Uses))
@@ -99,14 +99,12 @@ panelOperands(const KernelFacts &Facts, const AddressMap &Addresses,
         !Element.footprint({Use->Id}).is_singleton() ||
         mayBeWritten(Here, *Use, Uses))
       continue;
-    auto Same =
-        std::ranges::find_if(Result, [&](const ReferenceGroup &Earlier) {
-          return Earlier.array() == Ref.Array &&
-                 Earlier.field().Offset == Ref.Offset &&
-                 Earlier.field().Type == Ref.Type &&
-                 Earlier.touched(Element).is_equal(
-                     Element.footprint({Use->Id}));
-        });
+    auto Same = find_if(Result, [&](const ReferenceGroup &Earlier) {
+      return Earlier.array() == Ref.Array &&
+             Earlier.field().Offset == Ref.Offset &&
+             Earlier.field().Type == Ref.Type &&
+             Earlier.touched(Element).is_equal(Element.footprint({Use->Id}));
+    });
     (Same == Result.end() ? Result.emplace_back() : *Same)
         .Members.push_back(Use);
   }

@@ -33,10 +33,9 @@ static bool canReduceAcrossGrid(const Tuning &Tune, const Scope &Here,
            (Ref.Reduction->Op != Operator::Add &&
             Ref.Reduction->Op != Operator::Multiply);
   };
-  return std::ranges::all_of(Tree.Reduced, [&](unsigned Array) {
+  return all_of(Tree.Reduced, [&](unsigned Array) {
     return fitsAccumulators(Tune, Here, Tree, Array) ||
-           std::ranges::all_of(referencesOf(Model, Tree.Statements, Array),
-                               CanBeAtomic);
+           all_of(referencesOf(Model, Tree.Statements, Array), CanBeAtomic);
   });
 }
 
@@ -49,7 +48,7 @@ static Nest joinBands(Nest Tree) {
   Nest Inner = Tree.child();
   if (isUnordered(Inner) &&
       std::ranges::includes(Tree.Reduced, Inner.Reduced)) {
-    std::ranges::move(Inner.Band, std::back_inserter(Tree.Band));
+    append(Tree.Band, std::move(Inner.Band));
     Tree.Children = std::move(Inner.Children);
   }
   return Tree;
@@ -67,7 +66,7 @@ static Nest sinkTinyBand(const Tuning &Tune, const Scope &Here,
         std::min(Iterations * Here.likelyExtent(Dim), Tune.MaxAccumulators + 1);
   Nest Outer = Tree.child();
   if (Iterations > Tune.MaxAccumulators ||
-      !std::ranges::all_of(Outer.Reduced, [&](unsigned Array) {
+      !all_of(Outer.Reduced, [&](unsigned Array) {
         return fitsAccumulators(Tune, Here, Outer, Array);
       }))
     return Tree;

@@ -2,7 +2,6 @@
 
 #include "gpu/Registers.h"
 #include "gpu/choose/Candidates.h"
-#include "support/Sort.h"
 
 #include <fmt/core.h>
 
@@ -39,7 +38,7 @@ Ranking chooseConfigs(const KernelFacts &Facts) {
     return {{{"serial", ProblemClass::Any, {.StripSize = Facts.Tune.Strip}}}};
   const std::optional<int64_t> Registers = registersPerIteration(Facts);
   std::vector<Candidate> All = tileCandidates(Facts, Registers);
-  std::ranges::move(teamCandidates(Facts), std::back_inserter(All));
+  append(All, teamCandidates(Facts));
   for (Candidate &Option : All)
     Option.Cost = estimateCost(Facts, Option.Config);
   sortBy(All, [](const Candidate &Option) {

@@ -12,11 +12,10 @@ namespace accel::gpu {
 
 bool hasRequests(const Region &Model, const Nest &Tree) {
   return !Model.TileSizes.empty() || !Model.ThreadCounts.empty() ||
-         std::ranges::any_of(
-             referencesOf(Model, Tree.Statements), [&](ReferenceId Id) {
-               return Model.Arrays[lookUp(Model, Id).Array].Requested >
-                      Memory::Global;
-             });
+         any_of(referencesOf(Model, Tree.Statements), [&](ReferenceId Id) {
+           return Model.Arrays[lookUp(Model, Id).Array].Requested >
+                  Memory::Global;
+         });
 }
 
 KernelConfig applyClauses(const KernelFacts &Facts, KernelConfig Config,
@@ -65,10 +64,9 @@ KernelConfig applyClauses(const KernelFacts &Facts, KernelConfig Config,
   Config.ExceedsRegisters =
       Unroll > std::clamp<int64_t>(
                    Fitting, 1, maxUnroll(Facts, Facts.Tree.child(), Registers));
-  const bool KeepsWarps =
-      std::ranges::all_of(Config.Tile, [](const Axis &Along) {
-        return Along.WarpLanes == 0 || Along.Threads % Along.WarpLanes == 0;
-      });
+  const bool KeepsWarps = all_of(Config.Tile, [](const Axis &Along) {
+    return Along.WarpLanes == 0 || Along.Threads % Along.WarpLanes == 0;
+  });
   for (Axis &Along : Config.Tile) {
     if (Config.ExceedsRegisters)
       std::swap(Along.Repeats, Along.Unroll);

@@ -14,8 +14,6 @@
 
 #include "gpu/choose/Candidates.h"
 
-#include <algorithm>
-
 namespace accel::gpu {
 
 /// The unit in which the caches fetch global memory.

@@ -8,8 +8,6 @@
 #include "gpu/Registers.h"
 #include "gpu/choose/Candidates.h"
 
-#include <algorithm>
-
 namespace accel::gpu {
 
 /// Whether no loop of \p Tree is around a barrier, so that teams with different
@@ -17,7 +15,7 @@ namespace accel::gpu {
 static bool hasUniformBarriers(const KernelFacts &Facts, const Nest &Tree) {
   if (!Tree.Band.empty())
     return Facts.isWorkShared(Tree) || !Facts.hasSharedWork(Tree);
-  return std::ranges::all_of(Tree.Children, [&](const Nest &Child) {
+  return all_of(Tree.Children, [&](const Nest &Child) {
     return hasUniformBarriers(Facts, Child);
   });
 }
@@ -31,12 +29,12 @@ static bool canSlice(const KernelFacts &Facts, const Nest &Loop) {
     for (const Access *Other : Facts.Uses.of(Facts.Tree.Statements))
       if (Own->Source == Other->Source &&
           (Own->Ref->Writes || Other->Ref->Writes) &&
-          std::ranges::count(Loop.Statements, Other->Id.Statement) == 0 &&
-          std::ranges::count(Loop.Reduced, Own->Ref->Array) == 0)
+          !has(Loop.Statements, Other->Id.Statement) &&
+          !has(Loop.Reduced, Own->Ref->Array))
         return false;
   const Scope Iteration =
       Facts.Here.at(bandOf(Facts.Tree)).only(Loop.Statements);
-  return std::ranges::all_of(Loop.Reduced, [&](unsigned Array) {
+  return all_of(Loop.Reduced, [&](unsigned Array) {
     return fitsAccumulators(Facts.Tune, Iteration, Loop, Array);
   });
 }

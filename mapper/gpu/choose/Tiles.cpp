@@ -22,9 +22,8 @@ static AccessList streamedOperands(const KernelFacts &Facts) {
   AccessList Result = Facts.globalUses(Body);
   std::erase_if(Result, [&](const Access *Use) {
     return Use->Ref->IsView || Facts.Groups.mayBeWritten(*Use) ||
-           std::ranges::none_of(Inner, [&](const Dimension *Dim) {
-             return Use->variesWith(*Dim);
-           });
+           none_of(Inner,
+                   [&](const Dimension *Dim) { return Use->variesWith(*Dim); });
   });
   return Result;
 }
@@ -33,11 +32,10 @@ const Dimension *findProductAxis(const KernelFacts &Facts,
                                  const Dimension &Adjacent) {
   const AccessList Operands = streamedOperands(Facts);
   auto IsReusedAcross = [&](const Dimension &Along, const Dimension &Across) {
-    return std::ranges::any_of(Operands,
-                               [&](const Access *Use) {
-                                 return Use->variesWith(Along) &&
-                                        !Use->variesWith(Across);
-                               }) &&
+    return any_of(Operands,
+                  [&](const Access *Use) {
+                    return Use->variesWith(Along) && !Use->variesWith(Across);
+                  }) &&
            Facts.Here.likelyExtent(Along) >= Facts.Tune.MinProductSide;
   };
   const std::vector<Dimension> &Band = Facts.Tree.Band;
@@ -116,9 +114,8 @@ bool TileEnumerator::mayHaveShortRows() const {
   lengthOf(Band.front()).collectVariables(Used);
   return Band.size() > 1 && Extents.at(Band.front()) > Tune.ShortRow &&
          Extents.at(Band[1]) > 1 && !Used.empty() &&
-         std::ranges::all_of(Used, [&](const std::string &Name) {
-           return std::ranges::count(Facts.Model.Parameters, Name,
-                                     &Parameter::Name);
+         all_of(Used, [&](const std::string &Name) {
+           return has(Facts.Model.Parameters, Name, &Parameter::Name);
          });
 }
 

@@ -13,7 +13,6 @@
 
 #include "gpu/lower/Lower.h"
 
-#include <algorithm>
 #include <utility>
 
 namespace accel::gpu {
@@ -68,9 +67,8 @@ bool BlockLowering::isSpeculatable(const Nest &Body) const {
            (Place.Buffer.Space == Memory::Private && isOneElement(Place) &&
             !Use->Ref->IsView && !Facts.isReduced(Use->Ref->Array));
   };
-  return Body.Type == Nest::Kind::Leaf &&
-         std::ranges::none_of(Body.Statements, MayTrap) &&
-         std::ranges::all_of(Facts.Uses.of(Body.Statements), IsSafe);
+  return Body.Type == Nest::Kind::Leaf && none_of(Body.Statements, MayTrap) &&
+         all_of(Facts.Uses.of(Body.Statements), IsSafe);
 }
 
 /// All steps of a full strip, from the unguarded code for one.
@@ -155,7 +153,7 @@ Block BlockLowering::loop(const Scopes &Outer, const Nest &Loop) const {
   const Expr End = ceilDiv(Values.End, Strip.Unroll);
   Block Code;
   // Other threads are about to copy what this one may just have written.
-  if (std::ranges::any_of(Tiles, [&](const SharedTile &Shared) {
+  if (any_of(Tiles, [&](const SharedTile &Shared) {
         return Facts.mayBeWritten(Shared);
       }))
     Code.emplace_back(Barrier{});

@@ -86,8 +86,8 @@ static Block lowerGrid(const Lowering &Kernel, LoweredKernel &Result) {
 
   if (Kernel.Config.Type == KernelConfig::Kind::Tiles) {
     const Scope InTile = withinTile(withinGrid(Here, Tile), Tile);
-    const bool Repeats = std::ranges::any_of(
-        Tile, [](const Axis &Along) { return Along.Repeats > 1; });
+    const bool Repeats =
+        any_of(Tile, [](const Axis &Along) { return Along.Repeats > 1; });
     return forEachTile(Kernel, Tile,
                        aroundCopies(Kernel, InTile, Kernel.Placed.Shared,
                                     lowerBlockTile(Kernel, InTile),

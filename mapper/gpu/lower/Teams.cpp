@@ -10,8 +10,6 @@
 
 #include "gpu/lower/Lower.h"
 
-#include <algorithm>
-
 namespace accel::gpu {
 
 using namespace plan;
@@ -88,7 +86,7 @@ Phase TeamLowering::phaseOf(Block Code, const TeamStep &Step) const {
             Memory::Private)
       All.insert({Array, Use->Ref->Writes,
                   Step.Type == TeamStep::Kind::Leader ||
-                      std::ranges::count(Step.Tree->Reduced, Array) != 0});
+                      has(Step.Tree->Reduced, Array)});
   }
   return {std::move(Code), All, All};
 }

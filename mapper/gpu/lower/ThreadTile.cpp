@@ -10,8 +10,6 @@
 
 #include "gpu/lower/Lower.h"
 
-#include <algorithm>
-
 namespace accel::gpu {
 
 using namespace plan;
@@ -147,7 +145,7 @@ Block lowerThreadTile(const Lowering &Kernel, const ThreadWork &Work) {
   };
   if (Work.Tile.empty() ||
       (unrollOf(Work.Tile) == 1 &&
-       std::ranges::none_of(Facts.Uses.of(Work.Tree.Statements), GainsAlone)))
+       none_of(Facts.Uses.of(Work.Tree.Statements), GainsAlone)))
     return General;
   std::vector<isl::set> Needs;
   for (const RegisterTile &Tile : Work.Loaded)

@@ -6,8 +6,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 namespace accel::gpu {
 
 int64_t Allocator::bytesLeft(Memory Space) const {
@@ -90,10 +88,9 @@ void Allocator::split(ReferenceId Id, const Reduction &Of, int64_t Unroll,
 void Allocator::explain(unsigned Array, Memory Space,
                         const std::string &Reason) {
   const std::string &Spelling = Facts.Model.Arrays[Array].Spelling;
-  if (std::ranges::none_of(
-          Result.Explanations, [&](const plan::Placement &Said) {
-            return Said.Array == Spelling && Said.Reason == Reason;
-          }))
+  if (none_of(Result.Explanations, [&](const plan::Placement &Said) {
+        return Said.Array == Spelling && Said.Reason == Reason;
+      }))
     Result.Explanations.push_back({Spelling, Space, Reason});
 }
 
@@ -117,10 +114,9 @@ void Allocator::finish() {
     const Array &Source = *Use->Source;
     const Memory Asked = Source.Requested.value_or(Memory::Global);
     if (Asked == Memory::Global || !Facts.mayPlace(Use->Ref->Array, Asked) ||
-        std::ranges::any_of(
-            Result.Explanations, [&](const plan::Placement &Made) {
-              return Made.Array == Source.Spelling && Made.Space == Asked;
-            }))
+        any_of(Result.Explanations, [&](const plan::Placement &Made) {
+          return Made.Array == Source.Spelling && Made.Space == Asked;
+        }))
       continue;
     const std::string &Reason = Missed[{Use->Ref->Array, Asked}];
     Result.Warnings.push_back(fmt::format(

@@ -4,8 +4,6 @@
 #include "gpu/Registers.h"
 #include "gpu/place/Allocator.h"
 
-#include <algorithm>
-
 namespace accel::gpu {
 
 const Storage &AddressMap::storageOf(const Access &Use,

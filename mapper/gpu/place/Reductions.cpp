@@ -10,8 +10,6 @@
 #include "gpu/Registers.h"
 #include "gpu/place/Allocator.h"
 
-#include <algorithm>
-
 namespace accel::gpu {
 
 plan::Accumulator slotOf(const std::string &Buffer, const Expr &Index,
@@ -115,8 +113,8 @@ GridReduction placeGridReduction(Allocator &Memories, int64_t Unroll) {
   if (InRegisters.empty())
     return Result;
   for (const Reduction &Of : InRegisters)
-    std::ranges::move(placeAccumulators(Memories, Facts.Here, Of, Unroll),
-                      std::back_inserter(Result.Partials));
+    append(Result.Partials,
+           placeAccumulators(Memories, Facts.Here, Of, Unroll));
   Result.Block = placeExchange(
       Memories, {.Size = Threads, .Rank = Memories.Config.rank()});
   Result.Totals = Memories.reserve("totals", Memory::Global,

@@ -8,11 +8,9 @@
 // block reaches a written element, and other blocks run independent iterations.
 
 #include "gpu/place/Allocator.h"
-#include "support/Sort.h"
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 
 namespace accel::gpu {
@@ -54,7 +52,7 @@ void TileSelector::addOrMerge(SharedTiles &Tiles, SharedTile Next) const {
     if (Both &&
         Both->volume() <= Earlier.Elements.volume() + Next.Elements.volume()) {
       Earlier.Elements = *Both;
-      std::ranges::copy(Next.Members, std::back_inserter(Earlier.Members));
+      append(Earlier.Members, Next.Members);
       return;
     }
   }
@@ -105,10 +103,9 @@ const char *TileSelector::appraise(SharedTile &Shared) const {
   const int64_t Volume = Shared.Elements.volume();
   Shared.Readers =
       elementsPerThread(Shared) * Memories.Config.threads() / Volume;
-  const bool IsScattered =
-      std::ranges::any_of(Shared.Members, [&](const Access *Use) {
-        return Use->changesRow(*Adjacent.Dim);
-      });
+  const bool IsScattered = any_of(Shared.Members, [&](const Access *Use) {
+    return Use->changesRow(*Adjacent.Dim);
+  });
   // To coalesce, the tile must have runs that fill a sector, and be mostly
   // used.
   Shared.IsUncoalesced =
@@ -122,10 +119,9 @@ const char *TileSelector::appraise(SharedTile &Shared) const {
            : Shared.Members.size() > 1 && !Facts.mayBeWritten(Shared)
                ? "already coalesced, and mostly reused in registers"
                : "no reuse and already coalesced";
-  const bool IsInLoop =
-      std::ranges::any_of(Shared.Members, [&](const Access *Use) {
-        return Facts.Loops.trips(Tree, Use->Id.Statement) > 1;
-      });
+  const bool IsInLoop = any_of(Shared.Members, [&](const Access *Use) {
+    return Facts.Loops.trips(Tree, Use->Id.Statement) > 1;
+  });
   if (!Strip && !IsInLoop && Shared.Members.size() <= 2)
     return "a thread reads it so seldom that the cache serves";
   return nullptr;
@@ -188,7 +184,7 @@ SharedTiles TileSelector::select() const {
       Memories.miss(Group.array(), Memory::Shared, "it is a scalar");
     else if (!Elements)
       Memories.missByDefault(Group.array(), Memory::Shared, NotConstant);
-    else if (std::ranges::any_of(Group.Members, Moves))
+    else if (any_of(Group.Members, Moves))
       addOrMerge(All, {Group, *Elements});
   }
 
@@ -229,11 +225,12 @@ static SharedTiles allocate(Allocator &Memories, SharedTiles Tiles,
                     "a tile of " + Size + " does not fit in shared memory");
       continue;
     }
-    const std::string Gain =
-        Shared.Readers >= 2    ? fmt::format("read by {} threads each",
-                                             std::lround(Shared.Readers))
-        : Shared.IsUncoalesced ? "so that its accesses coalesce"
-                               : "as the place clause asks";
+    const std::string Gain = Shared.Readers >= Memories.Facts.Tune.MinReuse
+                                 ? fmt::format("read by {} threads each",
+                                               std::lround(Shared.Readers))
+                             : Shared.IsUncoalesced
+                                 ? "so that its accesses coalesce"
+                                 : "as the place clause asks";
     Memories.move(Shared, IsDoubleBuffered, AreWhole,
                   Size + ", " + Gain +
                       (IsDoubleBuffered ? ", double-buffered" : ""));
@@ -266,7 +263,7 @@ static StripMinedLoop chooseStrip(Allocator &Memories, const Nest &Loop) {
     // A strip can be fetched early only if the strip before cannot change it.
     Result.IsDoubleBuffered =
         Facts.Machine.HasAsyncCopy && Facts.Tune.Pipelines &&
-        std::ranges::none_of(Result.Tiles, [&](const SharedTile &Shared) {
+        none_of(Result.Tiles, [&](const SharedTile &Shared) {
           return Facts.mayBeWritten(Shared);
         });
     int64_t Bytes = 0;
@@ -345,7 +342,7 @@ SharedTiles placeWavefrontTiles(Allocator &Memories, const Scope &InTile) {
     if (Group.source().rank() == 0 || Group.front().Interior)
       continue;
     if (anyNode(Tree, [&](const Nest &Node) {
-          return std::ranges::count(Node.Reduced, Group.array()) != 0;
+          return has(Node.Reduced, Group.array());
         }))
       Memories.miss(Group.array(), Memory::Shared,
                     "a reduction combines its totals into it");

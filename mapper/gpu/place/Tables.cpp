@@ -11,8 +11,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 namespace accel::gpu {
 
 /// For each array that may go to \p Space, the references that are left.
@@ -95,8 +93,8 @@ std::vector<Table> placeTables(Allocator &Memories) {
   // Without a view, a request for shared memory gets a tile instead.
   for (const auto &[Array, Group] : byArray(Memories, Memory::Shared))
     if (Facts.isRequested(Array, Memory::Shared) &&
-        std::ranges::any_of(Group.Members,
-                            [](const Access *Use) { return Use->Ref->IsView; }))
+        any_of(Group.Members,
+               [](const Access *Use) { return Use->Ref->IsView; }))
       addTable(Memories, Group, Memory::Shared,
                Memories.bytesLeft(Memory::Shared), Tables);
   return Tables;

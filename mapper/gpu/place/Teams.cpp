@@ -11,8 +11,6 @@
 #include "gpu/Registers.h"
 #include "gpu/place/Allocator.h"
 
-#include <algorithm>
-
 namespace accel::gpu {
 
 /// Deals the team's threads to the loops of \p Tree's band. A thread has the
@@ -61,9 +59,8 @@ static bool tryWorkSharing(Allocator &Memories, TeamStep &Step) {
   placeThreadLocals(Memories, Locals, unrollOf(Step.Tile));
   for (const Reduction &Of : reductionsOf(Facts.Model, Tree))
     if (!Facts.isReduced(Of.Array))
-      std::ranges::move(
-          placeAccumulators(Memories, Step.Here, Of, unrollOf(Step.Tile)),
-          std::back_inserter(Step.Partials));
+      append(Step.Partials,
+             placeAccumulators(Memories, Step.Here, Of, unrollOf(Step.Tile)));
   return true;
 }
 

@@ -10,7 +10,6 @@
 
 #include "gpu/rewrite/Rewrites.h"
 
-#include <algorithm>
 #include <cmath>
 
 namespace accel::gpu {

@@ -17,7 +17,6 @@
 #include "accel/mapper/Errors.h"
 #include "gpu/rewrite/Rewrites.h"
 
-#include <algorithm>
 #include <span>
 
 namespace accel::gpu {
@@ -72,7 +71,7 @@ static Block pipelineAll(Block Code, const BufferTable &Buffers,
   for (Node &Next : Code) {
     auto *Loop = std::get_if<For>(&Next);
     if (Loop) {
-      const auto Wait = std::ranges::find_if(Loop->Body, [](const Node &Any) {
+      const auto Wait = find_if(Loop->Body, [](const Node &Any) {
         return std::holds_alternative<AwaitCopies>(Any);
       });
       const std::span Fetch(Loop->Body.begin(), Wait);

@@ -7,8 +7,6 @@
 
 #include "gpu/rewrite/Rewrites.h"
 
-#include <algorithm>
-
 namespace accel::gpu {
 
 using namespace plan;
@@ -30,8 +28,7 @@ Block unrollAndJam(Block Code, const Axes &Tile) {
   };
   for (Node &Next : Code) {
     std::vector<Expr *> Controls = expressionsOf(Next);
-    if (blocksOf(Next).empty() ||
-        std::ranges::any_of(Controls, [&](const Expr *Control) {
+    if (blocksOf(Next).empty() || any_of(Controls, [&](const Expr *Control) {
           return mentions(*Control, Differing);
         })) {
       Pending.push_back(std::move(Next));
