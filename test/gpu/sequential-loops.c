@@ -21,7 +21,7 @@ static void recurrence(int n, int m, unsigned a[n][m]) {
 // CHECK: summary all of the loop over t in one block
 // CHECK: host
 // CHECK: launch kernel0
-// CHECK: else
+// CHECK: candidate legal 1 preferred 1
 // CHECK: for
 // CHECK: launch kernel1
 static void steps(int n, unsigned *a, unsigned *b) {
