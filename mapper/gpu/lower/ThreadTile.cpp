@@ -114,11 +114,11 @@ static Block separate(const Lowering &Kernel, ThreadWork Work,
   Block Code;
   std::array<Block, 3> Phases = phasesOf(
       Kernel.Facts, Addresses, Work.Iteration.assuming(Full.Holds), Work, true);
-  for (Block &Phase : Phases) {
-    Phase = unrollShortLoops(Kernel.Facts, std::move(Phase), Work.Tile);
-    append(Code, Wide.run(unrollAndJam(std::move(Phase), Work.Tile),
-                          &Phase == &Phases.back() ? Vectorizer::Kind::Stores
-                                                   : Vectorizer::Kind::Loads));
+  for (const Block &Phase : Phases) {
+    using enum Vectorizer::Kind;
+    Block Unrolled = unrollShortLoops(Kernel.Facts, Phase, Work.Tile);
+    append(Code, Wide.run(unrollAndJam(std::move(Unrolled), Work.Tile),
+                          &Phase == &Phases.back() ? Stores : Loads));
   }
   return when(Full.Test && Wide.Aligned.condition(), std::move(Code),
               std::move(Partial));
