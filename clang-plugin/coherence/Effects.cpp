@@ -283,6 +283,42 @@ bool isSelfContained(const CallBase &Call) {
           }));
 }
 
+bool readsClock(const Function &Callee) {
+  StringRef Name = Callee.getName();
+  return is_contained(
+             {"clock", "clock_gettime", "gettimeofday", "time", "timespec_get"},
+             Name) ||
+         (Name.starts_with("_ZNSt6chrono") && Name.ends_with("3nowEv"));
+}
+
+bool staysInThread(const CallBase &Call) {
+  const Function &Callee = *Call.getCalledFunction();
+  StringRef Name = tableNameOf(Call);
+  // C++ code throws, and ends the program, through these.
+  if (readsClock(Callee) ||
+      (Name.starts_with("_ZSt") && Name.contains("__throw_")) ||
+      is_contained({"_ZSt9terminatev", "__cxa_begin_catch", "__cxa_end_catch",
+                    "__cxa_rethrow", "_Znwm", "_ZdlPv", "_ZdlPvm"},
+                   Name))
+    return true;
+  if (!isInCLibrary(&Callee))
+    return false;
+  Name.consume_front("__isoc23_");
+  return (isSelfContained(Call) && !Call.arg_empty()) ||
+         Name.ends_with("printf") || Name.ends_with("alloc") ||
+         Name.starts_with("mem") ||
+         (Name.starts_with("strto") && !Name.starts_with("strtok")) ||
+         is_contained(
+             {"free",    "posix_memalign", "abs",           "labs",
+              "atoi",    "atol",           "atof",          "strcmp",
+              "strncmp", "strlen",         "rand",          "srand",
+              "drand48", "puts",           "fputs",         "putchar",
+              "fputc",   "perror",         "fflush",        "fwrite",
+              "fread",   "fopen",          "fclose",        "getenv",
+              "exit",    "abort",          "__assert_fail", "__errno_location"},
+             Name);
+}
+
 bool mayRunRegion(const Instruction &I) {
   const auto *Call = dyn_cast<CallBase>(&I);
   if (!Call)

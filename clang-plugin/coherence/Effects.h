@@ -53,6 +53,12 @@ bool isSelfContained(const llvm::CallBase &Call);
 /// synchronises with.
 bool mayRunRegion(const llvm::Instruction &I);
 
+/// Whether \p Call, of a library, has no way to tell another thread or process
+/// that data is ready, and calls none of the program's functions.
+bool staysInThread(const llvm::CallBase &Call);
+
+bool readsClock(const llvm::Function &Callee);
+
 } // namespace accel::coherence
 
 #endif

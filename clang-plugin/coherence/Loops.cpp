@@ -154,6 +154,10 @@ void version(Loop &L, LoopInfo &Loops, DominatorTree &Dominators,
       }
   for (Instruction *Call : Omitted)
     cast<Instruction>(Copies[Call])->eraseFromParent();
+  // The calls keep this version from the vectorization that a pragma may ask
+  // for, which LLVM would warn of.
+  for (Loop *Announcing : L.getLoopsInPreorder())
+    Announcing->setLoopID(nullptr);
 
   IRBuilder<> B(Fork->getTerminator());
   B.CreateCondBr(Test(B), Preheader, Copy->getLoopPreheader());

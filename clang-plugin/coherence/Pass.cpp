@@ -2,6 +2,7 @@
 
 #include "coherence/Pass.h"
 #include "coherence/Loops.h"
+#include "coherence/Residence.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Demangle/Demangle.h"
@@ -176,6 +177,15 @@ void Instrumenter::reportLifetime(AllocaInst &Slot) {
            Before);
 }
 
+/// An `if` clause makes the action a choice between two.
+static bool mayBeUpdateTo(const Value *Action) {
+  if (const auto *Choice = dyn_cast<SelectInst>(Action))
+    return mayBeUpdateTo(Choice->getTrueValue()) ||
+           mayBeUpdateTo(Choice->getFalseValue());
+  return PatternMatch::match(Action,
+                             PatternMatch::m_SpecificInt(ACCEL_DATA_UPDATE_TO));
+}
+
 /// Whether an `update to` can follow \p Call with no region in between.
 static bool awaitsUpdate(const CallBase &Call) {
   constexpr unsigned ActionOperand = 4;
@@ -186,10 +196,9 @@ static bool awaitsUpdate(const CallBase &Call) {
     for (; I; I = I->getNextNode()) {
       const auto *Next = dyn_cast<CallBase>(I);
       StringRef Name = Next ? Next->getCalledOperand()->getName() : "";
-      if (Name == "accel_data" &&
-          PatternMatch::match(
-              Next->getArgOperand(ActionOperand),
-              PatternMatch::m_SpecificInt(ACCEL_DATA_UPDATE_TO)))
+      if (Name.starts_with("acc_update_device") ||
+          (Name == "accel_data" &&
+           mayBeUpdateTo(Next->getArgOperand(ActionOperand))))
         return true;
       if (Name.starts_with("accel.") || Name == "accel_region_enter")
         break;
@@ -293,8 +302,8 @@ bool Instrumenter::run() {
 /// Gives the file an internal copy of each inline function and template that it
 /// calls. Otherwise the linker might keep another file's copy, which is not
 /// instrumented.
-static void privatizeSharedFunctions(Module &M) {
-  for (Function *Shared : to_vector(make_pointer_range(M))) {
+static void privatizeSharedFunctions(ArrayRef<Function *> Functions) {
+  for (Function *Shared : Functions) {
     if (!Shared->hasLinkOnceODRLinkage() && !Shared->hasWeakODRLinkage())
       continue;
     Function *Own = Shared;
@@ -321,18 +330,29 @@ PreservedAnalyses CoherencePass::run(Module &M,
     return F.isDeclaration() || F.hasFnAttribute(CoherentAttribute) ||
            F.hasFnAttribute(Attribute::Naked) || isAllocator(F);
   };
-  if ((!M.getFunction("accel_data") && !M.getFunction("accel_scope_begin") &&
-       !M.getNamedMetadata(RequiredMark)) ||
-      all_of(M, IsDone))
+  const bool IsWholeFile = M.getFunction("accel_data") ||
+                           M.getFunction("accel_scope_begin") ||
+                           M.getNamedMetadata(RequiredMark);
+  // Code that announces what it uses need not have everything fetched.
+  if (Function *Fetch = M.getFunction("accel_openmp_fetch");
+      Fetch && IsWholeFile)
+    for (User *Call : make_early_inc_range(Fetch->users()))
+      cast<Instruction>(Call)->eraseFromParent();
+  auto FindPending = [&] {
+    SmallVector<Function *> Pending = IsWholeFile
+                                          ? to_vector(make_pointer_range(M))
+                                          : to_vector(functionsInResidences(M));
+    erase_if(Pending, [&](const Function *F) { return IsDone(*F); });
+    return Pending;
+  };
+  if (FindPending().empty())
     return PreservedAnalyses::all();
 
-  privatizeSharedFunctions(M);
+  privatizeSharedFunctions(FindPending());
   FunctionAnalysisManager &Functions =
       Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
-  SmallVector<Function *> Changed;
-  for (Function &F : M) {
-    if (IsDone(F))
-      continue;
+  SmallVector<Function *> Pending = FindPending(), Changed;
+  for (Function &F : make_pointee_range(Pending)) {
     F.addFnAttr(CoherentAttribute);
     if (Instrumenter(F, Functions).run())
       Changed.push_back(&F);

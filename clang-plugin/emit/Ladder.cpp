@@ -5,6 +5,7 @@
 #include "accel/mapper/IslContext.h"
 #include "accel/mapper/Text.h"
 #include "coherence/Pass.h"
+#include "coherence/Residence.h"
 #include "emit/Fallback.h"
 #include "emit/Marked.h"
 #include "emit/host/Entry.h"
@@ -73,6 +74,7 @@ private:
   std::string UniqueSuffix;
   StringSet<> Names;
   json::Array Reports;
+  SmallPtrSet<Function *, 8> GpuEntries;
   /// Of the last loop that the reader has taken; see ReadLoop::Started.
   Value *ReaderStarted = nullptr;
   /// The operands of erased marker calls, which may now be unused.
@@ -180,6 +182,12 @@ void Ladder::drop(const MarkedRegion &Marked) {
   replaceMarker(Marked, nullptr);
 }
 
+static bool runsOnGpu(const CompiledRegion &Compiled) {
+  return any_of(Compiled.Programs, [](const CompiledProgram &Program) {
+    return Program.Kind != ACCEL_PROGRAM_CPU;
+  });
+}
+
 /// Emits the entry code in place of the marker, with the region's diagnostics
 /// and reports.
 void Ladder::enter(Attempt &Own) {
@@ -196,6 +204,8 @@ void Ladder::enter(Attempt &Own) {
     Entry = Emit();
   }
   publish(Own, Own.Model, Own.Compiled);
+  if (runsOnGpu(Own.Compiled))
+    GpuEntries.insert(Entry);
   replaceMarker(Own.Marked, Entry);
 }
 
@@ -285,6 +295,8 @@ bool Ladder::tryReader(Attempt &Own) {
   append_range(Told.Mapped.Remarks, Own.Compiled.Mapped.Remarks);
   Told.Bugs = Own.Compiled.Bugs;
   publish(Own, Read->Model, Told);
+  if (runsOnGpu(Told))
+    GpuEntries.insert(Read->Started->getCalledFunction());
   drop(Own.Marked);
   return true;
 }
@@ -389,6 +401,7 @@ void Ladder::finish() {
     if (auto *G = dyn_cast_if_present<GlobalValue>(Operand);
         G && G->use_empty() && (G->hasLocalLinkage() || G->isDeclaration()))
       G->eraseFromParent();
+  coherence::addResidences(M, GpuEntries);
   if (!Chosen.ReportFile.empty())
     report(writeReport(Chosen.ReportFile, M.getSourceFileName(),
                        std::move(Reports)));

@@ -1,7 +1,7 @@
 // Finds the regions of a module, and which are inside which.
 
 #include "emit/Marked.h"
-#include "coherence/Effects.h"
+#include "coherence/Residence.h"
 #include "reader/Notes.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -56,16 +56,13 @@ static SetVector<Instruction *> codeOf(CallInst &Marker) {
 static bool isVisible(SetVector<Instruction *> Code) {
   for (size_t Next = 0; Next < Code.size(); ++Next) {
     Instruction &I = *Code[Next];
-    if (I.isAtomic() || I.isVolatile())
-      return false;
     auto *Call = dyn_cast<CallBase>(&I);
-    if (!Call || calls(I, marker::RegionFunction) || reader::isLoopNote(Call))
+    if (calls(I, marker::RegionFunction) || reader::isLoopNote(&I))
       continue;
-    Function *Callee = Call->getCalledFunction();
-    if (!Callee || Callee->isInterposable() ||
-        Callee->hasAvailableExternallyLinkage() || coherence::isUnseen(*Call))
+    if (!coherence::isVisible(I))
       return false;
-    if (!Callee->empty() && !Code.contains(&Callee->front().front()))
+    Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+    if (Callee && !Callee->empty() && !Code.contains(&Callee->front().front()))
       Code.insert_range(make_pointer_range(instructions(*Callee)));
   }
   return true;

@@ -42,7 +42,7 @@ private:
   RarePaths chooseRarePaths(const Slice &Leaving);
   void compile(ReadLoop &Result, Function &Body);
   void emitRuns(const ReadLoop &Result, const Kernel &Built);
-  Value *callBeforeLoop();
+  CallInst *callBeforeLoop();
 
   const Request &Given;
   const OriginalLoop &Original;
@@ -303,7 +303,7 @@ void Reader::emitRuns(const ReadLoop &Result, const Kernel &Built) {
 
 /// Inserts the call of the entry function. An unaliased scalar is passed as a
 /// copy, so that the original's address does not escape.
-Value *Reader::callBeforeLoop() {
+CallInst *Reader::callBeforeLoop() {
   IRBuilder<> At(Original.Blocks.getLoopPreheader()->getTerminator());
   IRBuilder<> Start(&At.GetInsertBlock()->getParent()->getEntryBlock().front());
   SmallVector<Value *> Arguments = {Given.Marker.getArgOperand(marker::State)};
@@ -323,7 +323,7 @@ Value *Reader::callBeforeLoop() {
         }))
       Lent.emplace_back(Slot, Arguments.back());
   }
-  Value *Started = At.CreateCall(&Entry, Arguments);
+  CallInst *Started = At.CreateCall(&Entry, Arguments);
   for (auto [Slot, Copy] : Lent)
     At.CreateStore(At.CreateLoad(Slot->getAllocatedType(), Copy), Slot);
   return Started;

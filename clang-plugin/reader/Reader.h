@@ -52,7 +52,7 @@ struct ReadLoop {
   Region Model;
   CompiledRegion Compiled;
   /// Before the loop: whether kernels have made any of its iterations.
-  llvm::Value *Started = nullptr;
+  llvm::CallInst *Started = nullptr;
 };
 
 /// Inserts the call of an entry function before the loop, unless the result is

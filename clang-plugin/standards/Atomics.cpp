@@ -7,6 +7,7 @@
 #include "extract/ast/Updates.h"
 #include "standards/Adapter.h"
 #include "standards/Items.h"
+#include "standards/SerialCopy.h"
 
 using namespace clang;
 
@@ -122,6 +123,9 @@ Stmt *AtomicBuilder::build(Stmt *Statement, bool OnlyReads) {
 
 Stmt *makeAtomic(Stmt *Statement, clang::Expr *Target, bool OnlyReads,
                  FunctionDecl &Parent) {
+  // A template's instantiations share whatever names no local variable.
+  if (Parent.isTemplateInstantiation())
+    Statement = SerialCopier(Parent, nullptr, nullptr).copy(Statement);
   return AtomicBuilder(Parent, Target).build(Statement, OnlyReads);
 }
 

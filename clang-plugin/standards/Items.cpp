@@ -88,7 +88,8 @@ Section sectionOf(clang::Expr *Item, ASTContext &Context) {
   if (holds(Read.Base, llvm::IsaPred<ArraySectionExpr, OMPArrayShapingExpr>) ||
       Read.Base->getObjectKind() != OK_Ordinary ||
       (Read.Ranges.empty() &&
-       (!Read.Base->isLValue() || Type->isIncompleteType())))
+       (!Read.Base->isLValue() ||
+        (Type->isIncompleteType() && !Type->isArrayType()))))
     throw Untranslatable{Read.Where, "'" + Read.Spelling +
                                          "' is not a variable of known size "
                                          "or a section of an array"};
@@ -210,8 +211,14 @@ Variables freeVariablesOf(Stmt *Code) {
 Variables changedBy(Stmt *Code) {
   const Uses Used = Uses::in(Code);
   Variables Changed = freeVariablesOf(Code);
-  Changed.remove_if(
-      [&](VarDecl *Variable) { return !Used.mayChange(Variable); });
+  Changed.remove_if([&](VarDecl *Variable) {
+    const CXXRecordDecl *Class = Variable->getType()
+                                     .getNonReferenceType()
+                                     ->getBaseElementTypeUnsafe()
+                                     ->getAsCXXRecordDecl();
+    return !Used.mayChange(Variable) &&
+           !(Class && Class->hasDefinition() && Class->hasMutableFields());
+  });
   return Changed;
 }
 

@@ -4,10 +4,13 @@
 
 #include "accel/abi.h"
 #include "extract/ast/AstQueries.h"
+#include "extract/ast/Liveness.h"
+#include "extract/ast/Uses.h"
 #include "standards/Atomics.h"
 #include "standards/OpenAccData.h"
 #include "standards/Privatizer.h"
 
+#include "clang/Basic/DiagnosticFrontend.h"
 #include "llvm/ADT/SetOperations.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -45,6 +48,10 @@ private:
   void lower(Stmt *&Node);
   Stmt *lowerAtomic(OpenACCAtomicConstruct &Atomic);
   Stmt *lowerLoop(AccClauses All, Stmt *Statement);
+  void privatizeTemporaries(Stmt *Loop, Stmt *Innermost,
+                            ArrayRef<Clauses::Reduction> Reductions);
+  void findExtrema(Stmt *Body);
+  bool mayReachGangsMemory(Stmt *Loop) const;
   bool isIndependent(AccClauses All, Stmt *Loop,
                      ArrayRef<Clauses::Reduction> Reductions) const;
   void askForDeviceFirst(Stmt *&Node, std::vector<Stmt *> &Before);
@@ -64,7 +71,7 @@ private:
   unsigned PlainAtomics = 0;
   /// The scalars that the others act on.
   Variables AtomicVariables;
-  /// The loop directives around the statement at hand.
+  /// The loops around the statement at hand that may be shared out.
   unsigned Depth = 0;
   /// What the gangs reduce into, which the construct therefore copies back.
   Variables Reduced;
@@ -181,6 +188,28 @@ static unsigned collapsedCountOf(AccClauses All, const ASTContext &Context) {
   return Tile ? Tile->getSizeExprs().size() : 1;
 }
 
+/// Whether \p Loop follows a pointer that its gang has made, or been handed as
+/// a routine, which may lead to memory that each gang has for itself.
+bool ComputeLowering::mayReachGangsMemory(Stmt *Loop) const {
+  const Uses Elsewhere = Uses::in(statementOf(Construct), /*Skipped=*/Loop);
+  const Variables Changed = changedBy(Loop);
+  Variables Scratch;
+  holds(Loop, [&](Stmt *Inner) {
+    for (const Section &Item : Private.Loops.lookup(Inner).Privates)
+      Scratch.insert(variableOf(Item.Base));
+    return false;
+  });
+  return llvm::any_of(freeVariablesOf(Loop), [&](VarDecl *Variable) {
+    return holdsType(Variable->getType(),
+                     [](QualType Part) {
+                       return Part->isPointerOrReferenceType();
+                     }) &&
+           !Scratch.contains(Variable) &&
+           !(Changed.contains(Variable) && isTemporary(Variable, Loop)) &&
+           (!Outside.contains(Variable) || Elsewhere.mayChange(Variable));
+  });
+}
+
 /// The standard's word is about a loop whose gangs each have their own copies
 /// of the construct's private variables, and of a reduction's. It holds for the
 /// serial code only if no value passes between iterations through those.
@@ -209,7 +238,11 @@ bool ComputeLowering::isIndependent(
               }))
             return false;
   // The lanes of a gang share its arrays, but the gangs do not.
-  const bool MayBeGang = Depth == 0 || findClause<OpenACCGangClause>(All);
+  const bool MayBeGang = findClause<OpenACCGangClause>(All) ||
+                         (Depth == 0 && !findClause<OpenACCWorkerClause>(All) &&
+                          !findClause<OpenACCVectorClause>(All));
+  if (MayBeGang && !isKernels() && mayReachGangsMemory(Loop))
+    return false;
   return llvm::all_of(Changed, [&](VarDecl *Variable) {
     if (Variable->getType().getNonReferenceType()->isScalarType())
       return AtomicVariables.contains(Variable) || isTemporary(Variable, Loop);
@@ -217,10 +250,52 @@ bool ComputeLowering::isIndependent(
   });
 }
 
+/// Each iteration of an outermost loop may be a gang of its own, with its own
+/// copy of a scalar. That settles one which is set only under some condition.
+void ComputeLowering::privatizeTemporaries(
+    Stmt *Loop, Stmt *Innermost, ArrayRef<Clauses::Reduction> Reductions) {
+  Variables Shared = sharedVariables();
+  for (const Clauses::Reduction &Reduction : Reductions)
+    Shared.insert(wholeVariableOf(Reduction.Item));
+  const Uses Used = Uses::in(Loop);
+  for (VarDecl *Variable : changedBy(bodyOf(Innermost))) {
+    auto Overwrites = [&](const Change &Made) {
+      const Operation Assignment = Operation::of(Made.Whole);
+      return Assignment.Binary == BO_Assign &&
+             !mentionOf(Variable, Assignment.Right);
+    };
+    if (Variable->isLocalVarDeclOrParm() && Variable->hasLocalStorage() &&
+        Variable->getType()->isScalarType() && !Shared.contains(Variable) &&
+        !AtomicVariables.contains(Variable) && !isTemporary(Variable, Loop) &&
+        llvm::all_of(Used.Changed.lookup(Variable), Overwrites) &&
+        !isLiveAfter(Variable, Loop, statementOf(Construct)))
+      Private.addTemporary(Innermost, Variable);
+  }
+}
+
+/// In `kernels`, the compiler is to find what it can. The order of `fmin` and
+/// `fmax` shows only in the sign of a zero, which C leaves open.
+void ComputeLowering::findExtrema(Stmt *Body) {
+  holds(Body, [&](Stmt *Node) {
+    auto *Assignment = dyn_cast<BinaryOperator>(Node);
+    std::optional<Clauses::Reduction> Found =
+        Assignment ? asReduction(Assignment, Context) : std::nullopt;
+    if (Found && Outside.contains(wholeVariableOf(Found->Item)) &&
+        Found->Item.Base->getType()->isRealFloatingType() &&
+        llvm::is_contained({Operator::MinNumber, Operator::MaxNumber},
+                           Found->Op))
+      Own.Reductions.push_back(
+          {Found->Op == Operator::MinNumber ? Operator::Min : Operator::Max,
+           Found->Item});
+    return false;
+  });
+}
+
 Stmt *ComputeLowering::lowerLoop(AccClauses All, Stmt *Statement) {
   const unsigned AtomicsBefore = PlainAtomics;
   {
-    llvm::SaveAndRestore Enter(Depth, Depth + 1);
+    llvm::SaveAndRestore Enter(Depth,
+                               Depth + !findClause<OpenACCSeqClause>(All));
     lower(Statement);
   }
   const auto Nest = collapsedWith(Statement, collapsedCountOf(All, Context));
@@ -246,6 +321,10 @@ Stmt *ComputeLowering::lowerLoop(AccClauses All, Stmt *Statement) {
       }
 
   std::vector<Clauses::Reduction> Reductions = reductionsOf(All);
+  if (Depth == 0 && !IsSequential && !isKernels() &&
+      !isa<OpenACCLoopConstruct>(Construct) &&
+      !findClause<OpenACCAutoClause>(All))
+    privatizeTemporaries(Nest.front(), Innermost, Reductions);
   if (Depth == 0 || findClause<OpenACCGangClause>(All))
     for (const Clauses::Reduction &Reduction : Reductions)
       Reduced.insert(wholeVariableOf(Reduction.Item));
@@ -336,6 +415,23 @@ void ComputeLowering::requireExplicitClauses(Stmt *Body) const {
                                "requires"};
 }
 
+/// Some compilers take such updates for a reduction, so programs leave it out.
+static void warnIfUpdatesAreLost(VarDecl *Variable, Stmt *Body) {
+  ASTContext &Context = Variable->getASTContext();
+  clang::Expr *Name = mentionOf(Variable, Body);
+  if (llvm::any_of(std::array{Operator::Add, Operator::Multiply, Operator::Min,
+                              Operator::Max},
+                   [&](Operator Op) {
+                     return onlyAccumulates(Body, {Name}, Op, Context);
+                   }))
+    Context.getDiagnostics().Report(Name->getBeginLoc(),
+                                    diag::warn_fe_backend_optimization_failure)
+        << AddFlagValue("accel")
+        << "'" + nameOf(Variable) +
+               "' is firstprivate, so these updates are lost; add a "
+               "'reduction' or a 'copy' clause";
+}
+
 /// Carries out the construct's own `private` and `firstprivate`, and the rule
 /// that scalars are `firstprivate` unless a clause says otherwise.
 void ComputeLowering::privatize(Stmt *&Body) {
@@ -355,8 +451,10 @@ void ComputeLowering::privatize(Stmt *&Body) {
   for (VarDecl *Variable : changedBy(Body))
     if (Variable->getType().getNonReferenceType()->isScalarType() &&
         Outside.contains(Variable) && !Shared.contains(Variable) &&
-        !Around.Result.Declared.contains(Variable))
+        !Around.Result.Declared.contains(Variable)) {
+      warnIfUpdatesAreLost(Variable, Body);
       Private.addCopy(Body, Variable, /*KeepsValue=*/true);
+    }
 }
 
 Stmt *ComputeLowering::lowerCompute() {
@@ -371,6 +469,8 @@ Stmt *ComputeLowering::lowerCompute() {
   const bool IsCombined = isa<OpenACCCombinedConstruct>(Construct);
   if (!IsCombined)
     Own.Reductions = reductionsOf(All);
+  if (isKernels())
+    findExtrema(Body);
   AtomicsArePlain = reducesAtomics(Body);
   if (IsCombined)
     Body = lowerLoop(All, Body);
@@ -389,7 +489,9 @@ Stmt *ComputeLowering::lowerCompute() {
   });
 
   std::vector<Stmt *> Code = evaluateHints(All, Context);
-  askForDeviceFirst(Body, Code);
+  // A template's nodes may be shared. Its calls stay, and so run on the host.
+  if (!Around.Function.isTemplateInstantiation())
+    askForDeviceFirst(Body, Code);
   DataDirective Data = dataDirectiveOf(Construct.getDirectiveKind(), All,
                                        Construct.getBeginLoc(), Context);
   Own.If = Data.If;

@@ -132,10 +132,15 @@ DataDirective dataDirectiveOf(DirectiveKind Kind, AccClauses All,
         if ((OnEntry & ACCEL_DATA_ACTION) == ACCEL_DATA_NOTHING &&
             OnExit == ACCEL_DATA_NOTHING)
           continue;
-        // Kernels are handed a pointer's value; it has no copy to keep.
-        if (Section Item = sectionOf(Named, Context);
-            !Item.Ranges.empty() || !Item.Base->getType()->isPointerType())
+        Section Item = sectionOf(Named, Context);
+        const QualType Type = Item.Base->getType();
+        // Kernels are handed a pointer's value, and find an array's extent.
+        if (!Item.Ranges.empty() ||
+            !(Type->isPointerType() || Type->isIncompleteType()))
           Result.Items.push_back({std::move(Item), OnEntry, OnExit});
+        else if (Kind == DirectiveKind::Update && !Type->isPointerType())
+          throw Untranslatable{Item.Where, "the size of '" + Item.Spelling +
+                                               "' is unknown; write a section"};
       }
     }
   return Result;

@@ -101,7 +101,8 @@ static Stmt *runOnHost(OMPExecutableDirective &Directive,
   AstBuilder Build(Context, Directive.getBeginLoc());
   RegionDirective Region = {Directive.getBeginLoc()};
   Region.Body = CompoundStmt::Create(
-      Context, {&Directive, awaitTasks(Build, /*OnlyForDevice=*/true)}, {},
+      Context,
+      {&Directive, callRuntime(Build, "accel_openmp_await_for_device")}, {},
       Region.Where, Directive.getRawStmt()->getEndLoc());
   Region.Flags = ACCEL_REGION_IS_OPTIONAL;
   return Around.Result.addRegion(Context, std::move(Region));
@@ -163,11 +164,12 @@ static Stmt *lowerDirective(OMPExecutableDirective &Directive,
     return Build.block(Code);
   }
   if (isOpenMPTargetDataManagementDirective(Kind))
-    return Build.block({Directive.hasClausesOfKind<OMPDependClause>()
-                            ? awaitTasks(Build, /*OnlyForDevice=*/true)
-                            : nullptr,
-                        lowerTransfer(Compiler, Around.Function,
-                                      dataDirectiveOf(Directive, Around))});
+    return Build.block(
+        {Directive.hasClausesOfKind<OMPDependClause>()
+             ? callRuntime(Build, "accel_openmp_await_for_device")
+             : nullptr,
+         lowerTransfer(Compiler, Around.Function,
+                       dataDirectiveOf(Directive, Around))});
   try {
     if (startsLoop(Directive))
       return takeLoop(Directive, Around);
@@ -184,7 +186,10 @@ static Stmt *lowerDirective(OMPExecutableDirective &Directive,
   // but it may hand each to a device.
   if (!startsLoop(Directive) || isa<OMPLoopDirective>(Directive))
     adaptBody(Directive, Around);
-  return &Directive;
+  if (Around.Team ||
+      !(isOpenMPParallelDirective(Kind) || isOpenMPWorksharingDirective(Kind)))
+    return &Directive;
+  return Build.block({callRuntime(Build, "accel_openmp_fetch"), &Directive});
 }
 
 static void adapt(Stmt *&Node, const OmpContext &Around) {

@@ -56,11 +56,21 @@ bool CombinedDirective::sharesWork() const {
   return has(OMPD_for) || has(OMPD_distribute) || has(OMPD_loop);
 }
 
-bool CombinedDirective::hasStaticChunks() const {
-  return llvm::any_of(Clauses, [](OMPClause *Clause) {
+bool CombinedDirective::keepsSomeOrder(const ASTContext &Context) const {
+  auto IsOne = [&](Stmt *Operand) {
+    std::optional<llvm::APSInt> Value =
+        uncaptured(cast<clang::Expr>(Operand))->getIntegerConstantExpr(Context);
+    return Value && *Value == 1;
+  };
+  return llvm::any_of(Clauses, [&](OMPClause *Clause) {
+    if (isa<OMPNumThreadsClause, OMPNumTeamsClause>(Clause))
+      return llvm::any_of(Clause->children(), IsOne);
+    if (auto *Teams = dyn_cast<OMPDistScheduleClause>(Clause))
+      return Teams->getChunkSize() && !IsOne(Teams->getChunkSize());
     auto *Schedule = dyn_cast<OMPScheduleClause>(Clause);
-    return Schedule && Schedule->getChunkSize() &&
-           Schedule->getScheduleKind() == OMPC_SCHEDULE_static;
+    return Schedule &&
+           (Schedule->getScheduleKind() == OMPC_SCHEDULE_runtime ||
+            (Schedule->getChunkSize() && !IsOne(Schedule->getChunkSize())));
   });
 }
 
@@ -181,9 +191,8 @@ SmallVector<clang::Expr *> privatizedBy(OMPClause &Clause) {
       .Default(SmallVector<clang::Expr *>());
 }
 
-clang::Expr *awaitTasks(const AstBuilder &Build, bool OnlyForDevice) {
-  return Build.callExternal("accel_openmp_await_tasks", Build.context().VoidTy,
-                            {Build.integer(OnlyForDevice)});
+clang::Expr *callRuntime(const AstBuilder &Build, StringRef Name) {
+  return Build.callExternal(Name, Build.context().VoidTy, {});
 }
 
 } // namespace accel::standards

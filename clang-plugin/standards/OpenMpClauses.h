@@ -27,7 +27,9 @@ public:
   }
   /// Whether the iterations may run on several threads, in any order.
   bool sharesWork() const;
-  bool hasStaticChunks() const;
+  /// Whether a clause has one thread run several given iterations in order, so
+  /// that one of them may rely on another.
+  bool keepsSomeOrder(const clang::ASTContext &Context) const;
 
   /// Throws Untranslatable at a clause that a region cannot honour.
   void checkClauses(const clang::ASTContext &Context, bool IsOutermost) const;
@@ -65,9 +67,8 @@ llvm::SmallVector<clang::Expr *> privatizedBy(clang::OMPClause &Clause);
 /// \p Operand of a clause as it is written, which Clang may have captured.
 clang::Expr *uncaptured(clang::Expr *Operand);
 
-/// A call that waits for the thread's tasks: always, or only while there is
-/// data on a device.
-clang::Expr *awaitTasks(const AstBuilder &Build, bool OnlyForDevice);
+/// Calls a function of the runtime that takes nothing.
+clang::Expr *callRuntime(const AstBuilder &Build, llvm::StringRef Name);
 
 } // namespace accel::standards
 

@@ -31,7 +31,7 @@ public:
         Context(Around.Compiler.getASTContext()),
         Build(Context, Directive.getBeginLoc()), Outer(Directive),
         Private(Around.Function, Directive.getBeginLoc()),
-        Copier(Around.Function, contextOf(Directive),
+        Copier(Around.Function, &contextOf(Directive),
                [this](OMPExecutableDirective &Inner) {
                  return copyDirective(Inner);
                }) {}
@@ -171,6 +171,30 @@ void LoopTaker::privatizeFirst(const CombinedDirective &Combined, Stmt *&Loop) {
   }
 }
 
+/// OpenMP counts the iterations first, so to it `for (unsigned i = 9; i > 0;
+/// i -= 2)` has five. The serial code would go on. Counting up, only a narrow
+/// counter gets that far.
+static bool mayWrapPastBound(ForStmt &Loop, const ASTContext &Context) {
+  const Operation Test = Operation::of(bare(Loop.getCond()));
+  const bool IsStrict = Test.Binary != BO_LE && Test.Binary != BO_GE;
+  for (const auto &[Counter, Changes] : Uses::in(Loop.getInc()).Changed) {
+    const std::optional<Step> &By = Changes.front().By;
+    const QualType Type = Counter->getType();
+    if (!Type->isIntegerType())
+      continue;
+    std::optional<llvm::APSInt> Amount;
+    if (By && By->Amount)
+      Amount = By->Amount->getIntegerConstantExpr(Context);
+    const bool IsUnit = By && (!By->Amount || (Amount && *Amount == 1));
+    const bool CountsDown = By && (By->Subtracts || (Amount && *Amount < 0));
+    if (!(IsUnit && IsStrict) &&
+        (Context.getIntWidth(Type) < Context.getIntWidth(Context.IntTy) ||
+         (CountsDown && Type->isUnsignedIntegerType())))
+      return true;
+  }
+  return false;
+}
+
 Stmt *LoopTaker::copyLoop(const CombinedDirective &Combined) {
   Combined.checkClauses(Context, /*IsOutermost=*/&Combined == &Outer);
   const unsigned AtomicsBefore = PlainAtomics;
@@ -179,10 +203,12 @@ Stmt *LoopTaker::copyLoop(const CombinedDirective &Combined) {
   if (Nest.size() != Combined.Loop->getLoopsNumber() ||
       !llvm::all_of(Nest, llvm::IsaPred<ForStmt>))
     refuse("it is not a plain 'for' loop");
+  for (Stmt *Counted : Nest)
+    if (mayWrapPastBound(*cast<ForStmt>(Counted), Context))
+      refuse("its counter may wrap around after the last iteration");
   Loop = &Combined == &Outer ? Nest.front() : Loop;
 
-  // With chunks of a given size, an iteration may rely on the one before it.
-  const bool KeepsOrder = Combined.hasStaticChunks() || !Combined.sharesWork();
+  const bool KeepsOrder = Combined.keepsSomeOrder(Context);
   Stmt *Innermost = innermostOf(Nest);
   for (clang::Expr *Named : Combined.itemsOf<OMPPrivateClause>()) {
     const Section Item = copyItem(Named);
@@ -192,7 +218,7 @@ Stmt *LoopTaker::copyLoop(const CombinedDirective &Combined) {
     if (Item.Base->getType()->isVariablyModifiedType())
       refuse("'" + Item.Spelling + "' is private, and of variable length");
     const Section Whole = {Item.Base, {}, Item.Spelling, Item.Where};
-    if (Combined.hasStaticChunks())
+    if (KeepsOrder)
       Private.addCopy(Loop, Whole, /*KeepsValue=*/false);
     else
       Private.addScratch(Loop, Innermost, Whole);
@@ -206,14 +232,19 @@ Stmt *LoopTaker::copyLoop(const CombinedDirective &Combined) {
       refuse("it does more with '" + Item.Spelling + "' than accumulate");
     Given.Reductions.push_back({Op, Item});
   }
+  for (clang::Expr *Named : Combined.itemsOf<OMPLastprivateClause>())
+    if (!Named->getType()->isScalarType())
+      refuse("each thread constructs its own '" + spelled(Named, Context) +
+             "'");
   const bool HasLastValues = llvm::any_of(
       Combined.itemsOf<OMPLastprivateClause>(), [&](clang::Expr *Named) {
         return !llvm::is_contained(llvm::map_range(Nest, outerCounterOf),
                                    variableOf(Copier.copy(Named)));
       });
   for (Stmt *Shared : Nest)
-    Private.Loops[Shared].Independent =
-        !KeepsOrder && !HasLastValues && PlainAtomics == AtomicsBefore;
+    Private.Loops[Shared].Independent = Combined.sharesWork() && !KeepsOrder &&
+                                        !HasLastValues &&
+                                        PlainAtomics == AtomicsBefore;
   privatizeCounters(Combined, Loop, Nest);
   return Loop;
 }
@@ -248,6 +279,11 @@ std::vector<clang::Expr *> LoopTaker::leaveThreadsState(Stmt *&Loop) {
                           !belongsToThread(Variable));
     if (!Original.contains(Variable))
       continue;
+    for (QualType Part = Name->getType();
+         !Part.isNull() && Part->isVariablyModifiedType();
+         Part = elementOf(Context, Part))
+      if (Part->isVariableArrayType())
+        Compared.push_back(Build.sizeOf(Part));
     if (IsAlias && !Around.Private.contains(Variable))
       Compared.push_back(Build.addressOf(Name));
     else if (!belongsToThread(Variable))
@@ -274,6 +310,13 @@ Stmt *LoopTaker::wrap(Stmt *Loop, ArrayRef<clang::Expr *> Compared) {
   RegionDirective Region = {Directive.getBeginLoc()};
   Region.Body = Loop;
   Region.Own.Reductions = ForAtomics;
+  VarDecl *IsReady = nullptr;
+  if (Directive.hasClausesOfKind<OMPDependClause>()) {
+    IsReady = Build.variable(
+        &Parent, "__accel_ready", Int,
+        Build.callExternal("accel_openmp_await_dependences", Int, {}));
+    Region.Own.If = Build.rvalue(Build.reference(IsReady));
+  }
   for (clang::Expr *Condition : Outer.conditions())
     Region.Own.If = bothOf(Region.Own.If,
                            truthOf(Copier.copy(Condition), Context), Context);
@@ -315,14 +358,16 @@ Stmt *LoopTaker::wrap(Stmt *Loop, ArrayRef<clang::Expr *> Compared) {
             marker::HasKernelsFunction, Int,
             {Build.convert(Build.addressOf(Build.reference(State)), Address)}),
         Attempt);
-  CompoundStmt *Fallback = Build.block(
-      {Build.nothing(), Kind == ACCEL_OPENMP_TARGET
-                            ? awaitTasks(Build, /*OnlyForDevice=*/true)
-                            : nullptr});
-  Around.Result.Fallbacks.emplace_back(Fallback->body_begin(), &Directive);
-  return Build.block({Directive.hasClausesOfKind<OMPDependClause>()
-                          ? awaitTasks(Build, /*OnlyForDevice=*/false)
-                          : nullptr,
+  CompoundStmt *Fallback =
+      Build.block({Kind == ACCEL_OPENMP_TARGET || Around.Team
+                       ? Build.nothing()
+                       : callRuntime(Build, "accel_openmp_fetch"),
+                   Build.nothing(),
+                   Kind == ACCEL_OPENMP_TARGET
+                       ? callRuntime(Build, "accel_openmp_await_for_device")
+                       : nullptr});
+  Around.Result.Fallbacks.emplace_back(Fallback->body_begin() + 1, &Directive);
+  return Build.block({IsReady ? Build.declare(IsReady) : nullptr,
                       Build.declare(State), Build.declare(Declined), Attempt,
                       Build.ifElse(Build.reference(Declined), Fallback)});
 }

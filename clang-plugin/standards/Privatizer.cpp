@@ -43,6 +43,16 @@ void Privatizer::rename(Stmt *&Node, const clang::Expr *From, VarDecl *To) {
       RenameIn(Reduction.Item);
     llvm::for_each(Given->second.Privates, RenameIn);
   }
+  // The lengths in a type are no children, and can only be changed in place.
+  for (QualType Spelled : typesSpelledBy(Node))
+    for (Stmt *Length : operandsOf(Spelled))
+      holds(Length, [&](Stmt *Part) {
+        if (auto *Name = dyn_cast<DeclRefExpr>(Part);
+            Name && !Name->refersToEnclosingVariableOrCapture() &&
+            isSame(Name, From, Context))
+          Name->setDecl(To);
+        return false;
+      });
   // A lambda's body goes on naming what it has captured, and finds the copy.
   auto *Lambda = dyn_cast<LambdaExpr>(Node);
   if (const VarDecl *Original = variableOf(const_cast<clang::Expr *>(From));
@@ -59,12 +69,19 @@ void Privatizer::rename(Stmt *&Node, const clang::Expr *From, VarDecl *To) {
       rename(Child, From, To);
 }
 
+/// Whether a private copy needs no code to make or to end it.
+static bool isPlainData(QualType Type, bool KeepsValue, ASTContext &Context) {
+  Type = Context.getBaseElementType(Type);
+  return KeepsValue ? Type.isTriviallyCopyableType(Context)
+                    : Type.isTrivialType(Context);
+}
+
 /// A new variable of the type of \p Item's base, which has no value yet.
-VarDecl *Privatizer::variableLike(const Section &Item) {
+VarDecl *Privatizer::variableLike(const Section &Item, bool KeepsValue) {
   ASTContext &Context = Build.context();
   const VarDecl *Original = variableOf(Item.Base);
   QualType Type = Item.Base->getType();
-  if (!Type.isTriviallyCopyableType(Context) || Type.isDestructedType())
+  if (!isPlainData(Type, KeepsValue, Context))
     throw Untranslatable{Item.Where, "'" + Item.Spelling +
                                          "' needs a constructor or a "
                                          "destructor to be private"};
@@ -91,7 +108,7 @@ Section Privatizer::copySection(Stmt *&Scope, const Section &Item,
   ASTContext &Context = Build.context();
   QualType Element = Item.Base->getType()->getPointeeType();
   auto [Start, Length, Step] = Item.Ranges.front();
-  if (!Element.isTriviallyCopyableType(Context) ||
+  if (!isPlainData(Element, KeepsValue, Context) ||
       (Item.Ranges.size() > 1 && !Element->isArrayType()))
     throw Untranslatable{Item.Where, "'" + Item.Spelling +
                                          "' must be one block of plain data "
@@ -107,7 +124,7 @@ Section Privatizer::copySection(Stmt *&Scope, const Section &Item,
   Build.setCleanup(Buffer,
                    Build.externalFunction("accel_private_end", Context.VoidTy,
                                           {Build.pointerTo(Address)}));
-  VarDecl *Copy = variableLike(Item);
+  VarDecl *Copy = variableLike(Item, KeepsValue);
   Copy->setInit(Build.binary(
       BO_Sub, Build.convert(Build.reference(Buffer), Copy->getType()), Start));
   rename(Scope, Item.Base, Copy);
@@ -123,7 +140,7 @@ Section Privatizer::addCopy(Stmt *&Scope, const Section &Item,
   QualType Type = Item.Base->getType();
   if (Type->isPointerType() && !Item.Ranges.empty())
     return copySection(Scope, Item, KeepsValue);
-  VarDecl *Copy = variableLike(Item);
+  VarDecl *Copy = variableLike(Item, KeepsValue);
   rename(Scope, Item.Base, Copy);
   std::vector<Stmt *> Start = {Build.declare(Copy)};
   if (KeepsValue && Type->isScalarType())
@@ -139,10 +156,28 @@ Section Privatizer::addCopy(Stmt *&Scope, const Section &Item,
   return {Build.reference(Copy), {}, Item.Spelling, Item.Where};
 }
 
+/// \p Variable as \p Code names it, in a node that renaming will not change.
+static Section sectionFor(VarDecl *Variable, Stmt *Code) {
+  auto *Name = cast_if_present<DeclRefExpr>(mentionOf(Variable, Code));
+  if (!Name)
+    return {};
+  return {DeclRefExpr::Create(
+              Variable->getASTContext(), {}, {}, Name->getDecl(),
+              Name->refersToEnclosingVariableOrCapture(), Name->getLocation(),
+              Name->getType(), Name->getValueKind()),
+          {},
+          nameOf(Variable),
+          Name->getBeginLoc()};
+}
+
 void Privatizer::addCopy(Stmt *&Scope, VarDecl *Variable, bool KeepsValue) {
-  if (clang::Expr *Name = mentionOf(Variable, Scope))
-    addCopy(Scope, {Name, {}, nameOf(Variable), Name->getBeginLoc()},
-            KeepsValue);
+  if (const Section Item = sectionFor(Variable, Scope); Item.Base)
+    addCopy(Scope, Item, KeepsValue);
+}
+
+void Privatizer::addTemporary(Stmt *Innermost, VarDecl *Variable) {
+  declareInBody(Innermost, sectionFor(Variable, Innermost),
+                /*KeepsValue=*/true);
 }
 
 void Privatizer::addScratch(Stmt *&Loop, Stmt *Innermost, const Section &Item) {
@@ -152,10 +187,17 @@ void Privatizer::addScratch(Stmt *&Loop, Stmt *Innermost, const Section &Item) {
       Type->isVariablyModifiedType()) {
     Section Copy = addCopy(Loop, Item, /*KeepsValue=*/false);
     Loops[Innermost].Privates.push_back(std::move(Copy));
-    return;
+  } else {
+    declareInBody(Innermost, Item, /*KeepsValue=*/false);
   }
-  VarDecl *Copy = variableLike(Item);
-  Stmt *&Body = bodyOf(Innermost);
+}
+
+void Privatizer::declareInBody(Stmt *Loop, const Section &Item,
+                               bool KeepsValue) {
+  VarDecl *Copy = variableLike(Item, KeepsValue);
+  if (KeepsValue)
+    Copy->setInit(Build.rvalue(Item.Base));
+  Stmt *&Body = bodyOf(Loop);
   rename(Body, Item.Base, Copy);
   Body = CompoundStmt::Create(Build.context(), {Build.declare(Copy), Body}, {},
                               Body->getBeginLoc(), Body->getEndLoc());

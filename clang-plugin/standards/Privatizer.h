@@ -35,6 +35,8 @@ public:
   /// it, a copy of \p Item.
   void addScratch(clang::Stmt *&Loop, clang::Stmt *Innermost,
                   const Section &Item);
+  /// The same for a scalar, whose copies all start with its value.
+  void addTemporary(clang::Stmt *Innermost, clang::VarDecl *Variable);
 
   /// Declares the copies. It goes before \p Body, which is the whole construct.
   clang::ArrayRef<clang::Stmt *> prologueOf(clang::Stmt *Body) const;
@@ -43,9 +45,10 @@ public:
   llvm::DenseMap<const clang::Stmt *, Clauses> Loops{0};
 
 private:
-  clang::VarDecl *variableLike(const Section &Item);
+  clang::VarDecl *variableLike(const Section &Item, bool KeepsValue);
   Section copySection(clang::Stmt *&Scope, const Section &Item,
                       bool KeepsValue);
+  void declareInBody(clang::Stmt *Loop, const Section &Item, bool KeepsValue);
   void rename(clang::Stmt *&Node, const clang::Expr *From, clang::VarDecl *To);
 
   clang::FunctionDecl &Parent;

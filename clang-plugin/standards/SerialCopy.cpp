@@ -28,9 +28,11 @@ Stmt *SerialCopier::copyName(DeclRefExpr &Name) {
   if (!isa<VarDecl, BindingDecl>(Named))
     return &Name;
   auto *Variable = Named->getPotentiallyDecomposedVarDecl();
-  bool IsCaptured =
-      Variable->hasLocalStorage() && !Name.isNonOdrUse() &&
-      (Variable->getDeclContext() != &Around || Variable->isInitCapture());
+  bool IsCaptured = !Around
+                        ? Name.refersToEnclosingVariableOrCapture()
+                        : Variable->hasLocalStorage() && !Name.isNonOdrUse() &&
+                              (Variable->getDeclContext() != Around ||
+                               Variable->isInitCapture());
   if (VarDecl *Own = Copies.lookup(Named)) {
     Named = Own;
     IsCaptured = false;

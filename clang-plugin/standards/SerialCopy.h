@@ -19,7 +19,8 @@ public:
       std::function<clang::Stmt *(clang::OMPExecutableDirective &)>;
 
   /// \p Around is \p Parent, or the construct in it that the copy will be in.
-  SerialCopier(clang::FunctionDecl &Parent, const clang::DeclContext &Around,
+  /// It is null for a copy that takes the place of its original.
+  SerialCopier(clang::FunctionDecl &Parent, const clang::DeclContext *Around,
                DirectiveCopier CopyDirective)
       : Parent(Parent), Context(Parent.getASTContext()), Around(Around),
         CopyDirective(std::move(CopyDirective)) {}
@@ -40,7 +41,7 @@ private:
 
   clang::FunctionDecl &Parent;
   clang::ASTContext &Context;
-  const clang::DeclContext &Around;
+  const clang::DeclContext *Around;
   DirectiveCopier CopyDirective;
   llvm::DenseMap<const clang::ValueDecl *, clang::VarDecl *> Copies{0};
   /// The copy of the innermost `switch`.

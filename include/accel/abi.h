@@ -287,6 +287,18 @@ void *accel_begin_device_pointer(int64_t abi_version, const char *file,
                                  int64_t *record, int64_t unwinds,
                                  const void *host, int64_t may_be_unmapped);
 
+/* ---- Scopes in which arrays stay on a device with no directive ---- */
+
+/* The words of a record on the stack, of which the first starts as 0. */
+#define ACCEL_RESIDENCE_WORDS 6
+
+void accel_residence_begin(int64_t *record);
+/* Copies back. It does nothing unless `record` has begun the thread's outermost
+ * scope, or is null. */
+void accel_residence_end(int64_t *record);
+/* Waits for the kernels that the scope has queued. */
+void accel_residence_wait(void);
+
 /* ---- OpenACC and OpenMP ---- */
 
 /* memmove, for memory that may be mapped or a GPU's. */
@@ -311,8 +323,13 @@ int accel_openmp_begin(int64_t kind, const int64_t *values, int64_t count);
 /* Follows either result. Returns whether OpenMP's version is to run, which the
  * thread that has entered the region decides for all. */
 int accel_openmp_end(int declined);
-/* `taskwait`: always, or only while there is mapped data on a device. */
-void accel_openmp_await_tasks(int64_t only_for_device);
+/* `taskwait`, if there is mapped data on a device. */
+void accel_openmp_await_for_device(void);
+/* `taskwait`, for a loop with `depend`. In a team, whose tasks may be waiting
+ * for this thread, it returns 0 instead. */
+int accel_openmp_await_dependences(void);
+/* Leaves all mapped data to host code that does not announce its accesses. */
+void accel_openmp_fetch(void);
 
 /* ---- Called by the host code of a file that has data directives ---- */
 

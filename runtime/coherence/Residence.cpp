@@ -4,6 +4,7 @@
 
 #include "coherence/HostAccess.h"
 #include "coherence/Readable.h"
+#include "device/Startup.h"
 #include "region/OpenRuns.h"
 #include "support/Diagnostics.h"
 #include "support/Locks.h"
@@ -18,6 +19,15 @@ class Residence;
 
 /// The outermost residence on this thread. It serves nested regions too.
 static thread_local Residence *Current = nullptr;
+
+/// The record of the outermost scope that the compiler has found. Most use no
+/// device, so they get their Residence only when they do.
+static thread_local struct Scope {
+  int64_t IsOpen;
+  UnwindRecord OnJump;
+} *Implicit = nullptr;
+
+static_assert(sizeof(Scope) <= ACCEL_RESIDENCE_WORDS * sizeof(int64_t));
 
 /// The residences of all threads. Needs lockDevices().
 static std::vector<const Residence *> &residences() {
@@ -34,7 +44,6 @@ public:
   /// The union of Sections.
   RangeSet Kept;
 
-private:
   void dispose() override {
     Current = nullptr;
     orFatal(Site, [&] {
@@ -46,6 +55,7 @@ private:
     delete this;
   }
 
+private:
   accel_site Site;
 };
 } // namespace
@@ -70,14 +80,14 @@ bool mayReside(const Footprint &Array) {
   // Copying less than this with each launch costs nothing measurable.
   constexpr size_t LeastBytes = 256;
   Range Hull = Array.Touched.hull();
-  if (!Current || isInsideOriginalCode() || settings().Verify ||
+  if ((!Current && !Implicit) || isInsideOriginalCode() || settings().Verify ||
       Array.is(ACCEL_ARRAY_HOST_ONLY) || Hull.empty() ||
       Hull.size() < LeastBytes || isOnOwnStack(Hull))
     return false;
   // Copying back what was not written could undo another thread's store.
   return (Array.Written.empty() || Array.replacesWritten()) &&
          std::ranges::all_of(mappingsIn(Hull), [](const auto &Mapped) {
-           return Current->Kept.contains(Mapped->span());
+           return Current && Current->Kept.contains(Mapped->span());
          });
 }
 
@@ -85,6 +95,8 @@ void reside(const Footprint &Array, const accel_site &Site) {
   Range Hull = Array.Touched.hull();
   if (!isReadable(Hull))
     return;
+  if (!Current)
+    Current = new Residence(Site);
   mapSection(Hull, Array.Info->name, Array.Info->element_bytes,
              ACCEL_DATA_ENTER_TO, Site);
   if (Current->Sections.empty())
@@ -99,11 +111,48 @@ bool isResident(Range Bytes) {
   });
 }
 
+bool isResidentElsewhere(Range Bytes) {
+  return std::ranges::any_of(residences(), [&](const Residence *Open) {
+    return Open != Current && !(Open->Kept & Bytes).empty();
+  });
+}
+
+bool isResidenceImplicit() { return Implicit; }
+
 void beginResidence(const accel_site &Site, void **State) {
   OpenRun::sweep();
   DeferSignals Deferred;
-  if (!Current)
+  if (!Current && !Implicit)
     (new Residence(Site))->open(State);
 }
 
 } // namespace accel::runtime
+
+using namespace accel::runtime;
+
+void accel_residence_begin(int64_t *Record) {
+  if (Current || Implicit)
+    return;
+  auto *Begun = new (Record) Scope{.IsOpen = true};
+  Begun->OnJump.arm([](void *) { accel_residence_end(nullptr); }, nullptr);
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  Implicit = Begun;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): it is written as a Scope.
+void accel_residence_end(int64_t *Record) {
+  if (!Implicit || (Record && !*Record))
+    return;
+  DeferSignals Deferred(Current != nullptr);
+  Implicit->IsOpen = false;
+  std::exchange(Implicit, nullptr)->OnJump.disarmInAnyOrder();
+  if (Current)
+    Current->dispose();
+}
+
+void accel_residence_wait(void) {
+  if (!Current)
+    return;
+  auto Lock = lockDevices();
+  orFatal(NoSite, synchronizeDevices);
+}

@@ -12,6 +12,7 @@
 #include "support/Settings.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <utility>
 
 // What Clang's own code calls in libomp. A program may also link GCC's runtime,
@@ -109,8 +110,10 @@ public:
 
   /// The part of a thread that does not lead. Returns the verdict.
   int attend(std::span<const int64_t> Own, size_t Self) {
-    if (!std::ranges::equal(Own, Values))
-      Differs = true;
+    // Not by memcmp, in which ThreadSanitizer would not know of the barrier.
+    for (size_t Index = 0; Index < Own.size(); ++Index)
+      if (Own[Index] != Values[Index])
+        Differs = true;
     for (uint32_t Seen = 0;; Current->work(Self)) {
       report();
       Seen = awaitChange(Step, Seen);
@@ -195,21 +198,30 @@ void awaitOpenMpTasks() {
     __kmpc_omp_taskwait(&Site, __kmpc_global_thread_num(&Site));
 }
 
+/// Whether the program has left itself one thread, which it may have done to
+/// keep a loop in order.
+static bool hasAskedForOneThread() {
+  if (omp_get_max_threads() > 1 || settings().PoolThreads == 1)
+    return false;
+  const char *Default = std::getenv("OMP_NUM_THREADS");
+  return !Default || std::strtol(Default, nullptr, 10) != 1;
+}
+
 /// Returns whether this thread leads, and can stand for all.
 static bool meet(std::span<const int64_t> Values) {
   const int32_t Thread = __kmpc_global_thread_num(&Site);
   const unsigned Threads = __kmpc_bound_num_threads(&Site);
-  // Outside a team, the caller may count on the order of the iterations. And a
-  // thread that has been cancelled would never come.
-  if ((Threads == 1 && omp_get_level() == 0) || omp_get_cancellation())
+  // One thread cannot show that a pointer is not its own. An inner team may be
+  // that of a task, which runs while an outer one meets. And a thread that has
+  // been cancelled would never come.
+  if (Threads == 1 || omp_get_level() > 1 || omp_get_cancellation())
     return false;
   const size_t Self = __kmpc_bound_thread_num(&Site);
   if (Self == 0)
     OwnMeeting.open(Values, Threads);
   // This is a barrier, after which all have the pointer that one has passed.
-  void *Led = Threads == 1 ? nullptr
-                           : __kmpc_copyprivate_light(
-                                 &Site, Thread, Self ? nullptr : &OwnMeeting);
+  void *Led =
+      __kmpc_copyprivate_light(&Site, Thread, Self ? nullptr : &OwnMeeting);
   if (Self != 0)
     Verdict = static_cast<Meeting *>(Led)->attend(Values, Self);
   OwnRole = Self == 0 ? Role::Leads : Role::Attends;
@@ -225,9 +237,17 @@ int accel_openmp_begin(int64_t Kind, const int64_t *Values, int64_t Count) {
     return Kind == ACCEL_OPENMP_TARGET;
   if (Kind == ACCEL_OPENMP_JOINS)
     return meet({Values, size_t(Count)});
-  if (Kind == ACCEL_OPENMP_FORKS && __kmpc_in_parallel(&Site))
+  if (Kind == ACCEL_OPENMP_FORKS &&
+      (__kmpc_in_parallel(&Site) || hasAskedForOneThread()))
     return false;
   OwnRole = Role::Forks;
+  return true;
+}
+
+int accel_openmp_await_dependences(void) {
+  if (__kmpc_in_parallel && __kmpc_in_parallel(&Site))
+    return false;
+  awaitOpenMpTasks();
   return true;
 }
 

@@ -65,18 +65,22 @@ bool DeviceBuffer::wasOverrun() const {
 }
 
 /// Calls Copy with the host address, the device address and the shape of each
-/// two-dimensional piece.
+/// three-dimensional piece.
 template <typename Byte, typename Copier>
 static void forEachCopy(const Box &Shape, Address Shift, Byte *Contents,
                         Copier Copy) {
-  size_t Count = Shape.rows().Count, Stride = Shape.rows().Stride;
-  size_t Bytes = Shape.runBytes();
+  const size_t Count = Shape.rows().Count, Stride = Shape.rows().Stride;
+  const size_t Planes = Shape.planes().Count, Pitch = Shape.planes().Stride;
+  const size_t Bytes = Shape.runBytes();
+  const Rows Piece = {Bytes,  Count,  Contents ? Bytes : Stride,
+                      Stride, Planes, Contents ? Bytes * Count : Pitch,
+                      Pitch};
+  size_t Slab = 0;
   Shape.forEachSlab([&](Address Start) {
-    if (!Contents)
-      return Copy(pointerTo(Start), Start + Shift,
-                  Rows{Bytes, Count, Stride, Stride});
-    Copy(Contents, Start + Shift, Rows{Bytes, Count, Bytes, Stride});
-    Contents += Bytes * Count;
+    if (Slab % Planes == 0)
+      Copy(Contents ? Contents + Slab * Bytes * Count : pointerTo(Start),
+           Start + Shift, Piece);
+    ++Slab;
   });
 }
 

@@ -32,6 +32,38 @@ struct Rows {
   size_t Count = 1;
   size_t HostPitch = 0;
   size_t DevicePitch = 0;
+  /// The rows repeat this many times, at these distances.
+  size_t Planes = 1;
+  size_t HostPlanePitch = 0;
+  size_t DevicePlanePitch = 0;
+
+  size_t size() const { return Bytes * Count * Planes; }
+
+  /// Cuts it into pieces of at most \p MostRows rows, and calls \p Visit with
+  /// the offsets on the host and on the device, and the shape, of each.
+  template <typename Visitor>
+  void forEachPiece(size_t MostRows, Visitor Visit) const {
+    const size_t MostPlanes = std::max<size_t>(MostRows / Count, 1);
+    Rows Piece = *this;
+    for (size_t Plane = 0; Plane < Planes; Plane += MostPlanes)
+      for (size_t Row = 0; Row < Count; Row += MostRows) {
+        Piece.Planes = std::min(MostPlanes, Planes - Plane);
+        Piece.Count = std::min(MostRows, Count - Row);
+        Visit(Plane * HostPlanePitch + Row * HostPitch,
+              Plane * DevicePlanePitch + Row * DevicePitch, Piece);
+      }
+  }
+  template <typename Visitor> void forEachPlane(Visitor Visit) const {
+    forEachPiece(Count, Visit);
+  }
+};
+
+/// A GPU's peak rates, for each nanosecond. The defaults are an H100's.
+struct Speed {
+  float Operations = 33'000;
+  float Bytes = 3'350;
+  /// How many times as long an operation on doubles takes.
+  float DoubleCost = 2;
 };
 
 /// A program that a device has loaded.
@@ -53,6 +85,7 @@ public:
   /// The highest accel_program::level that it can run.
   virtual int64_t level() const = 0;
   virtual void *stream() const = 0;
+  virtual Speed speed() const { return {}; }
   /// Whether this is an address in the device's memory, whoever allocated it.
   virtual bool owns(Address Where) = 0;
   /// Whether its kernels can use any address of the process.

@@ -30,14 +30,18 @@ public:
 
   void upload(Address To, const std::byte *From, Rows Shape) override {
     enter(EmuCall::Upload, "a copy to the device");
-    copyRows(pointerTo(To), Shape.DevicePitch, From, Shape.HostPitch,
-             Shape.Bytes, Shape.Count);
+    Shape.forEachPlane([&](size_t Here, size_t There, const Rows &) {
+      copyRows(pointerTo(To + There), Shape.DevicePitch, From + Here,
+               Shape.HostPitch, Shape.Bytes, Shape.Count);
+    });
   }
 
   void download(std::byte *To, Address From, Rows Shape) override {
     enter(EmuCall::Download, "a copy from the device");
-    copyRows(To, Shape.HostPitch, pointerTo(From), Shape.DevicePitch,
-             Shape.Bytes, Shape.Count);
+    Shape.forEachPlane([&](size_t Here, size_t There, const Rows &) {
+      copyRows(To + Here, Shape.HostPitch, pointerTo(From + There),
+               Shape.DevicePitch, Shape.Bytes, Shape.Count);
+    });
   }
 
   void copy(Address To, Address From, size_t Bytes) override {

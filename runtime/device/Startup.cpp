@@ -40,6 +40,8 @@ struct Gpus {
 
 static std::atomic<CudaStatus> Status = CudaStatus::Untried;
 
+static std::atomic<const Device *> RanksGpu = nullptr;
+
 static void setStatus(CudaStatus Next) {
   Status = Next;
   Status.notify_all();
@@ -69,6 +71,8 @@ static const Attempt &attemptOn(int Ordinal) {
   } catch (const DeviceError &) {
     Result.Failure = std::current_exception();
   }
+  if (Ordinal < 0 && Result.Started)
+    RanksGpu = Result.Started;
   if (Ordinal < 0)
     setStatus(CudaStatus::Finished);
   return Result;
@@ -134,6 +138,18 @@ void startCudaInBackground() {
   } catch (const std::system_error &) {
     setStatus(CudaStatus::Unusable);
   }
+}
+
+bool awaitCuda(int64_t Nanoseconds) {
+  for (const int64_t Deadline = now() + Nanoseconds;
+       Status == CudaStatus::Starting && now() < Deadline;)
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  return Status == CudaStatus::Finished;
+}
+
+Speed speedOfGpu() {
+  const Device *Started = RanksGpu;
+  return Started ? Started->speed() : Speed();
 }
 
 void abandonCuda() {

@@ -23,6 +23,10 @@ enum class CudaStatus : uint8_t { Untried, Starting, Finished, Unusable };
 
 CudaStatus cudaStatus();
 void startCudaInBackground();
+/// Waits at most this long for that start, and returns whether it is over.
+bool awaitCuda(int64_t Nanoseconds);
+/// Of that GPU once it has started, and until then of a typical one.
+Speed speedOfGpu();
 
 /// For the child of a fork, which cannot use CUDA if its parent has started it.
 void abandonCuda();

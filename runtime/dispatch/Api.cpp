@@ -46,9 +46,19 @@ void accel_synchronize(void) {
   orFatal(NoSite, synchronizeDevices);
 }
 
-void accel_openmp_await_tasks(int64_t OnlyForDevice) {
-  if (!OnlyForDevice || AnyOnDevice)
+void accel_openmp_await_for_device(void) {
+  if (AnyOnDevice)
     awaitOpenMpTasks();
+}
+
+void accel_openmp_fetch(void) {
+  if (!AnyOnDevice)
+    return;
+  auto Lock = lockDevices();
+  orFatal(NoSite, [] {
+    for (const auto &Mapped : mappingsOnDevices())
+      Mapped->follow(Mapped->span(), ACCEL_HOST_MODIFY);
+  });
 }
 
 void *accel_get_stream(void) {

@@ -40,13 +40,16 @@ static constexpr float ShortRun = 2e6F, FirstTrialInterval = 8;
 /// because reading the clock would slow it noticeably.
 static constexpr float BriefRun = 2e4F;
 
-// The model of a GPU: a data-centre card, at a fraction of its peak.
-static constexpr float GpuRate = 1.0F / 5000;
+// The model of a GPU: these shares of its peak rates.
+static constexpr float OperationShare = 0.15F, ByteShare = 0.45F;
 static constexpr float GpuStepTime = 2;
-static constexpr float GpuByteTime = 1.0F / 1500;
 static constexpr float LinkByteTime = 1.0F / 12;
 static constexpr float LaunchTime = 4e3F, GpuEntryTime = 1e4F;
 static constexpr float CudaStartTime = 4e8F;
+/// What the driver takes to compile PTX: in all, and for each of its bytes.
+static constexpr float CompileTime = 2e7F, CompileByteTime = 1e3F;
+/// The share of a run's time on the host that it may spend waiting for CUDA.
+static constexpr float WaitShare = 0.15F;
 /// Data that a directive keeps on the device is taken to serve this many runs.
 static constexpr float RunsPerMapping = 16;
 
@@ -89,8 +92,6 @@ struct Traffic {
   float ForGpuOnce = 0;
   float ForGpuEachRun = 0;
   float Touched = 0;
-  /// Whether the host would wait for the run, so that its time can be seen.
-  bool Waits = false;
   /// Whether a directive has mapped one of the arrays, wherever that is now.
   bool IsMapped = false;
 };
@@ -118,10 +119,23 @@ static float guessOnCpu(const accel_request &Request) {
 }
 
 /// The estimated time on a GPU, leaving out transfers and memory traffic.
-static float guessOnGpu(const accel_request &Request) {
+static float guessOnGpu(const accel_request &Request, const Speed &Card = {}) {
+  const std::span Arrays(Request.region->arrays, Request.region->array_count);
+  const bool HasDoubles =
+      std::ranges::any_of(Arrays, [](const accel_array_info &Array) {
+        return Array.number_kind == ACCEL_NUMBER_FLOAT &&
+               Array.number_bytes == sizeof(double);
+      });
+  // Half the work is taken to be addresses and loads.
+  const float Cost = HasDoubles ? std::max(Card.DoubleCost / 2, 1.0F) : 1;
   return GpuEntryTime + LaunchTime * float(Request.launches) +
-         std::max(GpuRate * float(Request.work),
+         std::max(Cost * float(Request.work) /
+                      (OperationShare * Card.Operations),
                   GpuStepTime * float(Request.span));
+}
+
+static float memoryTime(const Traffic &Bytes, const Speed &Card = {}) {
+  return Bytes.Touched / (ByteShare * Card.Bytes);
 }
 
 static Estimate bestOnHost(const accel_request &Request, RegionState &State,
@@ -161,14 +175,18 @@ static Estimate bestOnHost(const accel_request &Request, RegionState &State,
              std::min(Original, Cpu), IsTrial);
 }
 
-static Traffic trafficOf(const accel_request &Request) {
+/// Where no pragma has asked for it, which arrays are resident depends on what
+/// the clock has chosen so far. So that counts only if \p MayUseClock.
+static Traffic trafficOf(const accel_request &Request, bool MayUseClock) {
   Traffic Bytes;
   auto Lock = lockDevices();
   for (const Footprint &Array : footprintsOf(Request)) {
     if (Array.is(ACCEL_ARRAY_HOST_ONLY))
       continue;
     Bytes.Touched += float(Array.Touched.size());
-    if (const Mapping *Mapped = mappingOf(Array.Touched)) {
+    const bool Counts = MayUseClock || !isResidenceImplicit();
+    if (const Mapping *Mapped = mappingOf(Array.Touched);
+        Mapped && (Counts || !isResident(Mapped->span()))) {
       Bytes.IsMapped = true;
       Range Read = Array.LiveIn.hull();
       Bytes.ForHost += float(Mapped->newerOnDevice(Read).size());
@@ -176,7 +194,7 @@ static Traffic trafficOf(const accel_request &Request) {
                                 Mapped->bytesToSend(Array.Written.hull()));
       continue;
     }
-    if (mayReside(Array)) {
+    if (Counts && mayReside(Array)) {
       Bytes.IsMapped = true;
       Bytes.ForGpuOnce += float(Array.LiveIn.size() + Array.Written.size());
       continue;
@@ -184,22 +202,28 @@ static Traffic trafficOf(const accel_request &Request) {
     size_t Back = Array.is(ACCEL_ARRAY_LIVE_OUT) ? Array.Written.size() : 0;
     Bytes.ForGpuEachRun +=
         float(Array.LiveIn.size() + (Array.WritesAll ? 1 : 2) * Back);
-    Bytes.Waits |= Back != 0;
   }
   return Bytes;
 }
 
 /// Starts CUDA in the background once the savings missed so far reach half of
-/// its start-up time. A run waits for the start only if it alone saves all of
-/// that time.
-static bool isWorthWaitingForCuda(float Saving) {
+/// its start-up time. Only a long run waits for it, and only for a while.
+static bool isCudaReady(float Saving, float HostTime) {
   static std::atomic<float> Missed = 0;
-  if (cudaStatus() == CudaStatus::Finished || Saving > CudaStartTime)
+  if (cudaStatus() == CudaStatus::Finished)
     return true;
   Missed += Saving;
   if (Missed > CudaStartTime / 2)
     startCudaInBackground();
-  return false;
+  return WaitShare * HostTime > CudaStartTime &&
+         awaitCuda(int64_t(WaitShare * HostTime));
+}
+
+/// Whether the savings that a region has missed would have paid for compiling
+/// its PTX.
+static bool isWorthCompiling(RegionState &State, float Saving) {
+  return State.RanOnGpu || (State.MissedOnGpu += Saving) >
+                               CompileTime + CompileByteTime * State.PtxBytes;
 }
 
 /// Chooses by the model alone, for a region whose results on a GPU may differ
@@ -211,8 +235,8 @@ static Choice chooseWithoutClock(const accel_request &Request, Choice OnHost) {
   float Saving = Host - guessOnGpu(Request);
   if (Saving * RunsPerStart <= CudaStartTime)
     return OnHost;
-  Traffic Bytes = trafficOf(Request);
-  Saving -= GpuByteTime * Bytes.Touched + LinkByteTime * Bytes.ForGpuEachRun;
+  Traffic Bytes = trafficOf(Request, /*MayUseClock=*/false);
+  Saving -= memoryTime(Bytes) + LinkByteTime * Bytes.ForGpuEachRun;
   if (Saving * (Bytes.IsMapped ? RunsPerStart : 1) <= CudaStartTime)
     return OnHost;
   return {Target::Cuda, "estimated to be faster"};
@@ -238,30 +262,41 @@ Choice choose(const accel_request &Request, RegionState &State) {
   if (!State.MayTimeGpu ||
       (!State.MayTimeOriginal && OnHost.Where == Target::Host))
     return chooseWithoutClock(Request, OnHost);
-  float Gpu = guessOnGpu(Request);
+  const Speed Card = speedOfGpu();
+  float Gpu = guessOnGpu(Request, Card);
   if (HostTime < Gpu && !AnyOnDevice)
     return OnHost;
 
-  Traffic Bytes = trafficOf(Request);
-  Gpu +=
-      GpuByteTime * Bytes.Touched +
-      LinkByteTime * (Bytes.ForGpuEachRun + Bytes.ForGpuOnce / RunsPerMapping);
+  const Traffic Bytes = trafficOf(Request, /*MayUseClock=*/true);
+  Gpu += memoryTime(Bytes, Card) + LinkByteTime * Bytes.ForGpuEachRun;
+  // The first runs also map and allocate, so one sample is believed only if
+  // another would cost too much.
+  constexpr unsigned FirstSamples = 3;
   float Factor = Past.GpuFactor.load(Relaxed);
-  float Saving =
-      HostTime + LinkByteTime * Bytes.ForHost - Gpu * (Factor ? Factor : 1);
+  if (Past.GpuRuns < FirstSamples && Gpu * Factor < CudaStartTime / 4)
+    Factor = 0;
+  // Moving resident data to either side pays off over the runs that follow.
+  const float Saving =
+      HostTime - Gpu * (Factor ? Factor : 1) +
+      LinkByteTime * (Bytes.ForHost - Bytes.ForGpuOnce) / RunsPerMapping;
   if (Saving <= 0)
     return OnHost;
-  if (!isWorthWaitingForCuda(Saving)) {
-    OnHost.Reason = "a GPU would be faster, but CUDA has not started";
+  const bool Compiles =
+      isWorthCompiling(State, Saving + LinkByteTime * Bytes.ForHost);
+  if (!isCudaReady(Saving, HostTime) || !Compiles) {
+    OnHost.Reason =
+        cudaStatus() == CudaStatus::Finished
+            ? "a GPU would be faster, but not by the time to compile"
+            : "a GPU would be faster, but CUDA has not started";
     return OnHost;
   }
-  // A region's first run on the GPU is no fair sample: it also compiles the
-  // PTX.
-  bool IsTypical = State.RanOnGpu.exchange(true) && Bytes.Waits &&
-                   !Bytes.ForGpuOnce && !AnyOnDevice;
+  // Timing a run means waiting for it, so ever fewer are timed. A region's
+  // first is no fair sample, since it loads the kernels.
+  const unsigned Runs = State.RanOnGpu.exchange(true) ? ++Past.GpuRuns : 0;
+  const bool IsTimed = Runs == FirstSamples || std::has_single_bit(Runs);
   return {Target::Cuda,
           Bytes.ForHost ? "its data is on the GPU" : "estimated to be faster",
-          IsTypical ? &Past : nullptr, Gpu};
+          IsTimed ? &Past : nullptr, Gpu + LinkByteTime * Bytes.ForGpuOnce};
 }
 
 } // namespace accel::runtime

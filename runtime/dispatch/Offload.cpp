@@ -205,7 +205,8 @@ private:
     if (Array.is(ACCEL_ARRAY_HOST_ONLY) || Array.Touched.empty())
       return;
     Mapping *Mapped = mappingOf(Array.Touched);
-    if (Mapped && Mapped->mayUseOn(Home) && !isInsideOriginalCode()) {
+    if (Mapped && Mapped->mayUseOn(Home) && !isInsideOriginalCode() &&
+        !isResidentElsewhere(Mapped->span())) {
       Mapped->place(Home, Site);
       Array.Resident = Mapped;
       Array.Shift = Mapped->shift();

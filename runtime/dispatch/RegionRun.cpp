@@ -301,9 +301,22 @@ bool RegionRun::tryDevice(const accel_request &Request, Selection Wanted,
       mirrorInPlace(Request);
     if (mayVerify())
       Check = Verifier::create(Request, *Home);
-    if (!offload(Request, *programFor(Region, Kind, Home->level()), *Home,
-                 Check.get()))
+    const accel_program &Program = *programFor(Region, Kind, Home->level());
+    if (Where == Target::Cuda)
+      State.moduleFor(*Home, Program);
+    // A run that is timed has the device to itself, and ends with its kernels.
+    auto Drain = [&] {
+      auto Lock = lockDevices();
+      Home->synchronize();
+    };
+    if (Plan.Record) {
+      Drain();
+      Start = now();
+    }
+    if (!offload(Request, Program, *Home, Check.get()))
       return Decline("an array's box reaches unreadable memory");
+    if (Plan.Record)
+      orFatal(site(), Drain);
     RanOn = Where;
     return true;
   } catch (const DeviceError &Error) {

@@ -39,6 +39,8 @@ RegionState::RegionState(const accel_region &Region)
   if (CpuProgram && CpuProgram->level > cpuLevel())
     CpuProgram = nullptr;
   const accel_program *Gpu = programFor(Region, ACCEL_PROGRAM_CUDA, 0);
+  if (Gpu && Gpu->ptx)
+    PtxBytes = float(std::strlen(Gpu->ptx));
   MayTimeOriginal = !isInexact(Region);
   MayTimeGpu = MayTimeOriginal ||
                (Gpu && CpuProgram && resultsOf(*Gpu) == ACCEL_RESULTS_SHARED &&
@@ -93,10 +95,13 @@ RegionState &RegionState::create(const accel_region &Region) {
 }
 
 Module &RegionState::moduleFor(Device &Target, const accel_program &Program) {
-  std::unique_ptr<Module> &Loaded = Modules[{&Target, &Program}];
-  if (!Loaded)
-    Loaded = Target.load(Program);
-  return *Loaded;
+  const std::pair Key(&Target, &Program);
+  if (auto Lock = lockDevices(); Modules.contains(Key))
+    return *Modules[Key];
+  // Of two threads that have both loaded it, the second drops its copy.
+  std::unique_ptr<Module> Loaded = Target.load(Program);
+  auto Lock = lockDevices();
+  return *Modules.try_emplace(Key, std::move(Loaded)).first->second;
 }
 
 } // namespace accel::runtime

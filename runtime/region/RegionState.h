@@ -26,6 +26,7 @@ struct History {
   std::atomic<float> OriginalRate = 0, CpuRate = 0;
   /// A GPU's measured time over its estimate; 0 until measured.
   std::atomic<float> GpuFactor = 0;
+  std::atomic<unsigned> GpuRuns = 0;
   /// Nanoseconds since the slower of the original code and the CPU kernel ran.
   std::atomic<float> SinceTrial = 0;
   std::atomic<int> TrialsLeft = 0;
@@ -41,7 +42,8 @@ struct RegionState {
     return Known ? *static_cast<RegionState *>(Known) : create(Region);
   }
 
-  /// Loads a program on first use. Needs lockDevices(). Throws DeviceError.
+  /// Loads a program on first use. Throws DeviceError. CUDA takes long over
+  /// that, so it should first be called without lockDevices().
   Module &moduleFor(Device &Target, const accel_program &Program);
 
   /// The routines that its kernels call.
@@ -49,12 +51,15 @@ struct RegionState {
   /// The best that this machine can run, or null.
   const accel_program *CpuProgram;
   bool HasCudaProgram;
+  float PtxBytes = 0;
   /// Whether timing may choose between the original code and the kernels, and
   /// between a GPU and the host. It may if the two give the same bits.
   bool MayTimeOriginal, MayTimeGpu;
   /// A device has failed at this region, and is not asked again.
   std::atomic<bool> Failed = false;
   std::atomic<bool> RanOnGpu = false;
+  /// The nanoseconds that a GPU would have saved it, until it has run there.
+  std::atomic<float> MissedOnGpu = 0;
   /// ACCEL_VERIFY has reported a difference.
   std::atomic<bool> Reported = false;
   std::atomic<bool> WarnedOfCudaArray = false;

@@ -70,6 +70,11 @@ public:
                               : Dimensions.back();
   }
 
+  /// The dimension around that.
+  Dimension planes() const {
+    return Dimensions.size() < 2 ? Dimension() : Dimensions.end()[-2];
+  }
+
   /// Calls Visit with the address at which each group of rows() starts.
   template <typename Visitor> void forEachSlab(Visitor Visit) const {
     if (!empty())

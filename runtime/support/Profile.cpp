@@ -161,7 +161,7 @@ private:
   void printHints() const {
     for (const auto &[Key, Totals] : Rows)
       for (const auto &[Array, Crossed] : Totals.Arrays)
-        if (Totals.Runs >= ManyCopies && Crossed.Copies >= ManyCopies &&
+        if (Totals.Runs >= ManyCopies && Crossed.Copies >= Totals.Runs &&
             Crossed.Bytes >= LargeCopy * Crossed.Copies)
           note({0, std::get<0>(Key).c_str(), std::get<1>(Key)},
                fmt::format("hint: '{}' was copied {} the device {} times; "

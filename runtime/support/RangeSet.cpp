@@ -98,20 +98,28 @@ RangeSet &RangeSet::operator-=(const RangeSet &Other) {
   return *this;
 }
 
-std::vector<Box> RangeSet::boxes() const {
+/// Joins each run of \p Parts that are alike and evenly spaced into one box.
+static std::vector<Box> stack(const std::vector<Box> &Parts) {
   std::vector<Box> Boxes;
-  for (size_t I = 0; I < Ranges.size();) {
-    Range First = Ranges[I++];
-    Box::Dimension Rows;
-    for (; I < Ranges.size() && Ranges[I].size() == First.size(); ++I) {
-      auto Step = int64_t(Ranges[I].Begin - Ranges[I - 1].Begin);
-      if (Rows.Count > 1 && Step != Rows.Stride)
+  for (size_t I = 0; I < Parts.size();) {
+    const Box &First = Parts[I++];
+    Box::Dimension Repeat;
+    for (; I < Parts.size(); ++I) {
+      const Address Step = Parts[I].hull().Begin - Parts[I - 1].hull().Begin;
+      if (Parts[I] != Parts[I - 1].shifted(Step) ||
+          (Repeat.Count > 1 && int64_t(Step) != Repeat.Stride))
         break;
-      Rows = {Rows.Count + 1, Step};
+      Repeat = {Repeat.Count + 1, int64_t(Step)};
     }
-    Boxes.push_back(Box(First.Begin, int64_t(First.size()), {Rows}));
+    Boxes.push_back(Box(First.hull().Begin, int64_t(First.runBytes()),
+                        {Repeat, First.rows()}));
   }
   return Boxes;
+}
+
+std::vector<Box> RangeSet::boxes() const {
+  // Runs make rows, and those make planes.
+  return stack(stack({Ranges.begin(), Ranges.end()}));
 }
 
 } // namespace accel::runtime

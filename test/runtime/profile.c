@@ -19,6 +19,8 @@
 // TRACE-SAME: "cat":"region"
 // TRACE-SAME: "accelSummary":[{"bytes_from_device":40000,
 
+#include <sched.h>
+
 static double a[1000];
 
 int main(void) {
@@ -27,6 +29,7 @@ int main(void) {
 #pragma accel
     for (int i = 0; i < 1000; i++)
       a[i] += i;
+    sched_yield(); // Whoever runs now may look at the array.
   }
 #line 20
 #pragma accel data map(tofrom : a)

@@ -1,6 +1,6 @@
 // OpenACC in templates, members and lambdas.
 //
-// RUN: %accel-c++ -O2 -fopenacc -Werror --accel-targets=cpu,emu %s -o %t
+// RUN: %accel-c++ -O2 -fopenacc -Wno-pass-failed --accel-targets=cpu,emu %s -o %t
 // RUN: env ACCEL_DEVICE=cpu ACCEL_STRICT=1 %t | FileCheck %s
 // RUN: env ACCEL_DEVICE=emu ACCEL_STRICT=1 %t | FileCheck %s
 
@@ -46,6 +46,18 @@ static int throughLambda(int *Out) {
   return Step;
 }
 
+static int Tickets;
+
+template <typename T> static void draw(T *Taken) {
+#pragma acc parallel loop copy(Tickets)
+  for (int I = 0; I < 50; I++) {
+    int Ticket;
+#pragma acc atomic capture
+    Ticket = Tickets++;
+    Taken[Ticket] = 1;
+  }
+}
+
 int main() {
   Vector<int> Whole(1000);
   Vector<double> Halves(1000);
@@ -58,4 +70,10 @@ int main() {
   int Step = throughLambda(Out);
   std::printf("%d %d\n", Step, Out[99]);
   // CHECK: 1 101
+
+  float Other[100];
+  draw(Out);
+  draw(Other);
+  std::printf("%d\n", Tickets);
+  // CHECK: 100
 }

@@ -23,7 +23,7 @@ static int present(int *Array) { return acc_is_present(Array, sizeof(int[N])); }
 static void counts(int *A) {
 #pragma acc data copy(A[0 : N])
   {
-#pragma acc exit data delete (A[0 : N]) finalize
+#pragma acc exit data delete(A[0 : N]) finalize
     printf("structured: %d\n", present(A));
     // CHECK: structured: 1
 #pragma acc enter data copyin(A[0 : N])

@@ -30,13 +30,13 @@ void unsupported(int N, int *A, long double *Wide) {
 
 #pragma acc parallel
   {
-    // late-error@+1 {{only 'loop', 'atomic' and 'cache'}}
+  // late-error@+1 {{only 'loop', 'atomic' and 'cache'}}
 #pragma acc update self(A[0 : N])
   }
 
 #pragma acc atomic
-  // late-error@+1 {{at most 64 bits}}
-  *Wide += 1;
+      // late-error@+1 {{at most 64 bits}}
+      *Wide += 1;
 
   // late-error@+1 {{'N' is in no data clause}}
 #pragma acc parallel loop default(none) copy(A[0 : 9])
@@ -45,6 +45,12 @@ void unsupported(int N, int *A, long double *Wide) {
 
   // late-error@+1 {{the device type 'radeon' is not supported}}
 #pragma acc set device_type(radeon)
+
+  int Lost = 0;
+#pragma acc parallel loop
+  for (int I = 0; I < N; I++)
+    // late-warning@+1 {{'Lost' is firstprivate, so these updates are lost}}
+    Lost += A[I];
 
 #pragma acc parallel
   {

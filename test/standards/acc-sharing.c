@@ -116,9 +116,36 @@ static void carried(void) {
   // CHECK: carried: 0 4999
 }
 
+#pragma acc routine gang
+static void throughScratch(int *Scratch) {
+#pragma acc loop gang
+  for (int I = 0; I < N; I++) {
+    for (int K = 0; K < 8; K++)
+      Scratch[K] = I + K;
+    A[I] = Scratch[(I + 3) % 8] - I;
+  }
+}
+
+static void hidden(void) {
+  int Scratch[8], Width = 1;
+#pragma acc parallel private(Scratch)
+  throughScratch(Scratch);
+  printf("behind a pointer: %ld\n", sum());
+  // CHECK: behind a pointer: 17500
+
+#pragma acc parallel loop private(Width)
+  for (int I = 0; I < 50; I++) {
+    Width = 100;
+    ((int (*)[Width])A)[I][1] = -I;
+  }
+  printf("in a type: %d %d\n", Width, A[701]);
+  // CHECK: in a type: 1 -7
+}
+
 int main(void) {
   scalars();
   arrays();
   reductions();
   carried();
+  hidden();
 }

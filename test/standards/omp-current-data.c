@@ -27,6 +27,8 @@ int main(void) {
 
   // A loop for the host needs no update before it or after it.
   twice();
+  addOnHost(N, A);
+  twice();
 #pragma omp target update from(A)
   set(N, A, 5);
   addOnHost(N, A);

@@ -1,6 +1,7 @@
 // What belongs to a thread stays OpenMP's, with a remark and the same results.
 //
 // RUN: env OMP_NUM_THREADS=3 %compare -O2 -fopenmp --accel-openmp
+// RUN: env OMP_NUM_THREADS=1 ACCEL_DEVICE=cpu %t | diff - <(OMP_NUM_THREADS=1 %t.plain)
 // RUN: FileCheck %s < %t.messages
 // RUN: not grep warning: %t.messages
 // RUN: env OMP_NUM_THREADS=3 ACCEL_DEVICE=cpu ACCEL_LOG=1 %t 2>&1 | not grep 'ran on cpu'
@@ -113,7 +114,29 @@ static void guarded(int *To, const int *From, int IsSafe) {
     To[I] = From[I] + 2;
 }
 
+/// The iterations of a chunk, or of a single thread, run in order.
+static void ordered(void) {
+  int Running;
+#pragma omp parallel for schedule(dynamic, 100) private(Running)
+  for (int I = 0; I < N; I++) {
+    if (I % 100 == 0)
+      Running = 0;
+    A[I] = Running += I;
+  }
+  show();
+#pragma omp target parallel for num_threads(1)
+  for (int I = 1; I < N; I++)
+    A[I] = A[I - 1] % 7 + I;
+  show();
+  // CHECK-DAG: :[[#@LINE+1]]:{{.*}}its counter may wrap around
+#pragma omp parallel for
+  for (unsigned I = N - 1; I > 0; I -= 2)
+    A[I] = 1;
+  show();
+}
+
 int main(void) {
+  ordered();
   threads();
   team();
   int Shared = 0;
@@ -122,4 +145,9 @@ int main(void) {
   show();
   guarded(A + 1, A, 0);
   show();
+  if (omp_get_max_threads() > 1 && omp_get_num_procs() > 1) {
+    omp_set_num_threads(1);
+    guarded(A + 1, A, 1);
+    show();
+  }
 }

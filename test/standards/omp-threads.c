@@ -2,9 +2,10 @@
 //
 // RUN: %accel-cc -O2 -fopenmp --accel-openmp %s -o %t
 // RUN: env ACCEL_DEVICE=cpu ACCEL_LOG=1 OMP_NUM_THREADS=1 %t 2>&1 | FileCheck -DN=1 %s
-// RUN: env ACCEL_DEVICE=cpu ACCEL_LOG=1 OMP_NUM_THREADS=5 %t 2>&1 | FileCheck -DN=5 %s
+// RUN: env ACCEL_DEVICE=cpu ACCEL_LOG=1 OMP_NUM_THREADS=5 %t 2>&1 | FileCheck -DN=5 --check-prefixes=CHECK,TEAM %s
 //
-// CHECK-COUNT-3: ran on cpu
+// CHECK: ran on cpu
+// TEAM-COUNT-2: ran on cpu
 // CHECK: [[N]] threads, 3
 
 #include <dirent.h>

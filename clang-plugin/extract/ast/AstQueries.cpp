@@ -274,7 +274,7 @@ SmallVector<clang::Expr *, 2> operandsOf(QualType Type) {
   return Operands;
 }
 
-static SmallVector<QualType, 2> typesSpelledBy(Stmt *Node) {
+SmallVector<QualType, 2> typesSpelledBy(Stmt *Node) {
   if (isa<ExplicitCastExpr, CompoundLiteralExpr, VAArgExpr>(Node))
     return {cast<clang::Expr>(Node)->getType()};
   if (auto *Size = dyn_cast<UnaryExprOrTypeTraitExpr>(Node);

@@ -41,6 +41,8 @@ bool sharesPadding(clang::QualType Type, const clang::ASTContext &Context);
 /// The expressions that are evaluated where \p Type is written, outermost
 /// first: the lengths of its arrays, and the operand of a `typeof`.
 llvm::SmallVector<clang::Expr *, 2> operandsOf(clang::QualType Type);
+/// The types that \p Node itself spells out.
+llvm::SmallVector<clang::QualType, 2> typesSpelledBy(clang::Stmt *Node);
 
 /// \p Node without the parentheses and wrappers that do nothing.
 clang::Expr *bare(clang::Expr *Node);

@@ -3,6 +3,7 @@
 #include "device/Device.h"
 #include "device/Routines.h"
 #include "device/cuda/CudaContext.h"
+#include "device/cuda/CudaPacker.h"
 #include "device/cuda/CudaStaging.h"
 #include "support/CudaUse.h"
 #include "support/Diagnostics.h"
@@ -131,6 +132,7 @@ public:
   bool owns(Address Where) override {
     return holds(Where) || isCudaMemory(Where);
   }
+  Speed speed() const override { return Properties.Peak; }
   bool reachesHost() const override { return Properties.ReachesPageableMemory; }
   bool wasReset() override { return Context.wasReset(); }
 
@@ -150,13 +152,45 @@ public:
 
   void upload(Address To, const std::byte *From, Rows Shape) override {
     auto Current = Context.enter();
-    Staging->upload(To, From, Shape);
+    const DeviceBuffer Packed = bufferToPack(Shape);
+    if (!Packed.home())
+      return Shape.forEachPlane([&](size_t Here, size_t There, Rows Plane) {
+        Staging->upload(To + There, From + Here, Plane);
+      });
+    std::vector<std::byte> Bytes;
+    Shape.forEachPiece(
+        CudaPacker::MostBytes / Shape.Bytes,
+        [&](size_t Here, size_t There, Rows Piece) {
+          Bytes.resize(Piece.size());
+          for (size_t Plane = 0; Plane < Piece.Planes; ++Plane)
+            copyRows(&Bytes[Plane * Piece.Count * Piece.Bytes], Piece.Bytes,
+                     From + Here + Plane * Piece.HostPlanePitch,
+                     Piece.HostPitch, Piece.Bytes, Piece.Count);
+          Staging->upload(Packed.address(), Bytes.data(), {Bytes.size()});
+          Packer->unpack(Packed.address(), To + There, Piece);
+        });
   }
 
   void download(std::byte *To, Address From, Rows Shape) override {
     Context.synchronize();
     auto Current = Context.enter();
-    Staging->download(To, From, Shape);
+    const DeviceBuffer Packed = bufferToPack(Shape);
+    if (!Packed.home())
+      return Shape.forEachPlane([&](size_t Here, size_t There, Rows Plane) {
+        Staging->download(To + Here, From + There, Plane);
+      });
+    std::vector<std::byte> Bytes;
+    Shape.forEachPiece(
+        CudaPacker::MostBytes / Shape.Bytes,
+        [&](size_t Here, size_t There, Rows Piece) {
+          Bytes.resize(Piece.size());
+          Packer->pack(Packed.address(), From + There, Piece);
+          Staging->download(Bytes.data(), Packed.address(), {Bytes.size()});
+          for (size_t Plane = 0; Plane < Piece.Planes; ++Plane)
+            copyRows(To + Here + Plane * Piece.HostPlanePitch, Piece.HostPitch,
+                     &Bytes[Plane * Piece.Count * Piece.Bytes], Piece.Bytes,
+                     Piece.Bytes, Piece.Count);
+        });
   }
 
   void copy(Address To, Address From, size_t Bytes) override {
@@ -169,6 +203,22 @@ public:
   void awaitUser() override { Context.synchronizeAll(); }
 
 private:
+  /// Room for a piece of \p Shape, or none if it is to be copied as it is.
+  DeviceBuffer bufferToPack(const Rows &Shape) {
+    if (!CudaPacker::gains(Shape))
+      return {};
+    try {
+      if (!Packer)
+        Packer.emplace(Context.stream());
+      return {*this, std::min(Shape.size(), CudaPacker::MostBytes)};
+    } catch (const DeviceError &Error) {
+      // Data must come back from a device whose memory is full.
+      if (Error.Affects != DeviceError::Scope::Run)
+        throw;
+      return {};
+    }
+  }
+
   Address obtain(size_t Bytes) override {
     auto Current = Context.enter();
     CUdeviceptr Buffer = 0;
@@ -187,6 +237,7 @@ private:
   CudaProperties Properties;
   CudaContext Context;
   std::unique_ptr<CudaStaging> Staging;
+  std::optional<CudaPacker> Packer;
 };
 
 } // namespace

@@ -156,6 +156,17 @@ CudaProperties::CudaProperties(int Ordinal) {
                Get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
   Multiprocessors = Get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
   ReachesPageableMemory = Get(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS);
+  // The clocks are in kHz. Memory moves its width in bits twice a cycle.
+  const float Lanes = Capability <= 80 ? 64 : 128;
+  Peak = {
+      Lanes * float(Multiprocessors) *
+          float(Get(CU_DEVICE_ATTRIBUTE_CLOCK_RATE)) * 1e-6F,
+      float(Get(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH)) / 4 *
+          float(Get(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE)) * 1e-6F,
+      float(Get(CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO))};
+  // A GPU that shares the host's memory may report no clock for it.
+  if (Peak.Operations * Peak.Bytes * Peak.DoubleCost == 0)
+    Peak = {};
   cuda().cuDeviceTotalMem_v2(&MemoryBytes, Handle);
   std::array<char, 256> Text = {};
   cuda().cuDeviceGetName(Text.data(), Text.size() - 1, Handle);

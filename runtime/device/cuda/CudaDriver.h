@@ -101,6 +101,7 @@ struct CudaProperties {
   int Multiprocessors = 0;
   size_t MemoryBytes = 0;
   bool ReachesPageableMemory = false;
+  Speed Peak;
 
   explicit CudaProperties(int Ordinal);
 };

@@ -37,7 +37,7 @@ void accel_scope_begin(int64_t Version, const char *File, int64_t Line,
 void *accel_begin_device_pointer(int64_t Version, const char *File,
                                  int64_t Line, const char *Name,
                                  int64_t *Record, int64_t Unwinds,
-                                 const void *Host) {
+                                 const void *Host, int64_t MayBeUnmapped) {
   printf("begin %s\n", Name);
   *(struct Scope *)Record = (struct Scope){.Host = Host};
   return (char *)Host + 16;

@@ -266,7 +266,9 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *, CUdevice device) {
 }
 
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute which, CUdevice) {
-  *value = which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR ? 0 : 9;
+  int isUnknown = which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR ||
+                  which == CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE;
+  *value = isUnknown ? 0 : 9;
   return CUDA_SUCCESS;
 }
 
