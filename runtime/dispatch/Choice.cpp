@@ -291,12 +291,16 @@ Choice choose(const accel_request &Request, RegionState &State) {
     return OnHost;
   }
   // Timing a run means waiting for it, so ever fewer are timed. A region's
-  // first is no fair sample, since it loads the kernels.
-  const unsigned Runs = State.RanOnGpu.exchange(true) ? ++Past.GpuRuns : 0;
+  // first is no fair sample, since it loads the kernels, and nor is one that
+  // mostly fills the device. If all do that, those count.
+  const float Filling = LinkByteTime * Bytes.ForGpuOnce;
+  const bool IsFair = State.RanOnGpu.exchange(true) &&
+                      (Filling < Gpu || ++Past.GpuFills > FirstSamples);
+  const unsigned Runs = IsFair ? ++Past.GpuRuns : 0;
   const bool IsTimed = Runs == FirstSamples || std::has_single_bit(Runs);
   return {Target::Cuda,
           Bytes.ForHost ? "its data is on the GPU" : "estimated to be faster",
-          IsTimed ? &Past : nullptr, Gpu + LinkByteTime * Bytes.ForGpuOnce};
+          IsTimed ? &Past : nullptr, Gpu};
 }
 
 } // namespace accel::runtime

@@ -26,7 +26,8 @@ struct History {
   std::atomic<float> OriginalRate = 0, CpuRate = 0;
   /// A GPU's measured time over its estimate; 0 until measured.
   std::atomic<float> GpuFactor = 0;
-  std::atomic<unsigned> GpuRuns = 0;
+  /// The runs there that could be timed, and those that mostly sent data.
+  std::atomic<unsigned> GpuRuns = 0, GpuFills = 0;
   /// Nanoseconds since the slower of the original code and the CPU kernel ran.
   std::atomic<float> SinceTrial = 0;
   std::atomic<int> TrialsLeft = 0;
