@@ -1,7 +1,6 @@
 # The runtime, as libaccelrt.so and libaccelrt.a. It needs no LLVM, isl or CUDA.
 
 find_package(Threads REQUIRED)
-find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
