@@ -13,9 +13,9 @@ class Fallback {
 public:
   explicit Fallback(const MarkedRegion &Marked);
 
-  /// Has the serial loop skipped, and OpenMP's version run, whenever the
-  /// runtime declines. \p Started is null, or whether the reader's kernels have
-  /// made iterations, after which the serial loop must make the rest.
+  /// If the runtime declines, runs OpenMP's version instead of the serial loop.
+  /// If \p Started is not null and is true, kernels have already run some
+  /// iterations, and the serial loop finishes.
   void connect(bool HasKernels, llvm::Value *Started) const;
 
 private:

@@ -1,4 +1,10 @@
 // Which parts of a schedule become kernels, and the host code around them.
+//
+//   sequential t: parallel i: S   =>   host: for (t) launch kernel0(t);
+//
+// The outermost band that can use threads becomes a kernel, and the loops and
+// sequences above it stay on the host. Launches run in order, so whatever those
+// loops carry is kept.
 
 #include "host/Kernels.h"
 

@@ -5,7 +5,7 @@
 #define ACCEL_RUNTIME_COHERENCE_MAPPING_H
 
 #include "coherence/Fingerprints.h"
-#include "cpu/Packing.h"
+#include "cpu/BoxCopy.h"
 #include "device/Device.h"
 #include "support/RangeSet.h"
 

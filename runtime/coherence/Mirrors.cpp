@@ -3,7 +3,7 @@
 #include "coherence/Mirrors.h"
 
 #include "coherence/HostAccess.h"
-#include "cpu/Packing.h"
+#include "cpu/BoxCopy.h"
 #include "device/Startup.h"
 #include "region/CudaArrays.h"
 #include "support/Diagnostics.h"

@@ -3,7 +3,7 @@
 #ifndef ACCEL_RUNTIME_COHERENCE_READABLE_H
 #define ACCEL_RUNTIME_COHERENCE_READABLE_H
 
-#include "cpu/Packing.h"
+#include "cpu/BoxCopy.h"
 #include "support/Box.h"
 
 #include <vector>

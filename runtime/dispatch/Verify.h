@@ -3,7 +3,7 @@
 #ifndef ACCEL_RUNTIME_DISPATCH_VERIFY_H
 #define ACCEL_RUNTIME_DISPATCH_VERIFY_H
 
-#include "cpu/Packing.h"
+#include "cpu/BoxCopy.h"
 #include "device/Device.h"
 
 #include <memory>

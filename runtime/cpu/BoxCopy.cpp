@@ -1,6 +1,6 @@
 // Copies a box of host memory to and from a contiguous buffer.
 
-#include "cpu/Packing.h"
+#include "cpu/BoxCopy.h"
 
 #include "cpu/WorkerPool.h"
 

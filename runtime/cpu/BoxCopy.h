@@ -1,7 +1,7 @@
 // Copies a box of host memory to and from a contiguous buffer.
 
-#ifndef ACCEL_RUNTIME_CPU_PACKING_H
-#define ACCEL_RUNTIME_CPU_PACKING_H
+#ifndef ACCEL_RUNTIME_CPU_BOXCOPY_H
+#define ACCEL_RUNTIME_CPU_BOXCOPY_H
 
 #include "support/Box.h"
 
