@@ -14,7 +14,8 @@
 namespace accel::runtime {
 
 inline constexpr size_t CacheLine = 64;
-inline constexpr int64_t SpinNanoseconds = 100'000;
+/// Long enough to bridge the serial work between the regions of a time step.
+inline constexpr int64_t SpinNanoseconds = 1'000'000;
 
 /// std::atomic::wait would yield first, which on a busy machine gives away a
 /// whole time slice.

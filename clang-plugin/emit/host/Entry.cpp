@@ -22,7 +22,8 @@ public:
                const CompiledRegion &Compiled)
       : F(*B.GetInsertBlock()->getParent()), Input(Input), Compiled(Compiled),
         Entry(Compiled.Mapped.OnEntry), Records(*F.getParent()), B(B), Exact(B),
-        Estimates(B, 64), Overflow(B.getFalse()), Unreadable(B.getFalse()) {}
+        Estimates(B, 64), Overflow(B.getFalse()), Unreadable(B.getFalse()),
+        LastPage(B.getInt64(-1)) {}
 
   /// Call one of these two before `enter`. \p Functions take the frame, which
   /// is the first argument of the function being built.
@@ -65,7 +66,10 @@ private:
   Value *Overflow;
   /// Whether a hoisted load was of unreadable memory.
   Value *Unreadable;
-  /// Whether that, or an overflow, left some parameters unevaluated.
+  /// The page of the latest hoisted load, or -1.
+  Value *LastPage;
+  /// Whether an unreadable load or an overflow left some parameters
+  /// unevaluated.
   Value *Incomplete = nullptr;
   std::vector<Value *> Parameters;
   std::vector<HoistedLoad> Loads;
@@ -123,10 +127,23 @@ Value *EntryBuilder::evaluateParameter(const Parameter &Param,
   Value *Source = ConstantPointerNull::get(B.getPtrTy());
   if (!Param.LoadAddress.empty()) {
     Value *Bytes = B.getInt64(Param.LoadBytes);
+    // The runtime's test is a system call, which a load beside the last one can
+    // do without. AddressSanitizer guards less than a page.
+    constexpr int64_t LeastPageBits = 12;
+    Value *First = Exact.value(Expr::variable(Param.LoadAddress)).Value;
+    Value *Page = B.CreateLShr(First, LeastPageBits);
+    Value *Check = B.getInt1(Param.Speculative);
+    if (Param.Speculative &&
+        !Computes->hasFnAttribute(Attribute::SanitizeAddress)) {
+      Value *Last = B.CreateAdd(First, B.getInt64(Param.LoadBytes - 1));
+      Check =
+          B.CreateOr(B.CreateICmpNE(Page, LastPage),
+                     B.CreateICmpNE(Page, B.CreateLShr(Last, LeastPageBits)));
+    }
     Source = IfWanted([&] {
       return B.call("accel_prepare_load", B.getPtrTy(),
                     {pointer(Param.LoadAddress), Bytes,
-                     B.getInt32(Param.Speculative),
+                     B.CreateZExt(Check, B.getInt32Ty()),
                      B.temporary(16, 16, "room")});
     });
     if (Param.Speculative) {
@@ -134,6 +151,7 @@ Value *EntryBuilder::evaluateParameter(const Parameter &Param,
       Unreadable = either(B, Unreadable, both(B, Wanted, B.CreateNot(Ready)));
       Wanted = Ready;
     }
+    LastPage = B.CreateSelect(Wanted, Page, LastPage);
     Loads.push_back({Param, B.CreateSelect(Wanted, Bytes, B.getInt64(0))});
   }
   return IfWanted(
