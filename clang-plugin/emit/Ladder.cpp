@@ -2,6 +2,7 @@
 
 #include "emit/Ladder.h"
 #include "Options.h"
+#include "SkippedSteps.h"
 #include "accel/mapper/IslContext.h"
 #include "accel/mapper/Text.h"
 #include "coherence/Pass.h"
@@ -345,13 +346,28 @@ static bool mayHideParallelism(const Region &Model) {
 /// Tries the rungs in turn. Returns false, with the markers still in place, if
 /// none takes any of the region.
 bool Ladder::descend(Attempt &Own) {
-  if (!Own.Compiled.Refusal.empty() || !Own.Compiled.Mapped.IsSerial)
+  if (!Own.Compiled.Refusal.empty())
+    return tryReader(Own) || tryHostControl(Own);
+  const Plan &Mapped = Own.Compiled.Mapped;
+  auto Doubt = [&](const char *Reason) {
+    Attempt Lower = {Own.Marked, Own.IsInner, Own.Model, Own.Functions,
+                     Own.Name};
+    Lower.Compiled.Flags = ACCEL_REGION_IS_IN_DOUBT | Own.Marked.flags();
+    Lower.Compiled.Refusal = Reason;
+    Lower.Compiled.Mapped.OnEntry.Guards = Mapped.OnEntry.Guards;
+    return Lower;
+  };
+  if (!Mapped.IsSerial) {
+    // Where each step has launches of its own, the host can test the condition.
+    if (!Mapped.OnEntry.Launches.constant() && maySkipSteps(Own.Model) &&
+        !Own.Marked.hasFallback())
+      if (Attempt Lower = Doubt("its steps run under a condition");
+          tryHostControl(Lower))
+        return true;
     return tryModel(Own) || tryReader(Own) || tryHostControl(Own);
+  }
   // The model's plan is serial, but a lower rung may find parallelism.
-  Attempt Lower = {Own.Marked, Own.IsInner, Own.Model, Own.Functions, Own.Name};
-  Lower.Compiled.Flags = ACCEL_REGION_IS_IN_DOUBT | Own.Marked.flags();
-  Lower.Compiled.Refusal = "its model has no parallel loop";
-  Lower.Compiled.Mapped.OnEntry.Guards = Own.Compiled.Mapped.OnEntry.Guards;
+  Attempt Lower = Doubt("its model has no parallel loop");
   Lower.IsSequential = !mayHideParallelism(Own.Model);
   if (tryReader(Lower) || tryHostControl(Lower))
     return true;

@@ -1,6 +1,7 @@
 // The entry point of extraction.
 
 #include "extract/Extract.h"
+#include "SkippedSteps.h"
 
 #include "accel/abi.h"
 #include "accel/mapper/IslContext.h"
@@ -159,10 +160,11 @@ static Clauses clausesFor(const Stmt *Loop, const RegionDirective &Whole) {
   return Given;
 }
 
-/// Whether the mapper may well find nothing parallel in \p Model, or give up.
+/// Whether the mapper may well find nothing parallel in \p Model, or give up,
+/// or its plan be passed over.
 static bool mayStepDown(const Region &Model) {
   constexpr size_t ManyStatements = 40;
-  return Model.Statements.size() > ManyStatements ||
+  return Model.Statements.size() > ManyStatements || maySkipSteps(Model) ||
          llvm::any_of(Model.Statements, std::mem_fn(&Statement::HasLoop));
 }
 
