@@ -149,6 +149,7 @@ Region Pipeline::normalize(bool Thorough) const {
   if (Thorough)
     Run("split-pivots", splitIndexSets);
   Run("expand-scratch", expandScalars);
+  Run("contract-scratch", contractArrays);
   if (Thorough)
     Run("sink-definitions", rematerializeScalars);
   return Current;

@@ -13,6 +13,8 @@ std::string MicroKernel::describe() const {
   if (Lane)
     Text = fmt::format(", {} in {}{} lanes", Lane->Spelling,
                        Vectors > 1 ? std::to_string(Vectors) + "×" : "", Width);
+  if (Reduced)
+    Text = fmt::format(", {} reduced in lanes", Reduced->Spelling);
   if (Jam)
     Text += fmt::format(", {} unrolled by {}", Jam->Spelling, Rows);
   return Text;

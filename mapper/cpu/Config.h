@@ -8,7 +8,7 @@
 //     sequential k        =>      for (k)
 //       S                           S for 8 rows × 3 vectors of 8 lanes
 //
-// Each iteration keeps its own order, so no sum is reordered.
+// Each iteration keeps its own order, except in a Reduction band.
 
 #ifndef ACCEL_MAPPER_CPU_CONFIG_H
 #define ACCEL_MAPPER_CPU_CONFIG_H
@@ -41,9 +41,12 @@ struct MicroKernel {
   /// Whether the body is too large to have a second copy for full boxes.
   bool MaskedOnly = false;
   /// Whether partial boxes run in a scalar loop, since masks would cost more.
-  bool ScalarRest = false;
+  bool ScalarEpilogue = false;
   /// Whether the strips of Lane must run in ascending order.
   bool InOrder = false;
+  /// Instead of Lane: an innermost Reduction loop, as of a dot product, that
+  /// LLVM's vectoriser spreads over lanes.
+  const Dimension *Reduced = nullptr;
 
   int64_t strip() const { return Width * Vectors; }
   int64_t packedStrip() const { return Panels * strip(); }
@@ -85,7 +88,7 @@ struct TaskAxis {
   int64_t Least = 1;
 };
 
-/// A factorisation's statement with the pivot loop innermost, as a product. It
+/// The trailing update of an LU-like factorisation, run as a matrix product. It
 /// is legal only in some tiles of the wavefront.
 struct InteriorProduct {
   /// It is on the heap because Body points into it.

@@ -20,6 +20,8 @@ struct Tuning : Tunable {
   const int64_t ScatterCost = threshold("cpu.scatter-cost", 8, 0, 1000);
   /// Cost of a vector that is read down a column, which no prefetcher follows.
   const int64_t MissCost = threshold("cpu.miss-cost", 3, 0, 1000);
+  /// Cost of combining the lanes of a reduction, after its loop.
+  const int64_t CombineCost = threshold("cpu.combine-cost", 8, 0, 1000);
   /// Percent that is added for splitting a sequence into micro-kernels, whose
   /// values then pass through memory.
   const int64_t FissionPenalty = threshold("cpu.fission-penalty", 5, 0, 1000);
@@ -44,7 +46,7 @@ struct Tuning : Tunable {
   /// Vectors side by side around an inner loop, where no rows are jammed.
   const int64_t MaxVectors = threshold("cpu.vectors", 4, 1, 8);
   /// Cost of a body below which, without fast masks, a scalar loop finishes a
-  /// row sooner than a masked vector.
+  /// row sooner than a masked vector. Such a body calls no math function.
   const int64_t CheapBody = threshold("cpu.cheap-body", 40, 0, 4096);
   /// Iterations of an inner loop that is unrolled completely: a 3×3×3 filter.
   const int64_t MaxUnrolledTrips = threshold("cpu.unrolled-trips", 27, 0, 64);

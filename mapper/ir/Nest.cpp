@@ -2,6 +2,8 @@
 
 #include "ir/Nest.h"
 
+#include "support/Isl.h"
+
 #include <algorithm>
 #include <numeric>
 #include <sstream>
@@ -16,6 +18,17 @@ std::vector<unsigned> allStatements(const Region &Model) {
 
 const Statement &statementNamed(const Region &Model, const std::string &Name) {
   return *std::ranges::find(Model.Statements, Name, &Statement::Name);
+}
+
+void rename(Statement &Stmt, std::string Name) {
+  Stmt.Domain = withDomainName(Stmt.Domain.identity(), Name).domain();
+  for (Reference &Ref : Stmt.References)
+    Ref.Access = withDomainName(Ref.Access, Name);
+  for (isl::pw_aff &Operand : Stmt.Operands)
+    Operand = isl::manage(
+        isl_pw_aff_set_tuple_id(Operand.release(), isl_dim_in,
+                                isl::id(Stmt.Domain.ctx(), Name).release()));
+  Stmt.Name = std::move(Name);
 }
 
 std::vector<ReferenceId> referencesOf(const Region &Model,

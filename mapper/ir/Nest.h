@@ -79,6 +79,9 @@ std::vector<unsigned> allStatements(const Region &Model);
 /// The statement that a plan calls by \p Name.
 const Statement &statementNamed(const Region &Model, const std::string &Name);
 
+/// Renames \p Stmt, also in its sets and maps.
+void rename(Statement &Stmt, std::string Name);
+
 /// The references of \p Statements, all of them or those to one array.
 std::vector<ReferenceId> referencesOf(const Region &Model,
                                       const std::vector<unsigned> &Statements,

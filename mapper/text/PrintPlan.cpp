@@ -77,7 +77,8 @@ private:
     --Depth;
   }
   void print(const For &Loop) {
-    static constexpr const char *Hints[] = {"", " optimize", " unroll"};
+    static constexpr const char *Hints[] = {"", " optimize", " unroll",
+                                            " reorder"};
     line("for {} from {} below {}{}{}", Loop.Variable, show(Loop.Begin),
          show(Loop.End), Loop.Step.is(1) ? "" : " step " + show(Loop.Step),
          Hints[static_cast<int>(Loop.How)]);

@@ -7,7 +7,7 @@
 // and after each of these hyperplanes, every piece is parallel in i and j.
 //
 // The pieces of a loop run in the order of its counter, so the order of
-// execution is unchanged.
+// execution is unchanged. A region with more than two pivots is left alone.
 
 #include "analysis/Dependences.h"
 #include "support/Isl.h"
@@ -88,18 +88,13 @@ static void splitAt(Region &Model, const Pivot &At) {
       isl::set Kept = sideOf(Piece.Domain, At, Side);
       if (Kept.is_empty())
         continue;
-      Piece.Name = "_" + Piece.Name +
-                   (Side < 0   ? "lt"
-                    : Side > 0 ? "gt"
-                               : "eq");
-      Piece.Domain = withDomainName(Kept.identity(), Piece.Name).domain();
+      Piece.Domain = Kept;
       for (Reference &Ref : Piece.References)
-        Ref.Access =
-            withDomainName(Ref.Access.intersect_domain(Kept), Piece.Name);
-      for (isl::pw_aff &Operand : Piece.Operands)
-        Operand = isl::manage(
-            isl_pw_aff_set_tuple_id(Operand.release(), isl_dim_in,
-                                    isl::id(Kept.ctx(), Piece.Name).release()));
+        Ref.Access = Ref.Access.intersect_domain(Kept);
+      rename(Piece, "_" + Piece.Name +
+                        (Side < 0   ? "lt"
+                         : Side > 0 ? "gt"
+                                    : "eq"));
       for (unsigned &Counter : std::span(Piece.Loops).subspan(At.InnerDepth)) {
         auto [Entry, New] = Renamed.try_emplace(Counter, Model.Loops.size());
         if (New)

@@ -5,8 +5,9 @@
 //
 // The first form ties j below p. The second is a perfect nest, and LLVM hoists
 // the load again wherever it is invariant. It is legal if the definition writes
-// only the scalar, which has one reader, and if nothing later in the same
-// iteration of p writes what the definition reads.
+// only the scalar, which nothing else writes, and if nothing later in the same
+// iteration of p writes what the definition reads. Of several readers, each
+// one in a deeper loop gets a scalar of its own.
 
 #include "analysis/Dependences.h"
 #include "support/Isl.h"
@@ -19,10 +20,13 @@ namespace accel {
 /// What a definition may cost, to be repeated.
 static constexpr int64_t MostCost = 6;
 
-/// The statement that alone reads the scalar that \p Index defines, if it lies
-/// in deeper loops and nothing that the definition reads can change on the way.
-static std::optional<unsigned> soleDeeperUser(const Region &Model,
-                                              unsigned Index) {
+/// The most readers of a scalar that is recomputed.
+static constexpr size_t MostReaders = 4;
+
+/// A read, in deeper loops, of the scalar that \p Index defines, if nothing
+/// that the definition reads can change on the way.
+static std::optional<ReferenceId> deeperUse(const Region &Model,
+                                            unsigned Index) {
   const Statement &Definition = Model.Statements[Index];
   const unsigned Depth = Definition.Loops.size();
   auto Written = find_if(Definition.References, &Reference::Writes);
@@ -33,9 +37,16 @@ static std::optional<unsigned> soleDeeperUser(const Region &Model,
   const Array &Scalar = Model.Arrays[Written->Array];
   auto Uses = referencesOf(Model, allStatements(Model), Written->Array);
   if (!Scalar.isLocal() || Scalar.rank() != Depth ||
-      Scalar.FreshDepth != Depth || Uses.size() != 2 ||
-      Uses[0].Statement != Index || lookUp(Model, Uses[1]).Writes ||
-      Model.Statements[Uses[1].Statement].Loops.size() <= Depth)
+      Scalar.FreshDepth != Depth || Uses.size() > 1 + MostReaders ||
+      any_of(Uses, [&](ReferenceId Id) {
+        return lookUp(Model, Id).Writes ? Id.Statement != Index
+                                        : Id.Statement <= Index;
+      }))
+    return std::nullopt;
+  auto Deeper = find_if(Uses, [&](ReferenceId Id) {
+    return Model.Statements[Id.Statement].Loops.size() > Depth;
+  });
+  if (Deeper == Uses.end())
     return std::nullopt;
 
   for (const Reference &Input : Definition.References)
@@ -48,7 +59,25 @@ static std::optional<unsigned> soleDeeperUser(const Region &Model,
                .is_empty())
         return std::nullopt;
     }
-  return Uses[1].Statement;
+  return *Deeper;
+}
+
+/// Repeats statement \p Index just after itself, into a new scalar for \p Use.
+static void duplicate(Region &Model, unsigned Index, ReferenceId Use) {
+  Reference &Read = Model.Statements[Use.Statement].References[Use.Index];
+  const std::string Prefix = "_again" + std::to_string(Model.Arrays.size());
+  Array Scalar = Model.Arrays[Read.Array];
+  Scalar.Name = Prefix + "_" + Scalar.Name;
+  Statement Again = Model.Statements[Index];
+  rename(Again, Prefix + "_" + Again.Name);
+  for (Reference *Ref :
+       {&Read, &*find_if(Again.References, &Reference::Writes)}) {
+    Ref->Array = Model.Arrays.size();
+    Ref->Access = withRangeName(Ref->Access, Scalar.Name);
+  }
+  Model.Arrays.push_back(std::move(Scalar));
+  Model.Statements.insert(Model.Statements.begin() + Index + 1,
+                          std::move(Again));
 }
 
 /// Repeats statement \p Index just before each instance of \p User.
@@ -90,8 +119,15 @@ static void sink(Region &Model, unsigned Index, unsigned User) {
 
 Region rematerializeScalars(Region Model) {
   for (unsigned S = Model.Statements.size(); S-- > 0;)
-    if (std::optional<unsigned> User = soleDeeperUser(Model, S))
-      sink(Model, S, *User);
+    while (std::optional<ReferenceId> Use = deeperUse(Model, S)) {
+      const unsigned Scalar = lookUp(Model, *Use).Array;
+      if (referencesOf(Model, allStatements(Model), Scalar).size() == 2) {
+        sink(Model, S, Use->Statement);
+        break;
+      }
+      duplicate(Model, S, *Use);
+      sink(Model, S + 1, Use->Statement + 1);
+    }
   return Model;
 }
 

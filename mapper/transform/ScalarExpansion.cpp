@@ -3,10 +3,11 @@
 //   for (i) { t = a[i]; b[i] = t * t; }
 //     =>  for (i) { t[i] = a[i]; b[i] = t[i] * t[i]; }
 //
-// A web is a set of references that values flow between. If all its values
-// stay within one iteration of the d loops around it, it moves to a new local
-// with those d counters as its first subscripts. That removes every anti and
-// output dependence that the variable caused. Placement contracts it again.
+// A def-use web is a set of references that values flow between. If all its
+// values stay within one iteration of the d loops around it, it moves to a new
+// local with those d counters as its first subscripts. That removes the web's
+// anti and output dependences that those loops carry. Placement contracts it
+// again. A user's array is expanded only if that makes a loop parallel.
 //
 // Each read still sees the write that it saw before, since both are in the web.
 // A web that reads a value from before the region stays where it is, and a
@@ -204,8 +205,8 @@ static std::vector<Web> movableWebs(const Region &Model, unsigned Index) {
 
 /// Those of \p Webs, of the user's arrays, whose expansion makes a loop
 /// parallel: every dependence that the loop carries is through one of the webs.
-static std::vector<Web> worthCopies(const Region &Model,
-                                    std::vector<Web> Webs) {
+static std::vector<Web> profitableWebs(const Region &Model,
+                                       std::vector<Web> Webs) {
   if (Webs.empty())
     return Webs;
   // By array and statement.
@@ -308,7 +309,7 @@ Region expandScalars(Region Model) {
   for (unsigned A = 0; A < Count; ++A)
     if (IsCandidate(A, /*Scalars=*/false) && mayBeScratch(Model, A))
       append(Webs, movableWebs(Model, A));
-  privatize(Model, worthCopies(Model, std::move(Webs)));
+  privatize(Model, profitableWebs(Model, std::move(Webs)));
   return Model;
 }
 

@@ -16,6 +16,9 @@ Region splitIndexSets(Region Model);
 /// every local are then loop counters.
 Region expandScalars(Region Model);
 
+/// Gives one copy to a large local of an outermost loop that is serial anyway.
+Region contractArrays(Region Model);
+
 /// Recomputes a cheap scalar inside the inner loops that use it, so that its
 /// definition does not pin those loops below the outer ones.
 Region rematerializeScalars(Region Model);

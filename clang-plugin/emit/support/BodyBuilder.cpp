@@ -75,6 +75,11 @@ static MDNode *loopMetadata(LLVMContext &Context, plan::For::Hint How) {
     Add("llvm.loop.unroll.disable");
     Add("llvm.loop.disable_nonforced");
   }
+  // Asking for vectors is what lets LLVM reorder floating-point reductions.
+  if (How == plan::For::Hint::Reorder)
+    Properties.push_back(MDNode::get(
+        Context, {MDString::get(Context, "llvm.loop.vectorize.enable"),
+                  ConstantAsMetadata::get(ConstantInt::getTrue(Context))}));
   MDNode *Loop = MDNode::getDistinct(Context, Properties);
   Loop->replaceOperandWith(0, Loop);
   return Loop;

@@ -111,7 +111,7 @@ void optimize(Module &M, TargetMachine &Machine) {
               "simplifycfg," +
               Combine;
   if (!IsGpu)
-    Pipeline += "loop-vectorize,vector-combine,";
+    Pipeline += "loop-vectorize,slp-vectorizer,vector-combine,";
   Pipeline += "loop-unroll<O2>,early-cse<memssa>," + Combine +
               "loop-mssa(licm),div-rem-pairs,simplifycfg),globaldce";
   runPasses(M, &Machine, Pipeline);

@@ -56,6 +56,7 @@ struct For {
     Plain,    ///< Not worth unrolling or vectorising.
     Optimize, ///< Left to LLVM's own unroller and vectoriser.
     Unroll,   ///< Has constant bounds, and must be unrolled completely.
+    Reorder,  ///< As Optimize, and the vectoriser may reorder its reductions.
   };
   std::string Variable;
   Expr Begin;

@@ -1,8 +1,8 @@
-// The order and the tiles of the pending loops around each micro-kernel.
+// The order and the tiles of the parallel loops around each micro-kernel.
 //
 //   for (i) for (j) b[i][j] = a[j][i];   =>   64×64 tiles of i and j
 //
-// Pending loops are parallel, so any order and any tiling is legal.
+// Their iterations are independent, so any order and any tiling is legal.
 
 #include "cpu/choose/Choose.h"
 
@@ -47,6 +47,9 @@ static Tiling loopsAround(const KernelFacts &Facts, const Nest &Tree,
     if (const Dimension *Along = findTransposed(Uses, Pending, *Inner))
       Loops = {{Along, Facts.Tune.SquareTile}, {Inner, Facts.Tune.SquareTile}};
   }
+  // The rows that a reduction reads stay in the cache for the other loops.
+  if (Micro.Reduced && Micro.Jam && Pending.size() > 1)
+    Loops = {{Micro.Jam, Facts.Tune.SquareTile}};
   for (const Dimension *Dim : Pending)
     if (Dim != Micro.Lane && Dim != Micro.Jam)
       Loops.emplace_back(Dim, 1);

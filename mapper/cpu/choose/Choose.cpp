@@ -134,7 +134,7 @@ static KernelConfig chooseReduction(const KernelFacts &Facts) {
   // Each accumulator must see its instances in order, for ties of position.
   MicroKernel &Micro = *InLanes.Micro;
   Micro.Blocks = Blocking::None;
-  Micro.ScalarRest = false;
+  Micro.ScalarEpilogue = false;
   Micro.InOrder = any_of(Partials.Reductions, [](const Reduction &Of) {
     return Of.Position.has_value();
   });

@@ -8,7 +8,31 @@
 
 #include "cpu/choose/Choose.h"
 
+#include <algorithm>
+#include <cmath>
+
 namespace accel::cpu {
+
+/// How often its statement makes the accesses of a view. Statement::Cost counts
+/// 16 iterations of a loop of unknown length, and each of the view's free
+/// subscripts is taken to have such a loop, as far as the cost allows.
+static double runsOfView(const Statement &Stmt, const Access &Use) {
+  if (!Stmt.HasLoop)
+    return 1;
+  const auto Free =
+      static_cast<int>(Use.Source->rank() - Use.Source->FreshDepth);
+  return std::clamp(Stmt.Cost / 4.0, 16.0, std::pow(16.0, std::max(Free, 1)));
+}
+
+/// The iterations of a reduction that one vector instruction makes. There are
+/// instructions that multiply and add pairs of narrow integers.
+static double reducedAtOnce(const Subtree &Part) {
+  int64_t Bytes = 2;
+  for (const Access *Use : Part.Hot)
+    if (!Use->Ref->Writes || Use->Ref->Type != ScalarType::I32)
+      Bytes = std::max(Bytes, Use->Ref->Bytes);
+  return std::max<double>(Part.Facts.Machine.VectorBytes / double(Bytes), 1);
+}
 
 /// What one execution of \p Use by all lanes costs, beyond Statement::Cost.
 static double accessCost(const Subtree &Part, const Access &Use,
@@ -22,11 +46,10 @@ static double accessCost(const Subtree &Part, const Access &Use,
   const double Scattered =
       (Ref.Reads * Tune.GatherCost + Ref.Writes * Tune.ScatterCost) / Accesses *
       Micro.Width;
-  // Statement::Cost counts 16 iterations of a loop of unknown length.
   if (Ref.IsView)
     return Micro.Lane
                ? Accesses * Scattered *
-                     (Facts.Model.Statements[Use.Id.Statement].HasLoop ? 16 : 1)
+                     runsOfView(Facts.Model.Statements[Use.Id.Statement], Use)
                : 0;
 
   // What stays in a register, or is gathered once, is not accessed each time.
@@ -63,16 +86,25 @@ double estimateCost(const Subtree &Part, const MicroKernel &Micro) {
     if (Micro.Lane)
       Cost += Facts.Tune.GatherCost * Stmt.Scattered * Micro.Width;
     double Runs = 1;
-    for (const Dimension *Dim : dimensionsOf(Facts.Tree, S))
-      Runs *= Facts.Loops.span(*Dim);
-    Total += Runs * std::max(Cost, 1.0);
+    Cost = std::max(Cost, 1.0);
+    for (const Dimension *Dim : dimensionsOf(Facts.Tree, S)) {
+      const auto Trips = static_cast<double>(Facts.Loops.span(*Dim));
+      Runs *= Trips;
+      if (Dim == Micro.Reduced)
+        Cost = Cost / reducedAtOnce(Part) + Facts.Tune.CombineCost / Trips;
+    }
+    Total += Runs * Cost;
   }
   if (!Micro.Lane)
     return Total;
-  // A short loop pays for its masks and its set-up.
   const int64_t Trips = Facts.Loops.span(*Micro.Lane);
-  return Total / std::min(Micro.Width, Trips) *
-         (Trips < Facts.Tune.ShortLoop ? 3 : 1);
+  if (Trips >= Facts.Tune.ShortLoop)
+    return Total / std::min(Micro.Width, Trips);
+  // A short loop pays for its masks and its set-up. A cheap body never repays
+  // them: each masked store holds up the load of the next, overlapping, vector.
+  const bool Stalls = Trips % Micro.Width != 0 && Part.Inner.empty() &&
+                      Part.BodyCost < Facts.Tune.CheapBody;
+  return Total * 3 / (Stalls ? 1 : std::min(Micro.Width, Trips));
 }
 
 } // namespace accel::cpu

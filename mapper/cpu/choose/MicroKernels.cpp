@@ -1,7 +1,8 @@
-// The micro-kernels that could run a subtree. There is a scalar one, and for
-// each pending loop as lanes: vectors alone, or a register tile with a second
-// loop jammed; each unblocked, streamed or packed. Their sizes are the largest
-// that the registers hold. The cost model picks among them.
+// The micro-kernels that could run a subtree. There is a scalar one, and one
+// with an inner reduction in lanes. Each parallel loop that is still to be
+// placed ("pending") may give the lanes instead: vectors alone, or a register
+// tile with a second loop jammed; each unblocked, streamed or packed. Their
+// sizes are the largest that the registers hold. The cost model picks one.
 
 #include "cpu/choose/Choose.h"
 
@@ -82,6 +83,34 @@ static MicroKernel scalar(const Subtree &Part, const Dimensions &Pending) {
   return {.Jam = Pending.back(), .Rows = Rows};
 }
 
+/// The innermost loop, if it is a long reduction over rows, of a kind that
+/// LLVM's vectoriser handles. The kernel's own has lanes in Reduction.cpp.
+static const Dimension *rowReduction(const Subtree &Part) {
+  const KernelFacts &Facts = Part.Facts;
+  const Nest *Loop = findAround(
+      Part.Tree, heaviestStatement(Facts.Model, Part.Tree), [](const Nest &At) {
+        return At.Type == Nest::Kind::Reduction &&
+               At.child().Type == Nest::Kind::Leaf;
+      });
+  if (!Loop || Loop->Reduced == Facts.Tree.Reduced || Part.HasLoop ||
+      Part.BodyCost >= Facts.Tune.CheapBody || !Part.isLong(Loop->Band.front()))
+    return nullptr;
+  auto IsSimple = [](const Reduction &Of) {
+    return !Of.Position &&
+           (Of.How.Op == Operator::Add || Of.How.Type < ScalarType::F32);
+  };
+  auto IsDense = [&](const Access *Use) {
+    const Reference &Ref = *Use->Ref;
+    const int64_t Stride = Use->byteStride(Loop->Band.front());
+    return Part.isPrivate(*Use) || (!Ref.IsView && Ref.Must && !Use->Interior &&
+                                    (Stride == 0 || Stride == Ref.Bytes));
+  };
+  return all_of(reductionsOf(Facts.Model, *Loop), IsSimple) &&
+                 all_of(Part.Hot, IsDense)
+             ? &Loop->Band.front()
+             : nullptr;
+}
+
 static MicroKernel vectors(const Subtree &Part, const Dimension &Lane) {
   const Target &Machine = Part.Facts.Machine;
   const Tuning &Tune = Part.Facts.Tune;
@@ -99,9 +128,9 @@ static MicroKernel vectors(const Subtree &Part, const Dimension &Lane) {
                     !Machine.UsePrivate};
   if (Result.MaskedOnly)
     return Result;
-  Result.ScalarRest = Part.Tree.Type == Nest::Kind::Leaf && !Machine.HasMasks &&
-                      Part.BodyCost < Tune.CheapBody;
-  if (!Result.ScalarRest)
+  Result.ScalarEpilogue = Part.Tree.Type == Nest::Kind::Leaf &&
+                          !Machine.HasMasks && Part.BodyCost < Tune.CheapBody;
+  if (!Result.ScalarEpilogue)
     Result.Vectors = std::clamp<int64_t>(
         std::min({Tune.MaxJammedCost / Part.BodyCost / 4, Trips / Result.Width,
                   Machine.Registers / 3 / accumulators(Part)}),
@@ -173,6 +202,13 @@ static void addBlockings(const Subtree &Part, MicroKernel Micro,
 std::vector<MicroKernel> microKernelCandidates(const Subtree &Part,
                                                const Dimensions &Pending) {
   std::vector<MicroKernel> All{scalar(Part, Pending)};
+  if (const Dimension *Loop = rowReduction(Part)) {
+    // LLVM gives each row several accumulators.
+    MicroKernel Rows = All.front();
+    Rows.Rows = (Rows.Rows + 1) / 2;
+    Rows.Reduced = Loop;
+    All.push_back(Rows);
+  }
   for (const Dimension *Lane : Pending) {
     if (Part.Facts.Loops.span(*Lane) < 2)
       continue;

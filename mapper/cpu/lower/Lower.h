@@ -58,7 +58,8 @@ plan::Block lowerWavefront(const Lowering &Kernel);
 //===-- Nests.cpp ---------------------------------------------------------===//
 
 plan::Block loopOverTiles(const Lowering &Kernel, const Scope &Here,
-                          Tiling Loops, const BodyBuilder &Body);
+                          Tiling Loops, const BodyBuilder &Body,
+                          plan::For::Hint How = plan::For::Hint::Plain);
 
 /// Runs the instances of \p Outer in the tree of \p Config.
 plan::Block lowerNest(const Lowering &Kernel, const Scope &Outer,

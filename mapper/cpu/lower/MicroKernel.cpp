@@ -236,6 +236,8 @@ Block BoxLowering::statement(const Scope &Box, unsigned S,
 
 /// Unrolling short loops makes subscripts of tables and of locals constants.
 Hint BoxLowering::hintFor(const Nest &Tree) const {
+  if (&Tree.Band.front() == Micro.Reduced)
+    return Hint::Reorder;
   if (!Micro.Lane && !Micro.Jam)
     return Hint::Optimize;
   const int64_t Limit = Facts.Tune.MaxUnrolledCost;
@@ -306,9 +308,15 @@ Block lowerFullBox(const Lowering &Kernel, const Scope &Box,
 
 Block lowerAnyBox(const Lowering &Kernel, const Scope &Box, MicroNest Work) {
   MicroKernel &Micro = Work.Micro;
-  if (Micro.ScalarRest)
+  if (Micro.ScalarEpilogue)
     return loopOver(Box, *Micro.Lane, Hint::Plain, [&](const Scope &Iteration) {
       return lowerAnyBox(Kernel, Iteration, {Work.Tree, {}, Work.Addresses});
+    });
+  // Guards inside the reduction's loop would become masks.
+  if (Micro.Reduced && Micro.Jam)
+    return loopOver(Box, *Micro.Jam, Hint::Plain, [&](const Scope &Row) {
+      return lowerAnyBox(
+          Kernel, Row, {Work.Tree, {.Reduced = Micro.Reduced}, Work.Addresses});
     });
   if (Micro.Vectors == 1)
     return BoxLowering{Kernel, Micro, FirstLane, false}.run(Box, Work);

@@ -1,4 +1,10 @@
 // The loops of one task, from its cache tiles down to the micro-kernels.
+//
+//   for (cache tile)
+//     for (t)                  // a loop of the schedule that keeps its place
+//       for (rows) { a row of boxes for S1; a row of boxes for S2; }
+//
+// It follows the configuration, which moves and tiles only parallel loops.
 
 #include "cpu/lower/Lower.h"
 
@@ -7,16 +13,16 @@ namespace accel::cpu {
 using plan::Block;
 
 Block loopOverTiles(const Lowering &Kernel, const Scope &Here, Tiling Loops,
-                    const BodyBuilder &Body) {
+                    const BodyBuilder &Body, plan::For::Hint How) {
   if (Loops.empty())
     return Body(Here);
   const auto [Dim, Size] = Loops.front();
   Loops.erase(Loops.begin());
   auto Rest = [&](const Scope &Inside) {
-    return loopOverTiles(Kernel, Inside, Loops, Body);
+    return loopOverTiles(Kernel, Inside, Loops, Body, How);
   };
   if (Size == 1)
-    return loopOver(Here, *Dim, plan::For::Hint::Plain, Rest);
+    return loopOver(Here, *Dim, How, Rest);
   if (Here.extent(*Dim).value_or(Size + 1) <= Size)
     return Rest(Here);
   return stripMine(Here, *Dim, Kernel.Memories.fresh("tile"), Size, Rest);
@@ -69,13 +75,17 @@ static Block lowerChildren(const Lowering &Kernel, const Scope &Here,
 Block lowerNest(const Lowering &Kernel, const Scope &Outer,
                 const NestConfig &Config, const AddressMap &Addresses) {
   const Nest &Tree = *Config.Tree;
+  // Where the mapper adds neither lanes nor rows, LLVM has its own try.
+  const bool IsScalar =
+      Config.Micro && !Config.Micro->Lane && !Config.Micro->Jam;
   return loopOverTiles(
       Kernel, Outer.only(Tree.Statements), Config.Loops,
       [&](const Scope &Tile) {
         return Config.Micro
                    ? lowerBoxes(Kernel, Tile, {Tree, *Config.Micro, Addresses})
                    : lowerChildren(Kernel, Tile, Config, Addresses);
-      });
+      },
+      IsScalar ? plan::For::Hint::Optimize : plan::For::Hint::Plain);
 }
 
 } // namespace accel::cpu

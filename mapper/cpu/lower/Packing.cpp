@@ -11,6 +11,8 @@
 // A panel is indexed by the loops, not by the array's subscripts, so its
 // elements lie in the order of their use whatever the array's layout. Each
 // iteration still runs its blocks of steps in order, so no sum is reordered.
+// Only operands that nothing in the loop may write are packed; see
+// choosePacking. A step is an iteration of the inner loop, k in a product.
 
 #include "cpu/lower/Lower.h"
 

@@ -1,7 +1,8 @@
 // A Reduction band across the workers.
 //
-//   kernel0: partial[task] = 0; for (i in the task's share) partial[task] +=
-//   x[i]; kernel1: for (task) s += partial[task];
+//   kernel0: partial[task] = 0;
+//            for (i in the task's share) partial[task] += x[i];
+//   kernel1: for (task) s += partial[task];
 //
 // The shares are contiguous and are merged in order. They depend only on the
 // sizes and the number of workers, and so does the result.

@@ -60,7 +60,7 @@ static Block separate(const Lowering &Kernel, const Scope &Rows,
              max(min(BoxesBefore(Starts.End), All) - Head, 0), 0));
   Code.emplace_back(plan::For{
       FirstLane, Begin + Head * Strip, Begin + (Head + Count) * Strip, Strip,
-      Micro.ScalarRest ? Hint::Optimize : Hint::Plain, std::move(Fast)});
+      Micro.ScalarEpilogue ? Hint::Optimize : Hint::Plain, std::move(Fast)});
   const Expr Rest = variable("_rest");
   Slow.insert(
       Slow.begin(),

@@ -21,7 +21,11 @@ Expr Lowering::define(Block &Code, const std::string &Stem,
 }
 
 Expr Lowering::work() const {
-  return Facts.Here.work() /
+  // A loop of unknown length may be far longer than its cost assumes. To share
+  // too little work costs microseconds, and to keep too much costs the workers.
+  const unsigned Heaviest = heaviestStatement(Facts.Model, Facts.Tree);
+  return Facts.Here.work() *
+         (Facts.Model.Statements[Heaviest].HasLoop ? 8 : 1) /
          std::max<int64_t>(Config.Body.dominant().Width / 2, 1);
 }
 

@@ -1,4 +1,5 @@
-// Which references of a micro-kernel go to a copy.
+// Which references of a micro-kernel go to a copy; Placement.h has an example,
+// and the conditions.
 
 #include "cpu/place/Placement.h"
 

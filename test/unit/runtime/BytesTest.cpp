@@ -1,6 +1,6 @@
 // Boxes and range sets, against sets that list every byte.
 
-#include "cpu/Packing.h"
+#include "cpu/BoxCopy.h"
 #include "support/RangeSet.h"
 
 #include <gtest/gtest.h>

@@ -1,0 +1,71 @@
+// A sum along a row goes to lanes only if it may be reordered.
+//
+// RUN: %compare -O2 -march=native && FileCheck %s < %t.messages
+
+#include "Inputs/sizes.h"
+
+// CHECK: i across workers, j reduced in lanes, i unrolled by 4
+KERNEL(allowed) {
+#pragma accel
+  for (int i = 0; i < n; i++) {
+    double dot = 0;
+#pragma accel loop reduction(+ : dot)
+    for (int j = 0; j < n; j++)
+      dot += a[i][j] * b[0][j];
+    c[0][i] = dot;
+  }
+}
+
+// No box of a triangle is full.
+// CHECK: i across workers, j reduced in lanes
+KERNEL(triangle) {
+#pragma accel
+  for (int i = 0; i < n; i++) {
+    double dot = 1;
+#pragma accel loop reduction(+ : dot)
+    for (int j = 0; j <= i; j++)
+      dot += a[i][j] * b[i][j];
+    c[0][i] = dot;
+  }
+}
+
+// The terms round, so another order would show.
+// CHECK: i across workers, i {{in|unrolled}}
+KERNEL(ordered) {
+#pragma accel
+  for (int i = 0; i < n; i++) {
+    double dot = 0;
+    for (int j = 0; j < n; j++)
+      dot += a[i][j] / 7;
+    c[0][i] = dot;
+  }
+}
+
+// CHECK: across workers, k reduced in lanes
+KERNEL(bytes) {
+  const int8_t *left = (int8_t *)a, *right = (int8_t *)b;
+#pragma accel
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) {
+      int dot = 0;
+      for (int k = 0; k < 8 * n; k++)
+        dot += left[i * 8 * n + k] * right[j * 8 * n + k];
+      c[i][j] = dot;
+    }
+}
+
+// A sum on the side leaves the product its register tile.
+// CHECK: j in {{.*}} lanes, i unrolled by
+KERNEL(beside) {
+#pragma accel
+  for (int i = 0; i < n; i++)
+    for (int k = 0; k < n; k++) {
+      double e = a[k][i];
+      if (n % 2)
+        c[i][n] += e;
+      for (int j = 0; j < n; j++)
+        c[i][j] += e * b[k][j];
+    }
+}
+
+RUN(allowed, triangle, ordered, bytes, beside)
