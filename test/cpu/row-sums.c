@@ -4,7 +4,7 @@
 
 #include "Inputs/sizes.h"
 
-// CHECK: i across workers, j reduced in lanes, i unrolled by 4
+// CHECK: i across workers, j reduced in lanes [
 KERNEL(allowed) {
 #pragma accel
   for (int i = 0; i < n; i++) {
@@ -41,7 +41,7 @@ KERNEL(ordered) {
   }
 }
 
-// CHECK: across workers, k reduced in lanes
+// CHECK: across workers, k reduced in lanes, j unrolled by 4
 KERNEL(bytes) {
   const int8_t *left = (int8_t *)a, *right = (int8_t *)b;
 #pragma accel

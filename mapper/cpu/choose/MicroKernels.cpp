@@ -203,8 +203,9 @@ std::vector<MicroKernel> microKernelCandidates(const Subtree &Part,
                                                const Dimensions &Pending) {
   std::vector<MicroKernel> All{scalar(Part, Pending)};
   if (const Dimension *Loop = rowReduction(Part)) {
-    // LLVM gives each row several accumulators.
-    MicroKernel Rows = All.front();
+    // With one parallel loop each row is read once, from memory, and is
+    // prefetched best in order. LLVM gives each row several accumulators.
+    MicroKernel Rows = Pending.size() > 1 ? All.front() : MicroKernel();
     Rows.Rows = (Rows.Rows + 1) / 2;
     Rows.Reduced = Loop;
     All.push_back(Rows);
