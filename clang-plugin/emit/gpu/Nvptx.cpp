@@ -1,6 +1,7 @@
 // The CUDA back end: optimises NVVM IR, links the math library, and writes PTX.
 
 #include "emit/gpu/Device.h"
+#include "emit/gpu/DotProducts.h"
 #include "emit/math/MathLibrary.h"
 #include "emit/statements/Imports.h"
 #include "emit/support/Pipeline.h"
@@ -68,6 +69,8 @@ void compileForCuda(CompiledProgram &Program, const BackendInput &Input) {
   std::unique_ptr<TargetMachine> Machine = createMachine(
       M->getTargetTriple(), Program.Name, NeedsPtx60 ? "+ptx60" : "");
   optimizeForGpu(*M, *Machine);
+  if (Program.Level >= DotProductLevel)
+    formDotProducts(*M);
   if (Input.KeepIR)
     Program.IR = printModule(*M);
   Program.Ptx = emitPtx(*M, *Machine);
