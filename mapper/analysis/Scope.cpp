@@ -72,6 +72,15 @@ Scope Scope::within(const Dimension &Dim, const std::string &Origin,
   return within(Dim, Low, Low.add_constant(Size - 1));
 }
 
+Scope Scope::from(const Dimension &Dim, const isl::aff &Low) const {
+  Scope Result = *this;
+  for (auto &[S, Rest] : Result.Left)
+    Rest.Instances = Rest.Instances.intersect(
+        isl::pw_aff(Dim.Values.at(S))
+            .ge_set(isl::pw_aff(Low).insert_domain(Rest.Instances.space())));
+  return Result;
+}
+
 Scope Scope::assuming(const isl::set &Condition) const {
   Scope Result = *this;
   Result.Known = Known.intersect(Condition);
@@ -195,7 +204,9 @@ static std::optional<LoopShell> bound(const Scope &Outer, const Dimension &Dim,
   if (Header.How == plan::For::Hint::Unroll &&
       !(Bounds.Begin.constant() && Bounds.End.constant()))
     Header.How = plan::For::Hint::Plain;
-  return LoopShell{Outer.test(Entered), Header,
+  // The bounds mean nothing where the cover is empty, as it can be between two
+  // multiples. A body that assumes the cover must not be entered there.
+  return LoopShell{Outer.test(Convex ? whereNonEmpty(Cover) : Entered), Header,
                    Inner.assuming(Convex ? Inside : Entered)};
 }
 

@@ -41,6 +41,8 @@ public:
   /// The same for [Origin, Origin + Size), where Origin is a variable.
   Scope within(const Dimension &Dim, const std::string &Origin,
                int64_t Size) const;
+  /// The instances at which \p Dim is at least \p Low.
+  Scope from(const Dimension &Dim, const isl::aff &Low) const;
   /// Adds a condition on the parameters that the code has made sure of.
   Scope assuming(const isl::set &Condition) const;
   /// The same for `Origin <= Variable < Origin + Size`.
