@@ -1,6 +1,7 @@
 // A GPU's kernels for one site: choose, place, lower and rewrite.
 
 #include "MapKernel.h"
+#include "gpu/Scans.h"
 #include "gpu/choose/Choose.h"
 #include "gpu/lower/Lower.h"
 #include "host/TileBox.h"
@@ -152,6 +153,62 @@ static Block mapWavefront(const KernelSite &Site, const KernelFacts &Facts) {
   });
 }
 
+/// Two passes over a loop with running totals, or one thread if it is short.
+static Block mapScan(const KernelSite &Site, const KernelFacts &Facts,
+                     const Scan &Found) {
+  if (Found.Preferred.is(1))
+    return lowerScan(Site, Facts, Found);
+  return Site.chooseAtRunTime(
+      {{.Preferred = Found.Preferred, .Body = lowerScan(Site, Facts, Found)},
+       {.Body = mapBand(Site, Facts)}});
+}
+
+static Block mapKernel(const KernelSite &Given);
+
+/// A kernel, or a few, for each child of \p Parts.
+static Block mapParts(KernelSite Site, const Nest &Parts) {
+  Block Code = Site.allocateLocals(Parts);
+  for (const Nest &Part : Parts.Children) {
+    const Scope Own = Site.Here.only(Part.Statements);
+    append(Code, provided(Own, Own.whereAnyRuns(), [&](const Scope &Busy) {
+             return mapKernel({Busy, Part, Site.Global, Site.Output});
+           }));
+  }
+  return Code;
+}
+
+/// Maps a site whose locals have their storage, in the shape that suits it.
+static Block mapReshaped(const KernelSite &Site) {
+  const KernelFacts Facts(Site);
+  if (Site.Tree.Type == Nest::Kind::Tiled)
+    return mapWavefront(Site, Facts);
+  if (std::optional<Nest> Parts = distribute(Facts))
+    return mapParts(Site, *Parts);
+  if (std::optional<Scan> Found = findScan(Facts.Tune, Site.Here, Site.Tree);
+      Found && canLowerScan(Facts, *Found))
+    return mapScan(Site, Facts, *Found);
+  if (std::optional<CoalescedSite> Flat = coalesceLoops(Facts)) {
+    const Scope Here = Scope(Flat->Model)
+                           .only(Flat->Tree.Statements)
+                           .assuming(Site.Here.known());
+    append(Flat->Extents,
+           mapReshaped({Here, Flat->Tree, Site.Global, Site.Output}));
+    return Flat->Extents;
+  }
+
+  std::optional<Alternative> Other = hoistScatter(Facts);
+  if (!Other || Other->Preferred.is(0))
+    return mapBand(Site, Facts);
+  KernelSite Hoisted{Site.Here, Other->Tree, Site.Global, Site.Output};
+  Block Atomic = Hoisted.allocateLocals(Other->Tree);
+  append(Atomic, mapBand(Hoisted, KernelFacts(Hoisted)));
+  if (Other->Preferred.is(1))
+    return Atomic;
+  return Site.chooseAtRunTime(
+      {{.Preferred = Other->Preferred, .Body = std::move(Atomic)},
+       {.Body = mapBand(Site, Facts)}});
+}
+
 static Block mapKernel(const KernelSite &Given) {
   const Scope Here = Given.Here.only(Given.Tree.Statements);
   const Nest Tree =
@@ -159,15 +216,43 @@ static Block mapKernel(const KernelSite &Given) {
   KernelSite Site{Here, Tree, Given.Global, Given.Output};
   // Values that pass between blocks need global memory.
   Block Code = isParallelBand(Tree) ? Site.allocateLocals(Tree) : Block{};
+  append(Code, mapReshaped(Site));
+  return Code;
+}
+
+static Block mapPanel(const KernelSite &Site) {
   const KernelFacts Facts(Site);
-  append(Code, Tree.Type == Nest::Kind::Tiled ? mapWavefront(Site, Facts)
-                                              : mapBand(Site, Facts));
+  return launch(Site, compile(Site, Facts, choosePanel(Facts)));
+}
+
+/// A host loop over blocks of pivots, if \p Site is an elimination.
+static std::optional<Block> mapElimination(KernelSite Site) {
+  const Tuning Tune(Site.machine().Overrides);
+  Block Code = Site.allocateLocals(Site.Tree), Body;
+  const std::vector<PivotPhase> Phases = blockPivots(Tune, Site);
+  if (Phases.empty())
+    return std::nullopt;
+  for (const PivotPhase &Phase : Phases)
+    append(
+        Body,
+        provided(Phase.Here, Phase.Here.whereAnyRuns(), [&](const Scope &Busy) {
+          const KernelSite Part{Busy, Phase.Tree, Site.Global, Site.Output};
+          return Phase.Tree.Type == Nest::Kind::Tiled ? mapPanel(Part)
+                                                      : mapKernel(Part);
+        }));
+  const Range Blocks =
+      tilesOver(Site.Here.range(Site.Tree.Band.front()), Tune.Pivots);
+  append(Code, loop(PivotBlock, Blocks.Begin, Blocks.End, 1, std::move(Body)));
   return Code;
 }
 
 /// Keeps a sequential loop inside one block, where launches would cost more.
 static Block mapLoop(const KernelSite &Site,
-                     const std::function<Block()> &OnHost) {
+                     const std::function<Block()> &PlainLoop) {
+  auto OnHost = [&] {
+    std::optional<Block> Blocked = mapElimination(Site);
+    return Blocked ? std::move(*Blocked) : PlainLoop();
+  };
   const Expr Preferred = prefersOneBlock(Site);
   if (Preferred.is(0))
     return OnHost();

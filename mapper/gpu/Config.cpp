@@ -124,6 +124,9 @@ std::string KernelConfig::describe(const Nest &Tree) const {
   std::string Text = gpu::describe(Tile);
   if (Type == Kind::Wavefront)
     return Text + ", which run by diagonals";
+  if (Type == Kind::Panel)
+    return fmt::format("{}, each through a block of pivots on {} threads", Text,
+                       threads());
   if (Type == Kind::Teams)
     return fmt::format("{}; {} threads share each iteration's inner loops",
                        Text, Members.Size);

@@ -10,7 +10,8 @@
 
 namespace accel::gpu {
 
-inline constexpr int64_t MaxThreads = 1024;
+/// The most threads of a block, and of a multiprocessor.
+inline constexpr int64_t MaxThreads = 1024, ResidentThreads = 2048;
 
 /// An `mma` adds an 8×4 times a 4×8 matrix to an 8×8 one, of which a thread has
 /// two neighbours in one row. That fixes the first two axes of a tile.
@@ -95,6 +96,8 @@ struct KernelConfig {
     Teams,
     /// One team runs each tile of a diagonal of a Tiled band.
     Wavefront,
+    /// The same where no tile depends on another, so that all run at once.
+    Panel,
   };
 
   Kind Type = Kind::Tiles;
@@ -105,7 +108,7 @@ struct KernelConfig {
   bool IsBounded = false;
 
   /// The iterations of a long loop for which shared tiles are copied in at
-  /// once, if they fit.
+  /// once, if they fit. With 0, no loop is strip-mined.
   int64_t StripSize = 0;
   /// Whether to look for that loop inside other long ones.
   bool StripMinesInnerLoops = false;

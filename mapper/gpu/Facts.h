@@ -10,6 +10,10 @@
 
 namespace accel::gpu {
 
+inline bool isInteger(ScalarType Type) {
+  return Type >= ScalarType::I8 && Type <= ScalarType::U64;
+}
+
 struct KernelFacts {
   /// The site's tree must outlive the facts.
   explicit KernelFacts(const KernelSite &Site);

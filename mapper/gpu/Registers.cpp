@@ -79,6 +79,39 @@ std::vector<RegisterTile> selectRegisterTiles(
   return Result;
 }
 
+std::vector<LoopRegister> selectLoopRegisters(const KernelFacts &Facts,
+                                              AccessList Among,
+                                              const Scope &Iteration,
+                                              const Nest &Body) {
+  std::erase_if(Among, [&](const Access *Use) {
+    return !has(Body.Statements, Use->Id.Statement) ||
+           Facts.isReduced(Use->Ref->Array) || !Facts.Groups.mayBeWritten(*Use);
+  });
+  if (Among.empty() || Body.Type == Nest::Kind::Leaf)
+    return {};
+  const Scope Here = Iteration.only(Body.Statements);
+  std::vector<LoopRegister> Result;
+  for (const Access *Use : Body.Band.empty() ? AccessList() : Among) {
+    if (!Use->Ref->Writes || !has(Among, Use) ||
+        Use->variesWith(Body.Band.front()) ||
+        std::ssize(Result) == Facts.Tune.MaxAccumulators)
+      continue;
+    std::optional<ReferenceGroup> Group = invariantGroup(Here, *Use, Among);
+    if (!Group || Facts.whyNotTiled(*Group))
+      continue;
+    std::optional<Footprint> Element = footprintOf(*Group, Facts.Loops, Body);
+    if (!Element || Element->volume() != 1)
+      continue;
+    Result.push_back({&Body.Band.front(), {*Group, *Element, Here}});
+    std::erase_if(
+        Among, [&](const Access *Other) { return has(Group->Members, Other); });
+  }
+  for (const Nest &Child : Body.Children)
+    append(Result,
+           selectLoopRegisters(Facts, Among, Here.at(bandOf(Body)), Child));
+  return Result;
+}
+
 std::optional<int64_t> registersPerIteration(const KernelFacts &Facts) {
   const Nest Body = asSingleLoops(Facts.Tree.child());
   const Scope Iteration = Facts.Here.at(bandOf(Facts.Tree));
@@ -87,12 +120,17 @@ std::optional<int64_t> registersPerIteration(const KernelFacts &Facts) {
       registersFor(Facts, sizeLocals(Iteration, Body, Facts.Global));
   if (!Total)
     return std::nullopt;
+  AccessList Left = Facts.movableUses(Body, Memory::Private);
   for (const RegisterTile &Tile : selectRegisterTiles(
-           Facts,
-           Facts.Groups.partition(Facts.movableUses(Body, Memory::Private)),
-           Iteration, Body,
-           registerBudget(Facts.Machine, Facts.Tune.BlockThreads) - *Total))
+           Facts, Facts.Groups.partition(Left), Iteration, Body,
+           registerBudget(Facts.Machine, Facts.Tune.BlockThreads) - *Total)) {
     *Total += registersFor(Tile.Copy);
+    std::erase_if(Left,
+                  [&](const Access *Use) { return has(Tile.Members, Use); });
+  }
+  for (const LoopRegister &Brief :
+       selectLoopRegisters(Facts, Left, Iteration, Body))
+    *Total += registersFor(Brief.Tile.Copy);
   return Total;
 }
 

@@ -32,6 +32,25 @@ std::vector<RegisterTile> selectRegisterTiles(
     const KernelFacts &Facts, const std::vector<ReferenceGroup> &Groups,
     const Scope &Iteration, const Nest &Body, int64_t Registers);
 
+/// An element that is in a register only while one loop runs.
+struct LoopRegister {
+  const Dimension *Loop;
+  RegisterTile Tile;
+};
+
+/// The elements that a loop of \p Body keeps updating through some of \p Among,
+/// and that nothing else in that loop can reach. \p Among holds whole groups,
+/// and each band of \p Body has one loop.
+///
+///   for (k < i) b[i] += a[k] * b[k];
+///
+/// Here b[i] and b[k] are one group, since they meet for different i. But they
+/// do not meet in one run of the loop, so b[i] can be promoted around that.
+std::vector<LoopRegister> selectLoopRegisters(const KernelFacts &Facts,
+                                              AccessList Among,
+                                              const Scope &Iteration,
+                                              const Nest &Body);
+
 /// The registers that an iteration of the site's band would fill with its
 /// locals and register tiles, unless its locals cannot be in registers.
 std::optional<int64_t> registersPerIteration(const KernelFacts &Facts);

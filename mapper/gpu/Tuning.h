@@ -46,6 +46,9 @@ struct Tuning : Tunable {
   /// Iterations along its other dimensions. Few, since the threads do not share
   /// those, and more tiles keep more blocks busy.
   const int64_t WavefrontSteps = threshold("gpu.wavefront-steps", 4, 1, 128);
+  /// Pivots of an elimination that are applied together. A row of their tile
+  /// fills a warp, and two tiles of doubles take 16 KB of shared memory.
+  const int64_t Pivots = threshold("gpu.pivots", 32, 2, 64, PowerOfTwo);
 
   //===-- Teams -----------------------------------------------------------===//
 
@@ -69,6 +72,14 @@ struct Tuning : Tunable {
   const int64_t Slices = threshold("gpu.slices", 64, 2, 1024);
   /// Cost of a parallel loop that one block finishes in the time of a launch.
   const int64_t LaunchCost = threshold("gpu.launch-cost", 1 << 15, 0, 1 << 28);
+
+  //===-- Scans -----------------------------------------------------------===//
+
+  /// Iterations of a scan from which two parallel passes beat one thread.
+  const int64_t MinScanTrips = threshold("gpu.scan-trips", 512, 2, 1 << 20);
+  /// Adjacent iterations that a thread runs between two scans across its block:
+  /// a sector of 32-bit elements.
+  const int64_t ScanChunk = threshold("gpu.scan-chunk", 8, 1, 64);
 
   //===-- Placement -------------------------------------------------------===//
 

@@ -118,6 +118,17 @@ Nest sequenceOf(std::vector<Nest> Children) {
   return Result;
 }
 
+Nest restricted(Nest Tree, const std::vector<unsigned> &Statements) {
+  auto IsDropped = [&](unsigned S) { return !has(Statements, S); };
+  std::erase_if(Tree.Statements, IsDropped);
+  std::erase_if(Tree.Children, [&](const Nest &Child) {
+    return all_of(Child.Statements, IsDropped);
+  });
+  for (Nest &Child : Tree.Children)
+    Child = restricted(std::move(Child), Statements);
+  return Tree;
+}
+
 Nest asSingleLoops(const Nest &Tree) {
   if (Tree.Type == Nest::Kind::Tiled)
     return asSingleLoops(Tree.child());

@@ -55,7 +55,8 @@ struct Nest {
   std::vector<Dimension> Band;
   /// One, under a band.
   std::vector<Nest> Children;
-  /// Indices into Region::Arrays.
+  /// Indices into Region::Arrays. A Tiled band may have some too, as a
+  /// Reduction does. The bands below it then ignore their dependences.
   std::vector<unsigned> Reduced;
 
   const Nest &child() const { return Children.front(); }
@@ -119,6 +120,9 @@ const Nest *findAround(const Nest &Tree, unsigned Statement,
 
 /// A sequence of \p Children.
 Nest sequenceOf(std::vector<Nest> Children);
+
+/// \p Tree with only \p Statements left in it, of which it must have some.
+Nest restricted(Nest Tree, const std::vector<unsigned> &Statements);
 
 /// \p Tree as one thread runs it: each band has one dimension, and none tiles.
 Nest asSingleLoops(const Nest &Tree);

@@ -88,11 +88,15 @@ private:
   std::vector<Problem> distribute(const Problem &Whole) const;
   bool belongTogether(const Problem &A, const Problem &B,
                       const Problem &Both) const;
+  bool arePrivatizable(const Problem &Part,
+                       const std::set<unsigned> &Reduced) const;
   std::vector<unsigned> reducedArrays(const Problem &Part,
                                       const Dimension &Dim) const;
   Nest band(Nest::Kind Type, std::vector<Dimension> Dims, Problem Part);
   std::optional<Nest> tryLoop(const Dimension &Row, const Problem &Part);
   Nest sequential(const Problem &Part, const Dimension &Outermost);
+  std::optional<Nest> tryReducingWavefront(Problem Part,
+                                           const Dimension &Outermost);
   Nest component(const Problem &Part);
   void name(Dimension &Dim, const Problem &Part);
 
@@ -240,6 +244,34 @@ std::vector<Problem> Scheduler::distribute(const Problem &Whole) const {
   return Result;
 }
 
+/// Whether private copies can stand in for the arrays \p Reduced in \p Part.
+bool Scheduler::arePrivatizable(const Problem &Part,
+                                const std::set<unsigned> &Reduced) const {
+  for (unsigned Array : Reduced) {
+    auto References = referencesOf(Model, Part.Statements, Array);
+    const Reference &First = lookUp(Model, References.front());
+    for (ReferenceId Id : References) {
+      const Reference &Ref = lookUp(Model, Id);
+      bool Plain = Ref.Reduction && !Ref.Reduction->Position;
+      if (References.size() > 1 &&
+          !(Plain && Ref.Reduction->Reorderable && Ref.Type == First.Type &&
+            Ref.Offset == First.Offset &&
+            Ref.Reduction->Op == First.Reduction->Op))
+        return false;
+      // An extremum and its position move together or not at all.
+      for (const Reference &Other : Model.Statements[Id.Statement].References)
+        if (Other.Reduction && Other.Reduction->Position == Id.Index &&
+            !Reduced.contains(Other.Array))
+          return false;
+      if (Ref.Reduction && !Plain &&
+          !Reduced.contains(
+              lookUp(Model, {Id.Statement, *Ref.Reduction->Position}).Array))
+        return false;
+    }
+  }
+  return true;
+}
+
 /// The arrays whose updates are all that \p Dim carries, if private copies can
 /// stand in for them; otherwise none.
 std::vector<unsigned> Scheduler::reducedArrays(const Problem &Part,
@@ -252,28 +284,8 @@ std::vector<unsigned> Scheduler::reducedArrays(const Problem &Part,
       return {};
     Reduced.insert(Dep.Array);
   }
-  for (unsigned Array : Reduced) {
-    auto References = referencesOf(Model, Part.Statements, Array);
-    const Reference &First = lookUp(Model, References.front());
-    for (ReferenceId Id : References) {
-      const Reference &Ref = lookUp(Model, Id);
-      bool Plain = Ref.Reduction && !Ref.Reduction->Position;
-      if (References.size() > 1 &&
-          !(Plain && Ref.Reduction->Reorderable && Ref.Type == First.Type &&
-            Ref.Offset == First.Offset &&
-            Ref.Reduction->Op == First.Reduction->Op))
-        return {};
-      // An extremum and its position move together or not at all.
-      for (const Reference &Other : Model.Statements[Id.Statement].References)
-        if (Other.Reduction && Other.Reduction->Position == Id.Index &&
-            !Reduced.contains(Other.Array))
-          return {};
-      if (Ref.Reduction && !Plain &&
-          !Reduced.contains(
-              lookUp(Model, {Id.Statement, *Ref.Reduction->Position}).Array))
-        return {};
-    }
-  }
+  if (!arePrivatizable(Part, Reduced))
+    return {};
   return {Reduced.begin(), Reduced.end()};
 }
 
@@ -388,6 +400,36 @@ Nest Scheduler::sequential(const Problem &Part, const Dimension &Outermost) {
       Nest::Kind::Tiled, Part.Statements, std::move(Band), {std::move(Best)}};
 }
 
+/// Tiles for a component that can run by diagonals once its scalar reductions
+/// are privatized, such as a table and its largest entry.
+std::optional<Nest>
+Scheduler::tryReducingWavefront(Problem Part, const Dimension &Outermost) {
+  const unsigned FixedLoops = pendingLevels(Part).front();
+  std::set<unsigned> Reduced;
+  for (const Dependence &Dep : Part.Open)
+    if (const Array &Through = Model.Arrays[Dep.Array];
+        Through.rank() == Through.FreshDepth && Through.rank() <= FixedLoops)
+      Reduced.insert(Dep.Array);
+  for (const Dependence &Dep : Part.Open)
+    if (!Dep.Reorderable)
+      Reduced.erase(Dep.Array);
+  for (ReferenceId Id : referencesOf(Model, Part.Statements))
+    if (const Reference &Ref = lookUp(Model, Id);
+        Ref.IsView || Ref.Type == ScalarType::Opaque)
+      Reduced.erase(Ref.Array);
+  if (Reduced.empty() || !arePrivatizable(Part, Reduced))
+    return std::nullopt;
+
+  std::erase_if(Part.Open, [&](const Dependence &Dep) {
+    return Reduced.contains(Dep.Array);
+  });
+  Nest Result = sequential(Part, Outermost);
+  if (Result.Type != Nest::Kind::Tiled)
+    return std::nullopt;
+  Result.Reduced.assign(Reduced.begin(), Reduced.end());
+  return Result;
+}
+
 Nest Scheduler::component(const Problem &Part) {
   if (pendingDepth(Part) == 0) {
     for (const Dependence &Open : Part.Open)
@@ -411,7 +453,11 @@ Nest Scheduler::component(const Problem &Part) {
     throw NoOrder();
   if (!reducedArrays(Part, Outermost).empty())
     return band(Nest::Kind::Reduction, {Outermost}, Part);
-  return sequential(Part, Outermost);
+  Nest Result = sequential(Part, Outermost);
+  if (Style == ScheduleStyle::Gpu && Part.MayTile &&
+      !findAround(Result, heaviestStatement(Model, Result), isParallelBand))
+    return tryReducingWavefront(Part, Outermost).value_or(Result);
+  return Result;
 }
 
 Nest Scheduler::sequence(const Problem &Whole) {

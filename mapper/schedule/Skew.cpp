@@ -170,8 +170,7 @@ leadingBand(const Region &Model, const std::map<unsigned, unsigned> &Leader,
   return Band;
 }
 
-/// Whether \p Function is an integer combination of counters and parameters.
-static bool isPlain(const isl::aff &Function) {
+bool isPlain(const isl::aff &Function) {
   return !Function.involves_locals() &&
          isl::manage(isl_aff_get_denominator_val(Function.get())).is_one();
 }
@@ -300,6 +299,8 @@ std::vector<Dimension> BandFinder::find(const std::vector<unsigned> &Statements,
   for (const Dimension &Dim : Outer)
     for (unsigned S : Statements)
       Fixed << Dim.Values.at(S);
+  for (const Dependence &Dep : Open)
+    Fixed << ' ' << Dep.Array;
   const std::pair Question(Statements, Fixed.str());
   if (!Bands.contains(Question))
     Bands.emplace(Question, search(Statements, Outer, Open));

@@ -27,11 +27,15 @@ private:
 
   const Region &Model;
   std::map<std::vector<unsigned>, isl::union_map> Nearest;
-  /// By the statements, and the outer dimensions as text.
+  /// By the statements and, as text, the outer dimensions and the arrays of the
+  /// open dependences.
   std::map<std::pair<std::vector<unsigned>, std::string>,
            std::vector<Dimension>>
       Bands;
 };
+
+/// Whether \p Function is an integer combination of counters and parameters.
+bool isPlain(const isl::aff &Function);
 
 /// Whether no dependence of \p Open runs backwards along \p Dim.
 bool runsForward(const Dimension &Dim, const Dependences &Open);

@@ -8,7 +8,7 @@
 // order, or runs a reduction in the source's order, so it is always legal.
 
 #include "gpu/Registers.h"
-#include "gpu/choose/Choose.h"
+#include "gpu/choose/Candidates.h"
 
 #include <algorithm>
 
@@ -101,6 +101,27 @@ Nest reshapeBands(const Tuning &Tune, const Scope &Here, const Nest &Tree) {
   if (Tree.Type == Kind::Reduction && !canReduceAcrossGrid(Tune, Here, Tree))
     return {Kind::Sequential, Tree.Statements, Tree.Band, Tree.Children};
   return sinkTinyBand(Tune, Here, sinkSlidingLoops(Here, joinBands(Tree)));
+}
+
+std::optional<Alternative> hoistScatter(const KernelFacts &Facts) {
+  const Nest &Tree = Facts.Tree;
+  if (Tree.Type != Kind::Parallel || hasRequests(Facts.Model, Tree) ||
+      Tree.child().Type != Kind::Reduction ||
+      none_of(Tree.child().Reduced,
+              [&](unsigned Array) { return isViewed(Facts, Array); }))
+    return std::nullopt;
+  const Tuning &Tune = Facts.Tune;
+  Nest Outer = Tree.child();
+  Outer.Children = {
+      {Kind::Parallel, Tree.Statements, Tree.Band, Outer.Children}};
+  if (!canReduceAcrossGrid(Tune, Facts.Here, Outer))
+    return std::nullopt;
+  const Expr Width = iterationsOf(Facts.Here, bandOf(Tree));
+  const Expr Length = iterationsOf(Facts.Here, bandOf(Tree.child()));
+  return Alternative{
+      std::move(Outer),
+      less(Width, Tune.FewIterations * Facts.Machine.Processors) &&
+          less(Width, Length)};
 }
 
 } // namespace accel::gpu

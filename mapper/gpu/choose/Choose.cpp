@@ -88,6 +88,16 @@ KernelConfig chooseWavefront(const KernelFacts &Facts) {
   return Result;
 }
 
+KernelConfig choosePanel(const KernelFacts &Facts) {
+  const int64_t Size = Facts.Tune.Pivots, Threads = Facts.Tune.BlockThreads;
+  return {.Type = KernelConfig::Kind::Panel,
+          .Tile = {{.Dim = &Facts.Tree.Band.front(),
+                    .Unroll = Size,
+                    .Alignment = Size}},
+          .Threads = {Threads, 1, 1},
+          .Members = Team::wholeBlock(Threads)};
+}
+
 /// Whether one block would finish each kernel of \p Tree in about the time that
 /// its launch takes.
 static Expr isBrief(const Tuning &Tune, const Scope &Here, const Nest &Tree) {

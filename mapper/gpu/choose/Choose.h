@@ -52,11 +52,51 @@ struct Ranking {
 /// An equivalent of \p Tree whose outermost band suits a grid.
 Nest reshapeBands(const Tuning &Tune, const Scope &Here, const Nest &Tree);
 
+/// Another tree for a site, and the host's test for when to use it.
+struct Alternative {
+  Nest Tree;
+  Expr Preferred;
+};
+
+/// For a parallel band around a reduction into elements that the data choose,
+/// which no team can share: the two interchanged, with atomic updates.
+std::optional<Alternative> hoistScatter(const KernelFacts &Facts);
+
+/// A Sequence of the parts of a site that should be kernels of their own, if it
+/// has such parts.
+std::optional<Nest> distribute(const KernelFacts &Facts);
+
+/// A site in a region of its own, in which some loops and subscripts are
+/// joined.
+struct CoalescedSite {
+  Region Model;
+  Nest Tree;
+  /// Host code that defines the parameters that Model adds.
+  plan::Block Extents;
+};
+std::optional<CoalescedSite> coalesceLoops(const KernelFacts &Facts);
+
 /// For any site but a Tiled band.
 Ranking chooseConfigs(const KernelFacts &Facts);
 
 /// For a Tiled band.
 KernelConfig chooseWavefront(const KernelFacts &Facts);
+
+/// The variable of host code that numbers the blocks of pivots.
+inline constexpr const char *PivotBlock = "_pivots";
+
+/// A part of what one block of pivots updates. Its tree is a Parallel band, or
+/// a Tiled band of one dimension, whose tiles are independent.
+struct PivotPhase {
+  Scope Here;
+  Nest Tree;
+};
+
+/// For a sequential loop that is an elimination: the phases of each block of
+/// pivots, in order. Otherwise none.
+std::vector<PivotPhase> blockPivots(const Tuning &Tune, const KernelSite &Site);
+/// For the Tiled band of such a phase.
+KernelConfig choosePanel(const KernelFacts &Facts);
 
 /// For a sequential loop around parallel ones: whether to prefer one block for
 /// the whole loop to launches in each of its iterations.

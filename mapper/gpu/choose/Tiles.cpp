@@ -324,6 +324,15 @@ std::vector<Candidate> TileEnumerator::run() const {
   // iterations over more multiprocessors.
   if (!LongLoops.empty()) {
     const bool IsLine = Band.size() == 1;
+    // Strips of a very short row would be nearly empty.
+    if (IsLine && Facts.Tree.Type == Nest::Kind::Reduction &&
+        Body.Type == Nest::Kind::Parallel) {
+      KernelConfig Config = plain(Threads);
+      Config.StripSize = 0;
+      All.push_back(
+          {"plain", ShortRows, Config,
+           lessEqual(iterationsOf(Facts.Here, bandOf(Body)), Tune.ShortRow)});
+    }
     All.push_back(
         {"plain", Large, plain(IsLine ? Threads / 2 : Threads), IsLarge});
     All.push_back({"plain", Any, plain(IsLine ? WarpSize : Threads)});

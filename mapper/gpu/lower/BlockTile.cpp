@@ -195,7 +195,12 @@ Block BlockLowering::sequence(
       continue;
     }
     Flush({});
+    const std::vector<RegisterTile> Own =
+        Kernel.Placed.Addresses.registersAround(Part->Band.front());
+    Unloaded = Own;
+    Flush({});
     append(Code, loop(Here, *Part));
+    Flush(Own);
   }
   Flush(Registers);
   return Code;

@@ -8,6 +8,8 @@
 
 #include "gpu/lower/Lower.h"
 
+#include <isl/set.h>
+
 #include <algorithm>
 #include <numeric>
 
@@ -64,6 +66,8 @@ struct TileCopier {
   std::vector<Expr> vectorSizes() const;
   std::vector<Expr> firstElement(std::vector<Expr> Place) const;
   Block copyWhole() const;
+  std::optional<Block> copyRectangle(const isl::set &Piece) const;
+  std::optional<Block> copyRectangles(const isl::set &Valid) const;
   Block copyOnly(const isl::set &Valid) const;
 };
 } // namespace
@@ -133,8 +137,69 @@ static Expr holds(const isl::set &Valid, const std::vector<Expr> &First,
   return throughout(toExpr(Valid, Element), Sides);
 }
 
+/// Copies the part of the box that lies in \p Piece, if that is a rectangle.
+/// Each thread runs down a column, between bounds that it computes once.
+std::optional<Block> TileCopier::copyRectangle(const isl::set &Piece) const {
+  const isl::set Somewhere = Piece.params();
+  isl::set Product = Piece.space().universe_set();
+  std::vector<Range> Sides;
+  for (unsigned D = 0; D < 2; ++D) {
+    const isl::set Values = projectOnto(Piece, D);
+    if (Values.involves_locals() || Values.n_basic_set() != 1)
+      return std::nullopt;
+    Product = Product.intersect(
+        Values.preimage(isl::multi_aff(coordinate(Piece.space(), D))));
+    const auto [Begin, End] = coveringRange(Values, Somewhere);
+    const Expr &Origin = Tile.Copy.Origin[D];
+    Sides.push_back(
+        {max(Begin, Origin), min(End, Origin + Tile.Copy.Sizes[D])});
+  }
+  if (!Product.is_subset(Piece))
+    return std::nullopt;
+
+  const int64_t Threads = Kernel.Config.threads();
+  int64_t Columns = *Tile.Copy.Sizes[1].constant();
+  if (std::optional<Window> Narrow = coveringWindow(projectOnto(Piece, 1)))
+    Columns = std::min(Columns, Narrow->Size);
+  const int64_t Across = std::gcd(Threads, powerOfTwoAbove(Columns / 2 + 1));
+  const Expr Rank = Kernel.Config.rank();
+  const Expr Row = variable("_e0"), Column = variable("_e1");
+  Block Down{For{Row.name(),
+                 Sides[0].Begin + (Across < Threads ? Rank / Across : 0),
+                 Sides[0].End,
+                 Threads / Across,
+                 For::Hint::Optimize,
+                 {copy({Row, Column}, 1)}}};
+  return when(toExpr(Somewhere),
+              {For{Column.name(), Sides[1].Begin + Rank % Across, Sides[1].End,
+                   Across, For::Hint::Plain, std::move(Down)}});
+}
+
+/// The same for \p Valid, if it is a few rectangles, as a tile and its halo
+/// are.
+std::optional<Block> TileCopier::copyRectangles(const isl::set &Valid) const {
+  constexpr unsigned MostPieces = 6;
+  if (Valid.tuple_dim() != 2 || Valid.n_basic_set() > MostPieces)
+    return std::nullopt;
+  const isl::set Pieces = isl::manage(isl_set_make_disjoint(Valid.copy()));
+  bool AreRectangles = Pieces.n_basic_set() <= MostPieces;
+  Block Code;
+  Pieces.foreach_basic_set([&](const isl::set &Piece) {
+    if (!AreRectangles || Piece.is_empty())
+      return;
+    std::optional<Block> Own = copyRectangle(Piece);
+    AreRectangles = Own.has_value();
+    append(Code, Own.value_or(Block()));
+  });
+  return AreRectangles ? std::optional(std::move(Code)) : std::nullopt;
+}
+
 /// Copies the part of the box that lies in \p Valid.
 Block TileCopier::copyOnly(const isl::set &Valid) const {
+  // A team's box is seldom whole, since it has a halo or padding.
+  if (Kernel.Config.Type != KernelConfig::Kind::Tiles)
+    if (std::optional<Block> Code = copyRectangles(Valid))
+      return *Code;
   auto Single = [&](const std::vector<Expr> &Element) {
     return when(toExpr(Valid, Element), {copy(Element, 1)});
   };

@@ -95,18 +95,21 @@ static Block lowerGrid(const Lowering &Kernel, LoweredKernel &Result) {
                        Result.Tiles);
   }
 
+  const Scope InTile = withinTile(Here, Tile);
+  const isl::set AnyRuns = InTile.whereAnyRuns();
+  Block Code =
+      when(Here.test(AnyRuns),
+           aroundCopies(Kernel, InTile.assuming(AnyRuns), Kernel.Placed.Shared,
+                        lowerTeam(Kernel, Result.Setup), IsLoop));
+  if (Kernel.Config.Type == KernelConfig::Kind::Panel)
+    return forEachTile(Kernel, Tile, std::move(Code), Result.Tiles);
+
   // The diagonal and the other axes fix a tile's place along the first.
   const Axes Others(Tile.begin() + 1, Tile.end());
   Expr First = variable(Wave);
   for (const Axis &Along : Others)
     First = First - variable(Along.counter());
-  const Scope InTile = withinTile(Here, Tile);
-  const isl::set AnyRuns = InTile.whereAnyRuns();
-  Block Code{Let{Tile.front().counter(), First}};
-  append(Code, when(Here.test(AnyRuns),
-                    aroundCopies(Kernel, InTile.assuming(AnyRuns),
-                                 Kernel.Placed.Shared,
-                                 lowerTeam(Kernel, Result.Setup), IsLoop)));
+  Code.insert(Code.begin(), Let{Tile.front().counter(), First});
   return forEachTile(Kernel, Others, std::move(Code), Result.Tiles);
 }
 

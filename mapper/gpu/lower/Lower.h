@@ -4,6 +4,7 @@
 #ifndef ACCEL_MAPPER_GPU_LOWER_LOWER_H
 #define ACCEL_MAPPER_GPU_LOWER_LOWER_H
 
+#include "gpu/Scans.h"
 #include "gpu/place/Placement.h"
 #include "gpu/rewrite/Rewrites.h"
 
@@ -27,6 +28,12 @@ struct LoweredKernel {
 
 LoweredKernel lower(const KernelFacts &Facts, const KernelConfig &Config,
                     const Placement &Placed);
+
+/// Whether the storage of a site's arrays lets lowerScan run \p Found.
+bool canLowerScan(const KernelFacts &Facts, const Scan &Found);
+/// Adds the kernels for \p Found to the program, and returns their host code.
+plan::Block lowerScan(const KernelSite &Site, const KernelFacts &Facts,
+                      const Scan &Found);
 
 /// What the parts of lower() work from.
 struct Lowering {

@@ -76,10 +76,11 @@ Block aroundGridReduction(const Lowering &Kernel, Block Body) {
     const auto &[How, Own, Original] = Reduced.Partials[P];
     Code.emplace_back(Reset{How, Own});
     append(End, reduceToLeader(Reduced.Block, How, Own));
-    append(End,
-           onLeader(
-               Reduced.Block.Members,
-               assign(How, totalOf(Reduced, variable(BlockIndex[0]), P), Own)));
+    const Accumulator Total = totalOf(Reduced, variable(BlockIndex[0]), P);
+    append(End, onLeader(Reduced.Block.Members,
+                         Reduced.Totals.empty()
+                             ? Block{Combine{How, Original, Own, true, true}}
+                             : assign(How, Total, Own)));
   }
   append(Code, std::move(Body));
   append(Code, std::move(End));
@@ -88,7 +89,7 @@ Block aroundGridReduction(const Lowering &Kernel, Block Body) {
 
 std::optional<Kernel> lowerFinisher(const Lowering &First) {
   const GridReduction &Reduced = First.Placed.Reduced;
-  if (Reduced.Partials.empty())
+  if (Reduced.Totals.empty())
     return std::nullopt;
   const int64_t Threads = First.Facts.Tune.BlockThreads;
   const Exchange Through{Team::wholeBlock(Threads), "_shared_exchange"};

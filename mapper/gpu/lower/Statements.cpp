@@ -61,6 +61,19 @@ static void appendJoined(Block &To, Block More) {
     append(To, std::move(More));
 }
 
+/// The loop of \p Tree's band, or only its body if that runs at most once.
+static Block lowerLoop(const Scope &Here, const Nest &Tree,
+                       const BodyBuilder &Body) {
+  const Dimension &Dim = Tree.Band.front();
+  if (isl::set Values = Here.values(Dim).intersect_params(Here.known());
+      Values.is_singleton() && !Values.is_empty())
+    return substitute(Body(Here.at(Dim)),
+                      {{Dim.Name, toExpr(Values.as_pw_multi_aff().at(0))}});
+  const bool IsInnermost = Tree.child().Type == Nest::Kind::Leaf;
+  return loopOver(Here, Dim,
+                  IsInnermost ? For::Hint::Optimize : For::Hint::Plain, Body);
+}
+
 Block lowerSerially(const KernelFacts &Facts, const AddressMap &Addresses,
                     const Scope &Outer, const Nest &Tree, bool IsUnclamped) {
   auto Lower = [&](const Scope &Inside, const Nest &Part) {
@@ -78,15 +91,18 @@ Block lowerSerially(const KernelFacts &Facts, const AddressMap &Addresses,
       appendJoined(Code, Lower(Here, Child));
     return Code;
   }
-  const Dimension &Dim = Tree.Band.front();
-  if (isl::set Values = Here.values(Dim).intersect_params(Here.known());
-      Values.is_singleton() && !Values.is_empty())
-    return substitute(Lower(Here.at(Dim), Tree.child()),
-                      {{Dim.Name, toExpr(Values.as_pw_multi_aff().at(0))}});
-  const bool IsInnermost = Tree.child().Type == Nest::Kind::Leaf;
-  return loopOver(
-      Here, Dim, IsInnermost ? For::Hint::Optimize : For::Hint::Plain,
-      [&](const Scope &Inside) { return Lower(Inside, Tree.child()); });
+  Block Code = lowerLoop(Here, Tree, [&](const Scope &Inside) {
+    return Lower(Inside, Tree.child());
+  });
+  if (Code.empty())
+    return Code;
+  for (const RegisterTile &Tile : Addresses.registersAround(Tree.Band[0])) {
+    Block Around = copyRegisters(Facts, Here, Tile, Direction::In);
+    append(Around, std::move(Code));
+    append(Around, copyRegisters(Facts, Here, Tile, Direction::Out));
+    Code = std::move(Around);
+  }
+  return Code;
 }
 
 } // namespace accel::gpu

@@ -46,6 +46,12 @@ struct TeamLowering {
   const Team &Members = Kernel.Config.Members;
 
   Phase phaseOf(Block Code, const TeamStep &Step) const;
+  Block body(const TeamStep &Step, const Scope &Iteration) const {
+    return lowerSerially(Facts, Kernel.Placed.Addresses, Iteration,
+                         asSingleLoops(Step.Tree->child()));
+  }
+  Block cyclicLoops(const TeamStep &Step, const Scope &Here, size_t Axes) const;
+  std::optional<Block> ownedIteration(const TeamStep &Loop) const;
   Block sharedLoops(const TeamStep &Step) const;
   Block workShared(const TeamStep &Step) const;
   Phase lower(const TeamStep &Step) const;
@@ -91,10 +97,52 @@ Phase TeamLowering::phaseOf(Block Code, const TeamStep &Step) const {
   return {std::move(Code), All, All};
 }
 
+/// Deals out single iterations along the first \p Axes of the step's tile. Each
+/// thread's loops have exact bounds, so its statements need no guards.
+Block TeamLowering::cyclicLoops(const TeamStep &Step, const Scope &Here,
+                                size_t Axes) const {
+  if (Axes == 0)
+    return body(Step, Here);
+  const Axis &Along = Step.Tile[Axes - 1];
+  std::optional<LoopShell> Loop = enterLoop(Here, *Along.Dim, For::Hint::Plain);
+  if (!Loop)
+    return {};
+  Loop->Header.Begin = Loop->Header.Begin + Along.Lane;
+  Loop->Header.Step = Along.Threads;
+  return Loop->around(cyclicLoops(Step, Loop->Inside, Axes - 1));
+}
+
+/// The body of a loop around one parallel loop whose values, over all steps,
+/// are no more than the threads: the diagonals of a tile, for one. Each thread
+/// then keeps one value, and all that a step tests is its own counter.
+std::optional<Block> TeamLowering::ownedIteration(const TeamStep &Loop) const {
+  const TeamStep &Step = Loop.Children.front();
+  if (Step.Type != TeamStep::Kind::WorkShared || Step.Tile.size() != 1 ||
+      unrollOf(Step.Tile) != 1 || !Step.Partials.empty())
+    return std::nullopt;
+  const Dimension &Owned = *Step.Tile.front().Dim;
+  if (Loop.Here.likelyExtent(Owned) > Members.Size)
+    return std::nullopt;
+  const std::optional<LoopShell> Steps =
+      enterLoop(Loop.Here.at(Owned), Loop.Tree->Band.front(), For::Hint::Plain);
+  const Range Values = Loop.Here.range(Owned);
+  if (!Steps)
+    return std::nullopt;
+  const Expr Now = variable(Steps->Header.Variable);
+  Block Code{Let{Owned.Name, Values.Begin + Members.Rank}};
+  const Expr &Begin = Steps->Header.Begin;
+  const Expr End = select(Steps->Guard, Steps->Header.End, Begin);
+  append(Code, when(lessEqual(Begin, Now) && less(Now, End),
+                    body(Step, Steps->Inside)));
+  return Code;
+}
+
 /// The team's loops over the tiles of a shared band. If that is sliced, each
 /// layer of blocks takes one tile in every Slices.
 Block TeamLowering::sharedLoops(const TeamStep &Step) const {
   const Scope &Here = Step.Here;
+  if (Kernel.Config.Type != KernelConfig::Kind::Teams)
+    return cyclicLoops(Step, Here, Step.Tile.size());
   Block Code = lowerThreadTile(Kernel, {atIteration(Here, Step.Tile), Step.Tile,
                                         asSingleLoops(Step.Tree->child())});
   for (const Axis &Along : Step.Tile) {
@@ -159,8 +207,14 @@ Phase TeamLowering::lower(const TeamStep &Step) const {
                                         Step.Here, asSingleLoops(*Step.Tree))),
         Step);
   Phase Body;
-  for (const TeamStep &Child : Step.Children)
-    Body.append(lower(Child));
+  if (std::optional<Block> Code =
+          Step.Loop && Kernel.Config.Type == KernelConfig::Kind::Wavefront
+              ? ownedIteration(Step)
+              : std::nullopt)
+    Body = phaseOf(std::move(*Code), Step.Children.front());
+  else
+    for (const TeamStep &Child : Step.Children)
+      Body.append(lower(Child));
   if (!Step.Loop)
     return Body;
   Body.closeLoop();

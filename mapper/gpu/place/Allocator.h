@@ -41,6 +41,9 @@ public:
   void makeAtomic(unsigned Statement) {
     Result.Addresses.AtomicStatements.insert(Statement);
   }
+  void keepAround(const std::string &Loop, RegisterTile Tile) {
+    Result.Addresses.LoopRegisters[Loop].push_back(std::move(Tile));
+  }
   void limitBlocks(const Expr &Most) {
     Result.MaxBlocks = min(Result.MaxBlocks.value_or(Most), Most);
   }
@@ -79,6 +82,8 @@ std::vector<RegisterTile> placeRegisterTiles(Allocator &Memories,
                                              const Scope &Iteration,
                                              const Nest &Body,
                                              int64_t Registers);
+void placeLoopRegisters(Allocator &Memories, const Scope &Iteration,
+                        const Nest &Body);
 void placeThreadLocals(Allocator &Memories, const StorageMap &Locals,
                        int64_t Unroll);
 void placeTeamLocal(Allocator &Memories, unsigned Array, Storage Copy);

@@ -21,7 +21,19 @@ AccessList AddressMap::unplaced(const KernelFacts &Facts, const Nest &Part,
   std::erase_if(Result, [&](const Access *Use) {
     return Copies.contains(Use->Id) || Facts.isReduced(Use->Ref->Array);
   });
+  for (const auto &[Loop, Tiles] : LoopRegisters)
+    for (const RegisterTile &Tile : Tiles)
+      std::erase_if(Result, [&](const Access *Use) {
+        return Facts.Groups.partition({Use, &Tile.front()}).size() == 1;
+      });
   return Result;
+}
+
+std::vector<RegisterTile>
+AddressMap::registersAround(const Dimension &Loop) const {
+  auto Found = LoopRegisters.find(Loop.Name);
+  return Found == LoopRegisters.end() ? std::vector<RegisterTile>()
+                                      : Found->second;
 }
 
 static void placeTiles(Allocator &Memories, Placement &Result) {
@@ -43,10 +55,11 @@ static void placeTiles(Allocator &Memories, Placement &Result) {
   Result.Registers =
       placeRegisterTiles(Memories, Iteration, Result.Body,
                          Budget - registersFor(Facts, Locals).value_or(0));
-  if (IsSerial)
-    return;
-  Result.Shared = placeBlockTiles(Memories, Result.Body);
-  Result.StripMined = placeStrips(Memories, Result.Body);
+  if (!IsSerial) {
+    Result.Shared = placeBlockTiles(Memories, Result.Body);
+    Result.StripMined = placeStrips(Memories, Result.Body);
+  }
+  placeLoopRegisters(Memories, Iteration, Result.Body);
 }
 
 static void placeTeams(Allocator &Memories, Placement &Result) {
@@ -68,6 +81,7 @@ static void placeWavefront(Allocator &Memories, Placement &Result) {
   const KernelFacts &Facts = Memories.Facts;
   Scope InTile = withinTile(Facts.Here, Memories.Config.Tile);
   InTile = InTile.assuming(InTile.whereAnyRuns());
+  Result.Reduced = placeGridReduction(Memories, /*Unroll=*/1);
   Result.TeamExchange = placeExchange(Memories, Memories.Config.Members);
   Result.Shared = placeWavefrontTiles(Memories, InTile);
   Result.Scalars = placeScalars(Memories);

@@ -45,10 +45,14 @@ struct AddressMap {
   std::map<ReferenceId, SplitUpdate> SplitUpdates;
   /// The statements that run as their AtomicFunction.
   std::set<unsigned> AtomicStatements;
+  /// The register tiles that last only as long as one loop, by its name.
+  std::map<std::string, std::vector<RegisterTile>> LoopRegisters;
+
+  std::vector<RegisterTile> registersAround(const Dimension &Loop) const;
 
   const Storage &storageOf(const Access &Use, bool IsUnclamped) const;
   /// The references of \p Part that still go to global memory, and that could
-  /// go to \p Space.
+  /// go to \p Space. A group with a member in LoopRegisters cannot.
   AccessList unplaced(const KernelFacts &Facts, const Nest &Part,
                       Memory Space) const;
 };
@@ -101,12 +105,13 @@ struct Exchange {
   int64_t slots() const { return Members.Size / shuffleWidth(); }
 };
 
-/// The storage for a Reduction band that is spread over the whole grid.
+/// The storage for the reductions that are spread over the whole grid.
 struct GridReduction {
   /// The arrays of which each block has a copy that it updates by atomics.
   std::vector<std::pair<Reduction, Storage>> BlockCopies;
   /// The elements of which each thread has a copy in registers. Each block
   /// combines those through Block, and leaves its total in the buffer Totals.
+  /// If there is none, it updates the original by an atomic.
   std::vector<Partial> Partials;
   Exchange Block;
   std::string Totals;

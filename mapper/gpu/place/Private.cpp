@@ -67,6 +67,30 @@ std::vector<RegisterTile> placeRegisterTiles(Allocator &Memories,
   return Result;
 }
 
+void placeLoopRegisters(Allocator &Memories, const Scope &Iteration,
+                        const Nest &Body) {
+  const KernelFacts &Facts = Memories.Facts;
+  const AddressMap &Addresses = Memories.addresses();
+  const int64_t Unroll = unrollOf(Memories.Config.Tile);
+  // The register is filled from global memory, so all of its group stays there.
+  AccessList InPlace;
+  for (const ReferenceGroup &Group :
+       Facts.Groups.partition(Facts.movableUses(Body, Memory::Private)))
+    if (none_of(Group.Members, [&](const Access *Use) {
+          return Addresses.Copies.contains(Use->Id);
+        }))
+      append(InPlace, Group.Members);
+  for (auto [Loop, Tile] :
+       selectLoopRegisters(Facts, InPlace, Iteration, Body)) {
+    replicate(Tile.Copy, Unroll);
+    Memories.move(Tile.Members, Tile.Copy,
+                  fmt::format("{} for each thread, during the loop over {}",
+                              describe({Expr(Unroll)}, Tile.field().Type),
+                              Loop->Spelling));
+    Memories.keepAround(Loop->Name, std::move(Tile));
+  }
+}
+
 namespace {
 /// Who has a copy of a local: the Index-th of Count in a block.
 struct Owner {

@@ -98,10 +98,10 @@ GridReduction placeGridReduction(Allocator &Memories, int64_t Unroll) {
   const KernelFacts &Facts = Memories.Facts;
   const int64_t Threads = Memories.Config.threads();
   GridReduction Result;
-  if (Facts.Tree.Type != Nest::Kind::Reduction)
+  if (Facts.Tree.Reduced.empty())
     return Result;
   // As many blocks as can be resident, and no more partial results than that.
-  constexpr int64_t ResidentThreads = 2048, ResidentBlocks = 32;
+  constexpr int64_t ResidentBlocks = 32;
   Memories.limitBlocks(std::min(ResidentThreads / Threads, ResidentBlocks) *
                        variable(plan::Workers));
   std::vector<Reduction> InRegisters;
@@ -117,6 +117,13 @@ GridReduction placeGridReduction(Allocator &Memories, int64_t Unroll) {
            placeAccumulators(Memories, Facts.Here, Of, Unroll));
   Result.Block = placeExchange(
       Memories, {.Size = Threads, .Rank = Memories.Config.rank()});
+  // A wavefront would need a second kernel after each diagonal, which integers
+  // can do without: their atomics give one result in any order.
+  if (Memories.Config.Type == KernelConfig::Kind::Wavefront &&
+      all_of(InRegisters, [](const Reduction &Of) {
+        return isInteger(Of.How.Type) && !Of.Position;
+      }))
+    return Result;
   Result.Totals = Memories.reserve("totals", Memory::Global,
                                    variable(BlockCount) *
                                        std::ssize(Result.Partials) * SlotBytes);

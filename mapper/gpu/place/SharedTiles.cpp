@@ -252,7 +252,7 @@ static bool isShort(const KernelFacts &Facts, const Nest &Loop) {
 static StripMinedLoop chooseStrip(Allocator &Memories, const Nest &Loop) {
   constexpr int64_t Shortest = 4;
   const KernelFacts &Facts = Memories.Facts;
-  if (isShort(Facts, Loop))
+  if (Memories.Config.StripSize == 0 || isShort(Facts, Loop))
     return {};
   for (int64_t Size = Memories.Config.StripSize;; Size /= 2) {
     StripMinedLoop Result{{.Dim = &Loop.Band.front(),
