@@ -9,6 +9,7 @@
 #include "emit/translate/Backends.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/OptBisect.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 
 using namespace llvm;
@@ -32,9 +33,40 @@ static void optimizeForGpu(Module &M, TargetMachine &Machine) {
   checkCalls(M);
 }
 
+namespace {
+/// Keeps the back end's straight-line strength reduction away from a module
+/// with a register tile of integer products. It finds nothing to reduce there,
+/// and takes minutes to compare them all.
+class StrengthReductionGate final : public OptPassGate {
+public:
+  explicit StrengthReductionGate(const Module &M)
+      : Context(M.getContext()), Outer(Context.getOptPassGate()) {
+    constexpr ptrdiff_t MostProducts = 256;
+    for (const Function &F : M)
+      for (const BasicBlock &Block : F)
+        IsClosed |= count_if(Block, [](const Instruction &Any) {
+                      return Any.getOpcode() == Instruction::Mul;
+                    }) > MostProducts;
+    Context.setOptPassGate(*this);
+  }
+  ~StrengthReductionGate() override { Context.setOptPassGate(Outer); }
+
+  bool isEnabled() const override { return IsClosed; }
+  bool shouldRunPass(StringRef Pass, StringRef /*Unit*/) const override {
+    return Pass != "Straight line strength reduction" && Pass != "slsr";
+  }
+
+private:
+  LLVMContext &Context;
+  OptPassGate &Outer;
+  bool IsClosed = false;
+};
+} // namespace
+
 /// The runtime appends the routines that \p M declares to the same PTX text, so
 /// their declarations must not be `.extern`.
 static std::string emitPtx(Module &M, TargetMachine &Machine) {
+  StrengthReductionGate Gate(M);
   const std::string Ptx = emitAssembly(M, Machine);
   return join(split(Ptx, ".extern .func"), ".visible .func");
 }
