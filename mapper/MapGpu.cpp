@@ -215,7 +215,7 @@ static Block mapKernel(const KernelSite &Given) {
       reshapeBands(Tuning(Given.machine().Overrides), Here, Given.Tree);
   KernelSite Site{Here, Tree, Given.Global, Given.Output};
   // Values that pass between blocks need global memory.
-  Block Code = isParallelBand(Tree) ? Site.allocateLocals(Tree) : Block{};
+  Block Code = canUseThreads(Tree) ? Site.allocateLocals(Tree) : Block{};
   append(Code, mapReshaped(Site));
   return Code;
 }

@@ -218,7 +218,7 @@ void Pipeline::run(std::span<const Target> Targets) {
   const Nest &Any = Schedules.empty() ? scheduleFor(ScheduleStyle::Cpu)
                                       : Schedules.rbegin()->second;
   Result.IsSerial =
-      !findAround(Any, heaviestStatement(Model, Any), isParallelBand);
+      !findAround(Any, heaviestStatement(Model, Any), canUseThreads);
   Result.OnEntry = attempt("outputs are copied to a GPU as well as from it",
                            [&](bool Thorough) {
                              plan::Entry OnEntry = planEntry(Model, Any);

@@ -51,7 +51,7 @@ static const Update *updateOf(const Region &Model, ReferenceId Id) {
   return nullptr;
 }
 
-bool mayMeet(const Reference &A, const Reference &B) {
+bool mayOverlap(const Reference &A, const Reference &B) {
   if (A.Array != B.Array || A.Offset >= B.Offset + B.Bytes ||
       B.Offset >= A.Offset + A.Bytes)
     return false;
@@ -127,7 +127,7 @@ bool Conflicts::conflict(size_t A, size_t B) const {
   const Reference &Second = lookUp(Model, References[B]);
   return (First.Writes || Second.Writes) &&
          depth(References[A].Statement, References[B].Statement) > 0 &&
-         mayMeet(First, Second);
+         mayOverlap(First, Second);
 }
 
 std::optional<unsigned> Conflicts::findRelay(size_t Index,
@@ -340,7 +340,7 @@ static std::vector<std::vector<ReferenceId>> meetingGroups(const Region &Model,
     std::vector<ReferenceId> Joined = {Id};
     std::erase_if(Groups, [&](const std::vector<ReferenceId> &Group) {
       const bool Meets = any_of(Group, [&](ReferenceId Other) {
-        return mayMeet(lookUp(Model, Id), lookUp(Model, Other));
+        return mayOverlap(lookUp(Model, Id), lookUp(Model, Other));
       });
       if (Meets)
         Joined.insert(Joined.end(), Group.begin(), Group.end());
@@ -371,7 +371,7 @@ bool mayBeScratch(const Region &Model, unsigned Array) {
       if (const Reference &Stored = lookUp(Model, Write);
           Stored.Writes && Stored.Must && !Stored.Reads &&
           commonDepth(Reader, Model.Statements[Write.Statement]) > 0 &&
-          mayMeet(Loaded, Stored))
+          mayOverlap(Loaded, Stored))
         Left = Left.subtract(perIteration(Stored.Access, 1)).coalesce();
     return Left.is_empty();
   };
@@ -425,7 +425,7 @@ std::map<ReferenceId, isl::set> findLastWrites(const Region &Model,
     isl::map Survivors = fieldAccess(Model, lookUp(Model, Write));
     for (ReferenceId Later : References) {
       if (!lookUp(Model, Later).Must ||
-          !mayMeet(lookUp(Model, Write), lookUp(Model, Later)))
+          !mayOverlap(lookUp(Model, Write), lookUp(Model, Later)))
         continue;
       isl::map Killer = fieldAccess(Model, lookUp(Model, Later));
       isl::map Any = Survivors.space()

@@ -26,7 +26,7 @@ unsigned commonDepth(const Statement &A, const Statement &B);
 
 /// Whether two references may access the same byte, as far as their arrays,
 /// fields and constant subscripts tell. It is cheap enough for every pair.
-bool mayMeet(const Reference &A, const Reference &B);
+bool mayOverlap(const Reference &A, const Reference &B);
 
 /// The dependences between statements that share a loop, less some that others
 /// imply. Other statements keep the order of the source.

@@ -9,9 +9,10 @@
 namespace accel {
 
 bool mayOverlap(const Scope &Here, const Access &A, const Access &B) {
-  return mayMeet(*A.Ref, *B.Ref) && !Here.footprint({A.Id})
-                                         .intersect_params(Here.known())
-                                         .is_disjoint(Here.footprint({B.Id}));
+  return mayOverlap(*A.Ref, *B.Ref) &&
+         !Here.footprint({A.Id})
+              .intersect_params(Here.known())
+              .is_disjoint(Here.footprint({B.Id}));
 }
 
 bool mayBeWritten(const Scope &Here, const Access &Use,

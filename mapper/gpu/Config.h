@@ -132,7 +132,7 @@ struct KernelConfig {
   std::string describe(const Nest &Tree) const;
 };
 
-inline int64_t powerOfTwoAbove(int64_t Value) {
+inline int64_t powerOfTwoCeil(int64_t Value) {
   return static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(Value)));
 }
 

@@ -63,7 +63,7 @@ plan::Block KernelSite::allocateLocals(const Nest &Part) {
 /// Whether some band from \p Tree down has iterations enough to repay a launch
 /// in each iteration of a host loop.
 static bool repaysLaunches(const Scope &Here, const Nest &Tree) {
-  if (!isParallelBand(Tree))
+  if (!canUseThreads(Tree))
     return any_of(Tree.Children, [&](const Nest &Child) {
       return repaysLaunches(Here, Child);
     });

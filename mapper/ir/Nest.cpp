@@ -42,7 +42,7 @@ std::vector<ReferenceId> referencesOf(const Region &Model,
   return Result;
 }
 
-bool hasParallelism(const Nest &Tree) { return anyNode(Tree, isParallelBand); }
+bool hasParallelism(const Nest &Tree) { return anyNode(Tree, canUseThreads); }
 
 bool hasReduction(const Nest &Tree) {
   return anyNode(Tree, [](const Nest &Node) {

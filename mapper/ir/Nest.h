@@ -89,8 +89,9 @@ std::vector<ReferenceId> referencesOf(const Region &Model,
                                       std::optional<unsigned> Array = {});
 
 /// Whether \p Tree's own band can use several threads.
-inline bool isParallelBand(const Nest &Tree) {
-  return Tree.Type >= Nest::Kind::Reduction;
+inline bool canUseThreads(const Nest &Tree) {
+  return Tree.Type == Nest::Kind::Reduction ||
+         Tree.Type == Nest::Kind::Parallel || Tree.Type == Nest::Kind::Tiled;
 }
 /// Whether any band from \p Tree down can.
 bool hasParallelism(const Nest &Tree);

@@ -94,7 +94,7 @@ private:
                                       const Dimension &Dim) const;
   Nest band(Nest::Kind Type, std::vector<Dimension> Dims, Problem Part);
   std::optional<Nest> tryLoop(const Dimension &Row, const Problem &Part);
-  Nest sequential(const Problem &Part, const Dimension &Outermost);
+  Nest skewOrSerialize(const Problem &Part, const Dimension &Outermost);
   std::optional<Nest> tryReducingWavefront(Problem Part,
                                            const Dimension &Outermost);
   Nest component(const Problem &Part);
@@ -351,7 +351,8 @@ static size_t parallelDepth(const Region &Model, const Nest &Tree,
 }
 
 /// Schedules a component in which every source loop carries a dependence.
-Nest Scheduler::sequential(const Problem &Part, const Dimension &Outermost) {
+Nest Scheduler::skewOrSerialize(const Problem &Part,
+                                const Dimension &Outermost) {
   const unsigned Depth = pendingDepth(Part);
   if (!Part.MaySkew || Depth < 2)
     return band(Nest::Kind::Sequential, {Outermost}, Part);
@@ -423,7 +424,7 @@ Scheduler::tryReducingWavefront(Problem Part, const Dimension &Outermost) {
   std::erase_if(Part.Open, [&](const Dependence &Dep) {
     return Reduced.contains(Dep.Array);
   });
-  Nest Result = sequential(Part, Outermost);
+  Nest Result = skewOrSerialize(Part, Outermost);
   if (Result.Type != Nest::Kind::Tiled)
     return std::nullopt;
   Result.Reduced.assign(Reduced.begin(), Reduced.end());
@@ -453,9 +454,9 @@ Nest Scheduler::component(const Problem &Part) {
     throw NoOrder();
   if (!reducedArrays(Part, Outermost).empty())
     return band(Nest::Kind::Reduction, {Outermost}, Part);
-  Nest Result = sequential(Part, Outermost);
+  Nest Result = skewOrSerialize(Part, Outermost);
   if (Style == ScheduleStyle::Gpu && Part.MayTile &&
-      !findAround(Result, heaviestStatement(Model, Result), isParallelBand))
+      !findAround(Result, heaviestStatement(Model, Result), canUseThreads))
     return tryReducingWavefront(Part, Outermost).value_or(Result);
   return Result;
 }

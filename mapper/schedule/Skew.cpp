@@ -3,8 +3,10 @@
 //   for (t) for (i) a[i] = a[i - 1] + a[i + 1];   =>   the band (t, t + i)
 //
 // isl's scheduler proposes the rows, from a simplified problem. Legality does
-// not rest on it: each row is then tested against all open dependences, and
-// kept only if none runs backwards along it.
+// not rest on it: each row is then tested against all dependences that no outer
+// loop carries, and kept only if none runs backwards along it. If isl finds no
+// band, the source's own loops are tried. Scheduler::skewOrSerialize decides
+// whether to use the band.
 
 #include "schedule/Skew.h"
 
@@ -170,7 +172,7 @@ leadingBand(const Region &Model, const std::map<unsigned, unsigned> &Leader,
   return Band;
 }
 
-bool isPlain(const isl::aff &Function) {
+bool isIntegerAffine(const isl::aff &Function) {
   return !Function.involves_locals() &&
          isl::manage(isl_aff_get_denominator_val(Function.get())).is_one();
 }
@@ -183,8 +185,8 @@ bool runsForward(const Dimension &Dim, const Dependences &Open) {
 }
 
 /// Whether there is memory enough for all expanded copies of \p Local at once.
-/// They must make no more than a row, or else be written once and have no more
-/// dimensions than one of the user's arrays.
+/// There is if it is expanded along at most one loop inside the \p Outer ones,
+/// or is written once and has no higher rank than one of the user's arrays.
 static bool mayOutliveTile(const Region &Model, unsigned Local, size_t Outer,
                            const Dependences &Open) {
   const size_t Loops = Model.Arrays[Local].FreshDepth;
@@ -201,8 +203,8 @@ static bool mayOutliveTile(const Region &Model, unsigned Local, size_t Outer,
 
 /// Whether tiling along \p Dim could put the uses of one copy of a local in
 /// different tiles, where it may not outlive a tile.
-static bool partsLocal(const Region &Model, const Dimension &Dim, size_t Outer,
-                       const Dependences &Open) {
+static bool splitsLiveRange(const Region &Model, const Dimension &Dim,
+                            size_t Outer, const Dependences &Open) {
   return any_of(Open, [&](const Dependence &Dep) {
     return !mayOutliveTile(Model, Dep.Array, Outer, Open) &&
            !distances(Dep, Dim).is_subset(isl::set(Dep.Pairs.ctx(), "{ [0] }"));
@@ -254,14 +256,16 @@ static std::vector<Dimension> legalRows(const Region &Model,
                                         const std::vector<Dimension> &Rows) {
   std::vector<Dimension> Band, Fixed = Outer;
   for (const Dimension &Row : Rows) {
-    bool Plain = all_of(
-        Row.Values, [](const auto &Entry) { return isPlain(Entry.second); });
+    bool Plain = all_of(Row.Values, [](const auto &Entry) {
+      return isIntegerAffine(Entry.second);
+    });
     if (Plain &&
         any_of(Statements,
                [&](unsigned S) {
                  return rankOf(Model, S, Fixed, &Row) > rankOf(Model, S, Fixed);
                }) &&
-        runsForward(Row, Open) && !partsLocal(Model, Row, Outer.size(), Open)) {
+        runsForward(Row, Open) &&
+        !splitsLiveRange(Model, Row, Outer.size(), Open)) {
       Band.push_back(Row);
       Fixed.push_back(Row);
     }

@@ -35,7 +35,7 @@ private:
 };
 
 /// Whether \p Function is an integer combination of counters and parameters.
-bool isPlain(const isl::aff &Function);
+bool isIntegerAffine(const isl::aff &Function);
 
 /// Whether no dependence of \p Open runs backwards along \p Dim.
 bool runsForward(const Dimension &Dim, const Dependences &Open);

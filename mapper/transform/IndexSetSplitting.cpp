@@ -117,7 +117,7 @@ Region splitIndexSets(Region Model) {
       continue;
     for (ReferenceId Read : References)
       if (const Reference &Loaded = lookUp(Model, Read);
-          Loaded.Reads && !Loaded.IsView && mayMeet(Stored, Loaded))
+          Loaded.Reads && !Loaded.IsView && mayOverlap(Stored, Loaded))
         findPivots(Model, Write, Read, Found);
   }
   if (Found.size() > MostPivots)

@@ -1,7 +1,7 @@
 // Forms `dp4a`, which adds four products of bytes to a 32-bit sum.
 //
-//   s + a[0]*b[0] + a[1]*b[1] + a[2]*b[2] + a[3]*b[3]  =>  dp4a(a[0:4], b[0:4],
-//   s)
+//   s + a[0]*b[0] + a[1]*b[1] + a[2]*b[2] + a[3]*b[3]
+//     =>  dp4a(a[0:4], b[0:4], s)
 //
 // The mapper unrolls the loop of a product and loads its operands as vectors,
 // which leaves long chains of such terms. Where four bytes are adjacent in a

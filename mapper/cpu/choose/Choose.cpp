@@ -244,7 +244,7 @@ bool isMostlySerial(const KernelSite &Site) {
     if (const Statement &Stmt = Model.Statements[S];
         Stmt.Loops.size() == Depth) {
       Total += Stmt.Cost;
-      Serial += findAround(Site.Tree, S, isParallelBand) ? 0 : Stmt.Cost;
+      Serial += findAround(Site.Tree, S, canUseThreads) ? 0 : Stmt.Cost;
     }
   return 100 * Serial > Tuning(Site.machine().Overrides).MaxSerialShare * Total;
 }

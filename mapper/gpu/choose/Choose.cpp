@@ -82,7 +82,7 @@ KernelConfig chooseWavefront(const KernelFacts &Facts) {
                                          : Tune.WavefrontTile;
     Result.Tile.push_back({.Dim = &Band[D], .Unroll = Size, .Alignment = Size});
   }
-  Result.Threads[0] = std::clamp(powerOfTwoAbove(Result.Tile.front().size()),
+  Result.Threads[0] = std::clamp(powerOfTwoCeil(Result.Tile.front().size()),
                                  WarpSize, Tune.BlockThreads);
   Result.Members = Team::wholeBlock(Result.Threads[0]);
   return Result;

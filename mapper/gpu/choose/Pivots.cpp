@@ -34,7 +34,7 @@ static std::vector<Dimension> writtenElement(const Region &Model,
       return {};
     const isl::multi_aff Element = interiorPiece(Ref).Subscripts;
     for (int D = 0; D < std::ssize(Result); ++D)
-      if (!isPlain(Element.at(D)) ||
+      if (!isIntegerAffine(Element.at(D)) ||
           !Result[D].Values.emplace(Id.Statement, Element.at(D)).second)
         return {};
   }

@@ -130,7 +130,7 @@ KernelConfig TileEnumerator::spread(const Dimension *Second,
     std::rotate(Order.begin() + 1, Found, Found + 1);
   KernelConfig Result{.StripSize = Tune.Strip};
   for (size_t D = 0; D < Order.size(); ++D) {
-    int64_t Count = std::min(Threads, powerOfTwoAbove(Extents.at(Order[D])));
+    int64_t Count = std::min(Threads, powerOfTwoCeil(Extents.at(Order[D])));
     if (D < Wanted.size() && D + 1 < Order.size())
       Count = std::min(Count, Wanted[D]);
     Result.Tile.push_back({.Dim = Order[D], .Threads = Count});
@@ -138,7 +138,7 @@ KernelConfig TileEnumerator::spread(const Dimension *Second,
   }
   Axis &First = Result.Tile.front();
   First.Threads =
-      std::min(First.Threads * Threads, powerOfTwoAbove(Extents.at(First.Dim)));
+      std::min(First.Threads * Threads, powerOfTwoCeil(Extents.at(First.Dim)));
   return Result;
 }
 
@@ -218,7 +218,7 @@ Candidate TileEnumerator::largeProduct(const Dimension &Cross,
 KernelConfig TileEnumerator::batchedProduct(const Dimension &Cross) const {
   constexpr int64_t Side = 4;
   auto ThreadsAlong = [&](const Dimension *Dim) {
-    return std::max<int64_t>(powerOfTwoAbove(Extents.at(Dim)) / Side, 1);
+    return std::max<int64_t>(powerOfTwoCeil(Extents.at(Dim)) / Side, 1);
   };
   KernelConfig Result =
       spread(&Cross, {ThreadsAlong(Band.front()), ThreadsAlong(&Cross)},

@@ -161,7 +161,7 @@ std::optional<Block> TileCopier::copyRectangle(const isl::set &Piece) const {
   int64_t Columns = *Tile.Copy.Sizes[1].constant();
   if (std::optional<Window> Narrow = coveringWindow(projectOnto(Piece, 1)))
     Columns = std::min(Columns, Narrow->Size);
-  const int64_t Across = std::gcd(Threads, powerOfTwoAbove(Columns / 2 + 1));
+  const int64_t Across = std::gcd(Threads, powerOfTwoCeil(Columns / 2 + 1));
   const Expr Rank = Kernel.Config.rank();
   const Expr Row = variable("_e0"), Column = variable("_e1");
   Block Down{For{Row.name(),

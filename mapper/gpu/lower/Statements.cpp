@@ -1,4 +1,9 @@
 // The loops and guarded calls with which one thread runs part of the schedule.
+//
+//   for (k) if (the thread's i < n) call S(&c[i], &a[i][k]);
+//
+// The loops keep the schedule's order. They may cover too much, and the guard
+// at each call makes them exact.
 
 #include "gpu/lower/Lower.h"
 

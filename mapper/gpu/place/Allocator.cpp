@@ -72,7 +72,7 @@ void Allocator::move(SharedTile &Tile, bool IsDoubleBuffered, bool IsWhole,
 void Allocator::placeLocal(unsigned Array, Storage Copy,
                            const std::string &Reason) {
   allocate(Array, Copy, Reason);
-  miss(Array, Memory::Constant, "the kernel writes it");
+  recordRejection(Array, Memory::Constant, "the kernel writes it");
   Result.Addresses.Arrays[Array] = std::move(Copy);
 }
 

@@ -49,7 +49,7 @@ public:
   }
 
   /// Records why \p Array, or a part of it, is not in \p Space.
-  void miss(unsigned Array, Memory Space, std::string Reason) {
+  void recordRejection(unsigned Array, Memory Space, std::string Reason) {
     Missed[{Array, Space}] = std::move(Reason);
   }
   /// The same, unless a reason is known.
@@ -88,7 +88,7 @@ void placeThreadLocals(Allocator &Memories, const StorageMap &Locals,
                        int64_t Unroll);
 void placeTeamLocal(Allocator &Memories, unsigned Array, Storage Copy);
 
-// Tables.cpp
+// ConstantMemory.cpp
 std::vector<Table> placeTables(Allocator &Memories);
 
 // SharedTiles.cpp

@@ -31,7 +31,7 @@ static void addTable(Allocator &Memories, const ReferenceGroup &Group,
   const unsigned Index = Group.array();
   for (const Access *Use : Group.Members)
     if (Facts.Groups.mayBeWritten(*Use))
-      return Memories.miss(Index, Space, "the kernel writes it");
+      return Memories.recordRejection(Index, Space, "the kernel writes it");
   const Array &Source = Group.source();
   const isl::set Elements = Facts.Here.footprint(
       referencesOf(Facts.Model, Facts.Tree.Statements, Index));
@@ -43,13 +43,13 @@ static void addTable(Allocator &Memories, const ReferenceGroup &Group,
   for (unsigned D = 0; D < Source.rank(); ++D) {
     std::optional<Window> Side = coveringWindow(projectOnto(Known, D));
     if (!Side)
-      return Memories.miss(Index, Space, NotConstant);
+      return Memories.recordRejection(Index, Space, NotConstant);
     Copy.Origin.push_back(toExpr(Side->Origin));
     Copy.Sizes.emplace_back(Side->Size);
     Bytes = Bytes + (Side->Size - 1) * Copy.Strides[D];
   }
   if (!lessEqual(Bytes, Room).is(1))
-    return Memories.miss(
+    return Memories.recordRejection(
         Index, Space,
         Bytes.constant()
             ? fmt::format("its {} bytes do not fit in {}", Bytes.str(), Room)

@@ -46,7 +46,7 @@ std::vector<RegisterTile> placeRegisterTiles(Allocator &Memories,
       Memories.tileableGroups(Body, Memory::Private);
   // A requested group is left out only for one of these reasons.
   for (const ReferenceGroup &Group : Groups)
-    Memories.miss(
+    Memories.recordRejection(
         Group.array(), Memory::Private,
         unrolledFootprint(Group, Facts.Loops, Body, Facts.Tune.MaxUnrolledNodes)
             ? "a thread's part of it would pass the register budget"
@@ -156,8 +156,9 @@ void placeThreadLocals(Allocator &Memories, const StorageMap &Locals,
     else
       share(Memories, Array, Copy, Thread, Memory::Global);
     for (Memory Space : {Memory::Shared, Memory::Private})
-      Memories.miss(Array, Space,
-                    "a copy for each thread has no constant size that fits");
+      Memories.recordRejection(
+          Array, Space,
+          "a copy for each thread has no constant size that fits");
     placeLocal(Memories, Array, Copy,
                Unroll == 1 ? "thread"
                            : fmt::format("of a thread's {} unrolled iterations",
@@ -171,7 +172,7 @@ void placeTeamLocal(Allocator &Memories, unsigned Array, Storage Copy) {
   share(Memories, Array, Copy, Own,
         fitsInShared(Memories, Array, Copy, Own) ? Memory::Shared
                                                  : Memory::Global);
-  Memories.miss(Array, Memory::Private, "several threads use it");
+  Memories.recordRejection(Array, Memory::Private, "several threads use it");
   placeLocal(Memories, Array, Copy, "team of threads");
 }
 

@@ -86,8 +86,8 @@ placeAtomics(Allocator &Memories, const Reduction &Of, int64_t Unroll) {
   if (!Facts.mayPlace(Of.Array, Memory::Shared) ||
       (!Bytes && !Memories.Config.IsBounded) ||
       Bytes.value_or(Facts.Tune.MaxDynamicBytes) > Room) {
-    Memories.miss(Of.Array, Memory::Shared,
-                  "updated by atomics, with no copy for each block");
+    Memories.recordRejection(Of.Array, Memory::Shared,
+                             "updated by atomics, with no copy for each block");
     return std::nullopt;
   }
   move(Memories, Of.Updates, Copy, " for each block, updated by atomics");

@@ -181,7 +181,7 @@ SharedTiles TileSelector::select() const {
     std::optional<Footprint> Elements =
         footprintOf(Group, Facts.Loops, Tree, Counters);
     if (Group.source().rank() == 0)
-      Memories.miss(Group.array(), Memory::Shared, "it is a scalar");
+      Memories.recordRejection(Group.array(), Memory::Shared, "it is a scalar");
     else if (!Elements)
       Memories.missByDefault(Group.array(), Memory::Shared, NotConstant);
     else if (any_of(Group.Members, Moves))
@@ -194,7 +194,7 @@ SharedTiles TileSelector::select() const {
   SharedTiles Result;
   for (SharedTile &Shared : All) {
     if (const char *Reason = appraise(Shared); Reason && !IsRequested(Shared)) {
-      Memories.miss(Shared.array(), Memory::Shared, Reason);
+      Memories.recordRejection(Shared.array(), Memory::Shared, Reason);
       continue;
     }
     alignRows(Shared);
@@ -221,8 +221,9 @@ static SharedTiles allocate(Allocator &Memories, SharedTiles Tiles,
         ceilDiv(Bytes, VectorBytes) * VectorBytes * (IsDoubleBuffered ? 2 : 1);
     const std::string Size = describe(Shared.Copy.Sizes, Shared.field().Type);
     if (*Bytes.constant() > Memories.bytesLeft(Memory::Shared)) {
-      Memories.miss(Shared.array(), Memory::Shared,
-                    "a tile of " + Size + " does not fit in shared memory");
+      Memories.recordRejection(Shared.array(), Memory::Shared,
+                               "a tile of " + Size +
+                                   " does not fit in shared memory");
       continue;
     }
     const std::string Gain = Shared.Readers >= Memories.Facts.Tune.MinReuse
@@ -344,14 +345,14 @@ SharedTiles placeWavefrontTiles(Allocator &Memories, const Scope &InTile) {
     if (anyNode(Tree, [&](const Nest &Node) {
           return has(Node.Reduced, Group.array());
         }))
-      Memories.miss(Group.array(), Memory::Shared,
-                    "a reduction combines its totals into it");
+      Memories.recordRejection(Group.array(), Memory::Shared,
+                               "a reduction combines its totals into it");
     else if (auto Elements = diagonalFootprint(InTile, Tree, Group))
       Tiles.insert(Group.isWritten() ? Tiles.begin() : Tiles.end(),
                    {Group, *Elements, layOut(Group, *Elements, Memory::Shared),
                     1, 1, true});
     else
-      Memories.miss(Group.array(), Memory::Shared, NotConstant);
+      Memories.recordRejection(Group.array(), Memory::Shared, NotConstant);
   }
   // These boxes hold only the elements that are accessed.
   return allocate(Memories, Tiles, false, /*AreWhole=*/false);

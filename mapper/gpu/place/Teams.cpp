@@ -25,7 +25,7 @@ static Axes dealThreads(const KernelFacts &Facts, const Team &Members,
     const int64_t Extent = Here.likelyExtent(*Dim);
     Axis Next{.Dim = Dim, .Threads = Left, .Lane = Left > 1 ? Rank : 0};
     if (Tile.size() + 1 < Tree.Band.size() && Extent < Left) {
-      Next.Threads = powerOfTwoAbove(Extent);
+      Next.Threads = powerOfTwoCeil(Extent);
       Next.Lane = Rank % Next.Threads;
       Rank = Rank / Next.Threads;
     }

@@ -1,8 +1,8 @@
 // When a kernel can compute its indices in 32 bits, which saves registers and
 // instructions.
 //
-//   for (i < n) for (j < m) a[4 * (i * m + j)]   fits if   4|n||m| + 4|m| <
-//   2^31
+//   for (i < n) for (j < m) a[4 * (i * m + j)]
+//     fits if 4|n||m| + 4|m| < 2^31
 //
 // This is interval arithmetic whose bounds are polynomials in the magnitudes of
 // the kernel's arguments. One polynomial that dominates those of all

@@ -7,6 +7,7 @@
 // thread supplies one element of each operand on behalf of the warp. So the
 // operands must be in shared memory, the sums in adjacent registers, and the
 // tile full. The instruction reorders and fuses, which the caller must allow.
+// choose/Tiles.cpp decides whether to use it.
 
 #include "gpu/rewrite/Rewrites.h"
 
