@@ -27,12 +27,12 @@ static void mixed(int n, unsigned char a[n][n], signed char b[n][n],
 
 int main(void) {
   for (int n = 64; n < 100; n += 13) {
-    unsigned char *a = FILLED(char, n * n), *b = FILLED(char, n * n);
+    unsigned char *a = FILLED(char, n *n), *b = FILLED(char, n *n);
     for (int i = 0; i < n * n; i++)
       a[i] = nextRandom(), b[i] = nextRandom();
-    void *c = FILLED(int, n * n);
+    void *c = FILLED(int, n *n);
     rows(n, (void *)a, (void *)b, c);
     mixed(n, (void *)a, (void *)b, c);
-    SHOW(int, c, n * n);
+    SHOW(int, c, n *n);
   }
 }

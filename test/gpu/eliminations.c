@@ -92,13 +92,13 @@ int main(void) {
     const int m = sizes[s][0], n = sizes[s][1];
     void *a = DOMINANT(float, m, n);
     rightLooking(m, n, a);
-    SHOW(float, a, m * n);
+    SHOW(float, a, m *n);
     byRows(n, a = DOMINANT(double, n, n));
-    SHOW(double, a, n * n);
+    SHOW(double, a, n *n);
     cholesky(n, a = DOMINANT(double, n, n));
-    SHOW(double, a, n * n);
-    evenColumns(n, a = FILLED(unsigned, n * n));
+    SHOW(double, a, n *n);
+    evenColumns(n, a = FILLED(unsigned, n *n));
     lastColumn(n, a);
-    SHOW(unsigned, a, n * n);
+    SHOW(unsigned, a, n *n);
   }
 }

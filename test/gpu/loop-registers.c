@@ -46,12 +46,12 @@ int main(void) {
   static const int sizes[][2] = {{1, 3}, {37, 70}, {16, 129}};
   for (int s = 0; s < 3; s++) {
     const int m = sizes[s][0], n = sizes[s][1];
-    void *c = FILLED(double, n * n), *b = FILLED(double, m * n);
+    void *c = FILLED(double, n *n), *b = FILLED(double, m *n);
     covariance(m, n, b, c);
-    SHOW(double, c, n * n);
-    triangular(m, n, FILLED(double, m * m), b);
-    SHOW(double, b, m * n);
+    SHOW(double, c, n *n);
+    triangular(m, n, FILLED(double, m *m), b);
+    SHOW(double, b, m *n);
     aliased(m, n, b);
-    SHOW(unsigned, b, m * n);
+    SHOW(unsigned, b, m *n);
   }
 }

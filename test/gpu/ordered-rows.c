@@ -25,9 +25,9 @@ int main(void) {
   static const int sizes[][2] = {{1, 1}, {33, 70}, {301, 129}};
   for (int s = 0; s < 3; s++) {
     const int m = sizes[s][0], n = sizes[s][1];
-    void *x = FILLED(float, m * n), *means = FILLED(float, m);
+    void *x = FILLED(float, m *n), *means = FILLED(float, m);
     normalize(m, n, x, means);
-    SHOW(float, x, m * n);
+    SHOW(float, x, m *n);
     SHOW(float, means, m);
   }
 }

@@ -17,11 +17,12 @@ static void gather(int n, int k, int width, const int *label, const double *x,
 }
 
 int main(void) {
-  static const int sizes[][2] = {{1, 1}, {1001, 3}, {777, 41}, {500, 333}, {9, 70}};
+  static const int sizes[][2] = {
+      {1, 1}, {1001, 3}, {777, 41}, {500, 333}, {9, 70}};
   for (int s = 0; s < 5; s++) {
     const int n = sizes[s][0], width = sizes[s][1];
     double *sum = FILLED(double, 7 * width);
-    gather(n, 7, width, FILLED(int, n), FILLED(double, n * width), sum);
+    gather(n, 7, width, FILLED(int, n), FILLED(double, n *width), sum);
     SHOW(double, sum, 7 * width);
   }
 }

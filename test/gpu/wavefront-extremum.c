@@ -33,7 +33,7 @@ static double relax(int m, int n, double u[m][n]) {
 #pragma accel reduction(+ : change)
   for (int i = 1; i < m; i++)
     for (int j = 1; j < n; j++) {
-      double next = (int)(u[i - 1][j] + u[i][j - 1] + u[i][j]) / 3;
+      int next = (int)(u[i - 1][j] + u[i][j - 1] + u[i][j]) / 3;
       change += next - u[i][j];
       u[i][j] = next;
     }
@@ -60,10 +60,10 @@ int main(void) {
   static const int sizes[][2] = {{1, 9}, {2, 2}, {67, 201}, {130, 63}};
   for (int s = 0; s < 4; s++) {
     const int m = sizes[s][0], n = sizes[s][1];
-    void *t = FILLED(int, m * n), *u = FILLED(double, m * n);
+    void *t = FILLED(int, m *n), *u = FILLED(double, m *n);
     printf("%d\n", longestMatch(m, n, FILLED(char, m), FILLED(char, n), t));
     printf("%g %d\n", relax(m, n, u), feedback(m, n, t));
-    SHOW(int, t, m * n);
-    SHOW(double, u, m * n);
+    SHOW(int, t, m *n);
+    SHOW(double, u, m *n);
   }
 }
