@@ -29,6 +29,22 @@ KERNEL(triangle) {
   }
 }
 
+// Lanes along i would each need another number of rows.
+// CHECK: k reduced in lanes
+KERNEL(causal) {
+#pragma accel
+  for (int i = 0; i < n; i++) {
+    double best = -1e9;
+    for (int j = 0; j <= i; j++) {
+      double dot = 0;
+#pragma accel loop reduction(+ : dot)
+      for (int k = 0; k < n; k++)
+        dot += a[i][k] * b[j][k];
+      c[i][j] = best = dot > best ? dot : best;
+    }
+  }
+}
+
 // The terms round, so another order would show.
 // CHECK: i across workers, i {{in|unrolled}}
 KERNEL(ordered) {
@@ -68,4 +84,4 @@ KERNEL(beside) {
     }
 }
 
-RUN(allowed, triangle, ordered, bytes, beside)
+RUN(allowed, triangle, causal, ordered, bytes, beside)

@@ -111,6 +111,16 @@ static const Dimension *rowReduction(const Subtree &Part) {
              : nullptr;
 }
 
+/// Whether the length of an inner loop depends on \p Lane, as in a triangle. No
+/// box is then full, and all run under masks, one vector at a time.
+static bool isRagged(const Subtree &Part, const Dimension &Lane) {
+  const unsigned Heaviest = heaviestStatement(Part.Facts.Model, Part.Tree);
+  const Scope Inside = Part.Facts.Here.only({Heaviest}).at(Lane);
+  return any_of(Part.Inner, [&](const Dimension *Dim) {
+    return mentions(Inside.range(*Dim).size(), {Lane.Name});
+  });
+}
+
 static MicroKernel vectors(const Subtree &Part, const Dimension &Lane) {
   const Target &Machine = Part.Facts.Machine;
   const Tuning &Tune = Part.Facts.Tune;
@@ -202,7 +212,8 @@ static void addBlockings(const Subtree &Part, MicroKernel Micro,
 std::vector<MicroKernel> microKernelCandidates(const Subtree &Part,
                                                const Dimensions &Pending) {
   std::vector<MicroKernel> All{scalar(Part, Pending)};
-  if (const Dimension *Loop = rowReduction(Part)) {
+  const Dimension *Loop = rowReduction(Part);
+  if (Loop) {
     // With one parallel loop each row is read once, from memory, and is
     // prefetched best in order. LLVM gives each row several accumulators.
     MicroKernel Rows = Pending.size() > 1 ? All.front() : MicroKernel();
@@ -211,7 +222,7 @@ std::vector<MicroKernel> microKernelCandidates(const Subtree &Part,
     All.push_back(Rows);
   }
   for (const Dimension *Lane : Pending) {
-    if (Part.Facts.Loops.span(*Lane) < 2)
+    if (Part.Facts.Loops.span(*Lane) < 2 || (Loop && isRagged(Part, *Lane)))
       continue;
     const MicroKernel Vector = vectors(Part, *Lane);
     addBlockings(Part, Vector, All);
