@@ -53,16 +53,10 @@ struct Problem {
     Problem Result = *this;
     Result.Outer.push_back(Dim);
     for (Dependence &Dep : Result.Open)
-      Dep.Pairs = Dep.Pairs.intersect(together(Dep, Dim)).coalesce();
+      Dep.Pairs = Dep.Pairs.intersect(agreeingIn(Dep, Dim)).coalesce();
     std::erase_if(Result.Open,
                   [](const Dependence &Dep) { return Dep.Pairs.is_empty(); });
     return Result;
-  }
-
-  static isl::map together(const Dependence &Dep, const Dimension &Dim) {
-    return Dim.Values.at(Dep.Source)
-        .as_map()
-        .apply_range(Dim.Values.at(Dep.Sink).as_map().reverse());
   }
 };
 
@@ -108,7 +102,7 @@ private:
 } // namespace
 
 static bool carries(const Dimension &Dim, const Dependence &Dep) {
-  return !Dep.Pairs.is_subset(Problem::together(Dep, Dim));
+  return !Dep.Pairs.is_subset(agreeingIn(Dep, Dim));
 }
 
 Dimension Scheduler::sourceLoop(const Problem &Part, unsigned Level) const {

@@ -37,6 +37,13 @@ private:
 /// Whether \p Function is an integer combination of counters and parameters.
 bool isIntegerAffine(const isl::aff &Function);
 
+/// { Source[..] -> Sink[..] }: the instances that agree in \p Dim.
+inline isl::map agreeingIn(const Dependence &Dep, const Dimension &Dim) {
+  return Dim.Values.at(Dep.Source)
+      .as_map()
+      .apply_range(Dim.Values.at(Dep.Sink).as_map().reverse());
+}
+
 /// Whether no dependence of \p Open runs backwards along \p Dim.
 bool runsForward(const Dimension &Dim, const Dependences &Open);
 

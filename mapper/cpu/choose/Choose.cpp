@@ -80,12 +80,8 @@ static std::vector<TaskAxis> chooseTaskAxes(const KernelFacts &Facts,
 /// Whether some iterations of the band may take much longer than others.
 static bool isUneven(const KernelFacts &Facts) {
   const unsigned Heaviest = heaviestStatement(Facts.Model, Facts.Tree);
-  const Dimensions All = dimensionsOf(Facts.Tree, Heaviest);
-  const Scope Inside = Facts.Here.only({Heaviest}).at(*All.front());
   return Facts.Model.Statements[Heaviest].HasLoop ||
-         std::any_of(All.begin() + 1, All.end(), [&](const Dimension *Dim) {
-           return mentions(Inside.range(*Dim).size(), {All.front()->Name});
-         });
+         Subtree(Facts, Facts.Tree).isRagged(Facts.Tree.Band.front());
 }
 
 static KernelConfig chooseParallel(const KernelFacts &Facts, bool IsScalar) {

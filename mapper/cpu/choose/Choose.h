@@ -29,6 +29,8 @@ struct Subtree {
   bool isPrivate(const Access &Use) const;
   /// Whether \p Use reads one vector from each of many rows, and never again.
   bool walksColumn(const Access &Use, const Dimension *Lane) const;
+  /// Whether the length of an inner loop depends on \p Along, as in a triangle.
+  bool isRagged(const Dimension &Along) const;
   bool isLong(const Dimension &Dim) const {
     return Facts.Loops.span(Dim) > Facts.Tune.ShortLoop;
   }

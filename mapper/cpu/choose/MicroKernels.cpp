@@ -44,6 +44,14 @@ bool Subtree::walksColumn(const Access &Use, const Dimension *Lane) const {
          });
 }
 
+bool Subtree::isRagged(const Dimension &Along) const {
+  const Scope Inside =
+      Facts.Here.only({heaviestStatement(Facts.Model, Tree)}).at(Along);
+  return any_of(Inner, [&](const Dimension *Dim) {
+    return Dim != &Along && mentions(Inside.range(*Dim).size(), {Along.Name});
+  });
+}
+
 /// Whether \p Use is a vector operand that the rows along \p Jam share.
 static bool isRowInvariant(const Subtree &Part, const Access &Use,
                            const Dimension *Lane, const Dimension *Jam) {
@@ -109,16 +117,6 @@ static const Dimension *rowReduction(const Subtree &Part) {
                  all_of(Part.Hot, IsDense)
              ? &Loop->Band.front()
              : nullptr;
-}
-
-/// Whether the length of an inner loop depends on \p Lane, as in a triangle. No
-/// box is then full, and all run under masks, one vector at a time.
-static bool isRagged(const Subtree &Part, const Dimension &Lane) {
-  const unsigned Heaviest = heaviestStatement(Part.Facts.Model, Part.Tree);
-  const Scope Inside = Part.Facts.Here.only({Heaviest}).at(Lane);
-  return any_of(Part.Inner, [&](const Dimension *Dim) {
-    return mentions(Inside.range(*Dim).size(), {Lane.Name});
-  });
 }
 
 static MicroKernel vectors(const Subtree &Part, const Dimension &Lane) {
@@ -222,7 +220,8 @@ std::vector<MicroKernel> microKernelCandidates(const Subtree &Part,
     All.push_back(Rows);
   }
   for (const Dimension *Lane : Pending) {
-    if (Part.Facts.Loops.span(*Lane) < 2 || (Loop && isRagged(Part, *Lane)))
+    // No box along a triangle's side is full, so a reduction's lanes do better.
+    if (Part.Facts.Loops.span(*Lane) < 2 || (Loop && Part.isRagged(*Lane)))
       continue;
     const MicroKernel Vector = vectors(Part, *Lane);
     addBlockings(Part, Vector, All);

@@ -62,13 +62,6 @@ static isl::map between(const Dependence &Dep, const Scope &From,
       .intersect_params(From.known());
 }
 
-/// { Source[..] -> Sink[..] }: the instances that agree in \p Dim.
-static isl::map agreeingIn(const Dependence &Dep, const Dimension &Dim) {
-  return Dim.Values.at(Dep.Source)
-      .as_map()
-      .apply_range(Dim.Values.at(Dep.Sink).as_map().reverse());
-}
-
 /// Whether \p Phases, in order, keep \p Dep.
 static bool keeps(const std::vector<PivotPhase> &Phases, const Dependence &Dep,
                   const Dimension &Pivot) {
