@@ -1,5 +1,6 @@
-// Widens loads and stores. None touches an inactive lane's bytes, except that
-// a load may read the gaps between the elements of two active lanes.
+// Widens loads and stores. None touches an inactive lane's bytes outside of
+// private memory, except that a load may read the gaps between the elements of
+// two active lanes.
 
 #include "emit/widen/LaneBuilder.h"
 #include "emit/widen/Steps.h"
@@ -25,7 +26,6 @@ public:
   Value *emit();
 
 private:
-  bool isWidenable() const;
   bool hasMasking() const;
   bool hasMaskRegisters() const;
   bool hasScattering() const;
@@ -42,6 +42,9 @@ private:
   Value *eachLane();
   Value *scattered(Value *Pointers);
   Value *contiguousIfItIs();
+  Value *blendInto(Value *Base, Value *Lanes);
+  bool isWorthSelecting(const PrivateCell &Cell) const;
+  Value *selectAmong(const PrivateCell &Cell);
 
   LaneBuilder &B;
   Instruction &Old;
@@ -56,11 +59,13 @@ private:
 
 } // namespace
 
-/// Whether the access is plain, and a vector has the layout of an array.
-bool Access::isWidenable() const {
-  return !Old.isVolatile() && !Old.isAtomic() &&
+bool isPlainAccess(const Instruction &Access) {
+  Type *Element = getLoadStoreType(&Access);
+  const DataLayout &Layout = Access.getDataLayout();
+  const uint64_t Size = Layout.getTypeAllocSize(Element);
+  return !Access.isVolatile() && !Access.isAtomic() &&
          VectorType::isValidElementType(Element) && Size <= 8 &&
-         Old.getDataLayout().getTypeSizeInBits(Element) == uint64_t(Size) * 8;
+         Layout.getTypeSizeInBits(Element) == Size * 8;
 }
 
 /// Whether the target masks such an access without a branch for each lane.
@@ -210,9 +215,53 @@ Value *Access::contiguousIfItIs() {
       [&] { return contiguous(Base); }, [&] { return scattered(Pointers); });
 }
 
+/// Accesses a vector of private memory, which needs no mask: the other lanes'
+/// elements exist, and no other thread sees them.
+Value *Access::blendInto(Value *Base, Value *Lanes) {
+  Value *Held = B.CreateAlignedLoad(B.wideType(Element), Base, Alignment);
+  if (!Stored)
+    return Held;
+  B.CreateAlignedStore(B.CreateSelect(Lanes, B.wide(Stored), Held), Base,
+                       Alignment);
+  return nullptr;
+}
+
+/// Whether a pass over the whole array takes fewer instructions than a gather
+/// or a scatter, which take several for each lane.
+bool Access::isWorthSelecting(const PrivateCell &Cell) const {
+  constexpr uint64_t MostElements = 64, MostVectors = 4;
+  const uint64_t Count = Cell.Array->getAllocatedType()->getArrayNumElements();
+  const uint64_t VectorBits =
+      Target.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector);
+  return Count > 0 && Count <= MostElements &&
+         Count * Size * 8 <= MostVectors * VectorBits;
+}
+
+/// Visits every element of a small private array, in the lanes that name it.
+Value *Access::selectAmong(const PrivateCell &Cell) {
+  Value *Index =
+      B.CreateTrunc(B.wide(Cell.Index), B.wideType(B.getIntNTy(Size * 8)));
+  Value *Result = nullptr;
+  for (uint64_t At = 0;
+       At < Cell.Array->getAllocatedType()->getArrayNumElements(); ++At) {
+    Value *Names =
+        B.CreateICmpEQ(Index, ConstantInt::get(Index->getType(), At));
+    Value *Held = blendInto(advance(B.get(Cell.Array), At * B.Width),
+                            B.CreateLogicalAnd(B.Mask, Names));
+    Result = Result ? B.CreateSelect(Names, Held, Result) : Held;
+  }
+  return Result;
+}
+
 Value *Access::emit() {
-  if (!isWidenable())
+  if (!isPlainAccess(Old))
     return B.replicate(Old);
+  if (std::optional<PrivateCell> Cell = privateCell(Pointer)) {
+    if (B.Analysis.isUniform(Cell->Index))
+      return blendInto(B.get(Pointer), B.Mask);
+    if (isWorthSelecting(*Cell))
+      return selectAmong(*Cell);
+  }
   LaneUniformity Address = B.Analysis[Pointer];
   if (Address.Is == LaneUniformity::Uniform)
     return atLane(B.lastActiveLane());
@@ -231,7 +280,7 @@ Value *Access::emit() {
   if (Step > 1 && Step <= 4 && Step < B.Width) {
     if (B.isFull() && !Stored)
       return loadAcrossGaps(Step);
-    if (hasMasking())
+    if (hasMasking() && (!B.isFull() || hasMaskRegisters()))
       return maskGaps(Step);
   }
   if (B.isFull())

@@ -25,7 +25,7 @@ public:
   const llvm::TargetMachine &Machine;
   /// The active lanes, as a vector of i1.
   Value *Mask = nullptr;
-  /// The address of eight bytes whose contents never matter.
+  /// The address of room for one access whose bytes never matter.
   Value *Spare = nullptr;
 
   /// A vector for a scalar, and an aggregate of vectors for an aggregate. A

@@ -3,6 +3,8 @@
 #include "emit/widen/LaneBuilder.h"
 #include "emit/widen/Steps.h"
 
+#include "emit/support/Analyses.h"
+#include "emit/widen/Interleaving.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -21,9 +23,16 @@ namespace {
 /// new control flow.
 class Linearizer {
 public:
-  Linearizer(Function &F, unsigned Width, const TargetMachine &Machine)
+  Linearizer(Function &F, unsigned Width, TargetMachine &Machine)
       : F(F), Order(F), Analysis(F, Order), B(F, Width, Analysis, Machine),
-        MaskType(B.wideType(B.getInt1Ty())) {}
+        MaskType(B.wideType(B.getInt1Ty())) {
+    Analyses Known(&Machine);
+    for (BasicBlock *Old : Order.order())
+      for (const AccessGroup &Group :
+           findAccessGroups(*Old, Order.isFull(Old), B, Known.Functions))
+        for (Instruction *Member : Group.Members)
+          Groups[Member] = Group;
+  }
 
   void run();
 
@@ -53,6 +62,7 @@ private:
   DenseMap<BasicBlock *, Value *> Masks;
   /// The blocks that may run with no lane active.
   SmallPtrSet<BasicBlock *, 16> Speculated;
+  DenseMap<Instruction *, AccessGroup> Groups;
 };
 
 } // namespace
@@ -98,7 +108,9 @@ bool Linearizer::isCheapWhenEmpty(BasicBlock *Old) const {
       continue;
     if (auto *Load = dyn_cast<LoadInst>(&I)) {
       int64_t Size = F.getDataLayout().getTypeStoreSize(I.getType());
-      if (Analysis[Load->getPointerOperand()].Stride != Size)
+      // Private memory is read without a mask.
+      if (privateCell(Load->getPointerOperand()) ||
+          Analysis[Load->getPointerOperand()].Stride != Size)
         return false;
     } else if (!isSafeToSpeculativelyExecute(&I) || I.isIntDivRem() ||
                I.isFPDivRem() ||
@@ -201,7 +213,8 @@ void Linearizer::run() {
   for (BasicBlock *Old : Order.order())
     NewBlocks[Old] = B.addBlock(Old->getName());
   B.SetInsertPoint(NewBlocks[&F.getEntryBlock()]);
-  B.Spare = B.CreateAlloca(B.getInt64Ty(), nullptr, "spare");
+  B.Spare = B.CreateAlloca(ArrayType::get(B.getInt64Ty(), GroupBytes / 8),
+                           nullptr, "spare");
   SmallVector<AllocaInst *> Addresses;
   for (BasicBlock *Old : Order.order()) {
     Addresses.push_back(addSlot(Old, Constant::getNullValue(MaskType)));
@@ -213,8 +226,12 @@ void Linearizer::run() {
     enter(Old);
     for (Instruction &I : *Old) {
       B.SetCurrentDebugLocation(I.getDebugLoc());
-      if (!isa<PHINode>(I) && !I.isTerminator())
+      if (auto Group = Groups.find(&I); Group != Groups.end()) {
+        if (Group->second.Leader == &I)
+          widenGroup(B, Group->second);
+      } else if (!isa<PHINode>(I) && !I.isTerminator()) {
         widenInstruction(B, I);
+      }
     }
     leave(Old);
   }
@@ -225,7 +242,7 @@ void Linearizer::run() {
   PromoteMemToReg(Addresses, Dominators);
 }
 
-void linearize(Function &F, unsigned Width, const TargetMachine &Machine) {
+void linearize(Function &F, unsigned Width, TargetMachine &Machine) {
   Linearizer(F, Width, Machine).run();
 }
 

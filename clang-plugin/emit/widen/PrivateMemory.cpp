@@ -23,12 +23,14 @@ namespace {
 
 /// What is done with the address of an alloca.
 struct Uses {
-  SmallVector<GetElementPtrInst *> Offsets;
   SmallVector<Instruction *> Accesses;
   bool HasOthers = false;
 };
 
 } // namespace
+
+/// Marks the address of an element of an interleaved array.
+static constexpr StringLiteral CellMetadata = "accel.cell";
 
 static Uses findUses(AllocaInst &Alloca) {
   Uses Result;
@@ -37,7 +39,6 @@ static Uses findUses(AllocaInst &Alloca) {
     for (Use &U : Pointers.pop_back_val()->uses()) {
       auto *User = cast<Instruction>(U.getUser());
       if (auto *Offset = dyn_cast<GetElementPtrInst>(User)) {
-        Result.Offsets.push_back(Offset);
         Pointers.push_back(Offset);
       } else if (isa<LoadInst>(User) ||
                  (isa<StoreInst>(User) &&
@@ -122,33 +123,53 @@ static std::optional<uint64_t> cellSize(const AllocaInst &Alloca,
   return Size;
 }
 
+/// The bytes from the start of its alloca to \p Pointer.
+static Value *offsetOf(IRBuilderBase &B, Value *Pointer) {
+  auto *Step = dyn_cast<GetElementPtrInst>(Pointer);
+  return Step ? B.CreateAdd(offsetOf(B, Step->getPointerOperand()),
+                            emitGEPOffset(&B, Step->getDataLayout(), Step))
+              : B.getInt64(0);
+}
+
 /// Replaces Alloca by this lane's part of a larger one, interleaved if
 /// possible.
 static void distribute(AllocaInst &Alloca, Value *Lane, unsigned Width) {
-  const DataLayout &Layout = Alloca.getDataLayout();
   Uses All = findUses(Alloca);
   std::optional<uint64_t> Cell = cellSize(Alloca, All);
-  uint64_t Bytes = alignTo(Alloca.getAllocationSize(Layout)->getFixedValue(),
-                           Alloca.getAlign());
+  uint64_t Bytes =
+      alignTo(Alloca.getAllocationSize(Alloca.getDataLayout())->getFixedValue(),
+              Alloca.getAlign());
   IRBuilder<> B(&Alloca);
+  Type *Part = Cell ? cast<Type>(B.getIntNTy(*Cell * 8))
+                    : ArrayType::get(B.getInt8Ty(), Bytes);
+  Type *Row = ArrayType::get(Part, Width);
   AllocaInst *Shared =
-      B.CreateAlloca(ArrayType::get(B.getInt8Ty(), Bytes * Width));
+      B.CreateAlloca(Cell ? ArrayType::get(Row, Bytes / *Cell) : Row);
   Shared->setAlignment(std::max(Alloca.getAlign(), Align(64)));
   Shared->takeName(&Alloca);
-  Alloca.replaceAllUsesWith(B.CreatePtrAdd(
-      Shared, B.CreateMul(Lane, B.getInt64(Cell.value_or(Bytes)))));
-  Alloca.eraseFromParent();
+  Value *Own = B.CreateGEP(Part, Shared, Lane);
   if (!Cell)
-    return;
-  for (Instruction *Access : All.Accesses)
+    All.Accesses.clear();
+  for (Instruction *Access : All.Accesses) {
+    B.SetInsertPoint(Access);
+    Use &Pointer = Access->getOperandUse(isa<StoreInst>(Access));
+    Value *Index = B.CreateAShr(offsetOf(B, Pointer), Log2_64(*Cell), "",
+                                /*isExact=*/true);
+    auto *Element = B.Insert(GetElementPtrInst::Create(Row, Own, Index));
+    Element->setMetadata(CellMetadata, MDNode::get(B.getContext(), {}));
+    Pointer = Element;
     setLoadStoreAlignment(Access, Align(*Cell));
-  for (GetElementPtrInst *Old : All.Offsets) {
-    B.SetInsertPoint(Old);
-    Value *Offset = emitGEPOffset(&B, Layout, Old);
-    Offset = B.CreateMul(Offset, ConstantInt::get(Offset->getType(), Width));
-    Old->replaceAllUsesWith(B.CreatePtrAdd(Old->getPointerOperand(), Offset));
-    Old->eraseFromParent();
   }
+  Alloca.replaceAllUsesWith(Own);
+  Alloca.eraseFromParent();
+}
+
+std::optional<PrivateCell> privateCell(Value *Pointer) {
+  auto *Element = dyn_cast<GetElementPtrInst>(Pointer);
+  if (!Element || !Element->hasMetadata(CellMetadata))
+    return std::nullopt;
+  return PrivateCell{cast<AllocaInst>(getUnderlyingObject(Element)),
+                     Element->getOperand(1)};
 }
 
 void prepareMemory(Function &F, unsigned Width) {

@@ -6,6 +6,7 @@
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Target/TargetMachine.h"
+#include <optional>
 
 namespace accel::widen {
 
@@ -25,18 +26,31 @@ bool canWiden(llvm::Function &F, unsigned Width);
 /// part of each alloca.
 void prepareMemory(llvm::Function &F, unsigned Width);
 
+/// An element of a private array whose lanes' copies are interleaved.
+struct PrivateCell {
+  /// Has a vector for each element.
+  llvm::AllocaInst *Array;
+  llvm::Value *Index;
+};
+
+/// What prepareMemory has made of \p Pointer, if it is such an element's.
+std::optional<PrivateCell> privateCell(llvm::Value *Pointer);
+
 /// Leaves only two-way branches and one return, and each loop in LCSSA form
 /// with a preheader and one latch, which branches only to the header.
 void prepareControlFlow(llvm::Function &F);
 
 /// Replaces the body of F with one that runs all lanes.
-void linearize(llvm::Function &F, unsigned Width,
-               const llvm::TargetMachine &Machine);
+void linearize(llvm::Function &F, unsigned Width, llvm::TargetMachine &Machine);
 
 // For each instruction.
 
 /// Emits and defines the new form of I, which is no phi or terminator.
 void widenInstruction(LaneBuilder &B, llvm::Instruction &I);
+
+/// Whether a load or store is neither volatile nor atomic, and is of a type
+/// whose vectors have the layout of an array.
+bool isPlainAccess(const llvm::Instruction &Access);
 
 /// Emits a load or store that is not uniform. Returns the value, if any.
 llvm::Value *widenAccess(LaneBuilder &B, llvm::Instruction &Access);
