@@ -32,7 +32,9 @@ static Block mapKernel(const KernelSite &Site) {
   if (Site.Tree.Type == Nest::Kind::Parallel)
     return mapAs(Site, Facts, Kind::Parallel);
   if (Site.Tree.Type == Nest::Kind::Tiled)
-    return mapAs(Site, Facts, Kind::Wavefront);
+    return mapAs(Site, Facts,
+                 Facts.canPrivatizeReduction() ? Kind::Wavefront
+                                               : Kind::Serial);
   const Expr Fits =
       Site.Tree.Type == Nest::Kind::Reduction && Facts.canPrivatizeReduction()
           ? lessEqual(Facts.Partials.Bytes, Facts.Tune.MaxPartialBytes)

@@ -27,8 +27,8 @@ const MicroKernel &NestConfig::dominant() const {
 }
 
 std::string NestConfig::describe(const Region &Model) const {
-  static constexpr const char *Blockings[] = {"unblocked", "streamed",
-                                              "packed"};
+  static constexpr const char *Blockings[] = {"unblocked", "streamed", "packed",
+                                              "skewed"};
   std::string Text;
   if (Micro)
     Text = "candidates for " +

@@ -28,6 +28,9 @@ struct MicroKernel {
     Streamed,
     /// Long strips, whose operands are copied to dense panels and reused.
     Packed,
+    /// Blocks of a wavefront's diagonals, whose arrays are copied to where each
+    /// diagonal is contiguous. Lane is the loop inside that one.
+    Skewed,
   };
 
   const Dimension *Lane = nullptr;

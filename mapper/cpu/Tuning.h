@@ -24,7 +24,7 @@ struct Tuning : Tunable {
   const int64_t CombineCost = threshold("cpu.combine-cost", 8, 0, 1000);
   /// Percent that is added for splitting a sequence into micro-kernels, whose
   /// values then pass through memory.
-  const int64_t FissionPenalty = threshold("cpu.fission-penalty", 5, 0, 1000);
+  const int64_t FissionPenalty = threshold("cpu.fission-penalty", 10, 0, 1000);
   /// Percent that is added for keeping a sequential loop outside the parallel
   /// ones, which puts all their data between two uses of an element.
   const int64_t OuterLoopPenalty =
@@ -71,6 +71,10 @@ struct Tuning : Tunable {
   /// Iterations across them without lanes: as many rows as prefetchers follow.
   /// With lanes it is twice that in a plane, and half in a volume.
   const int64_t WavefrontRows = threshold("cpu.wavefront-rows", 32, 4, 1024);
+  /// Diagonals of such a tile that are skewed at once. The copies of two arrays
+  /// of doubles then fit in the first-level cache.
+  const int64_t SkewedDiagonals =
+      threshold("cpu.skewed-diagonals", 32, 16, 256, PowerOfTwo);
   /// Iterations on each side of a factorisation's tile. It is small, since only
   /// the tiles that miss every pivot run as products.
   const int64_t FactorTile = threshold("cpu.factor-tile", 48, 2, 1024);

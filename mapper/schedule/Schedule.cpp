@@ -410,7 +410,10 @@ Scheduler::tryReducingWavefront(Problem Part, const Dimension &Outermost) {
       Reduced.erase(Dep.Array);
   for (ReferenceId Id : referencesOf(Model, Part.Statements))
     if (const Reference &Ref = lookUp(Model, Id);
-        Ref.IsView || Ref.Type == ScalarType::Opaque)
+        Ref.IsView || Ref.Type == ScalarType::Opaque ||
+        // A CPU's task does not meet its instances in the order of positions.
+        (Style == ScheduleStyle::Cpu && Ref.Reduction &&
+         Ref.Reduction->Position))
       Reduced.erase(Ref.Array);
   if (Reduced.empty() || !arePrivatizable(Part, Reduced))
     return std::nullopt;
@@ -449,7 +452,7 @@ Nest Scheduler::component(const Problem &Part) {
   if (!reducedArrays(Part, Outermost).empty())
     return band(Nest::Kind::Reduction, {Outermost}, Part);
   Nest Result = skewOrSerialize(Part, Outermost);
-  if (Style == ScheduleStyle::Gpu && Part.MayTile &&
+  if (Part.MayTile &&
       !findAround(Result, heaviestStatement(Model, Result), canUseThreads))
     return tryReducingWavefront(Part, Outermost).value_or(Result);
   return Result;

@@ -2,6 +2,7 @@
 
 #include "cpu/choose/Choose.h"
 
+#include "cpu/place/SkewedCopies.h"
 #include <algorithm>
 #include <utility>
 
@@ -25,7 +26,9 @@ static NestConfig chooseMicroKernel(const KernelFacts &Facts,
 static NestConfig chooseNest(const KernelFacts &Facts, Dimensions Pending,
                              const Nest &Tree) {
   NestConfig Whole = chooseMicroKernel(Facts, Pending, Tree);
-  if (Tree.Type == Nest::Kind::Leaf)
+  // Under a wavefront that reduces, lanes would share their accumulators.
+  if (Tree.Type == Nest::Kind::Leaf ||
+      (Tree.Type == Nest::Kind::Tiled && !Tree.Reduced.empty()))
     return Whole;
   const bool IsBand = Tree.Type >= Nest::Kind::Parallel;
   const int64_t Penalty = Pending.empty() || IsBand ? 0
@@ -149,7 +152,7 @@ static std::vector<InteriorProduct> findInteriors(const KernelFacts &Facts) {
   const Nest &Tiled = Facts.Tree;
   std::vector<InteriorProduct> Result;
   if (Tiled.Band.size() != 3 || Tiled.child().Type != Kind::Sequential ||
-      !Facts.Machine.UsePrivate)
+      !Tiled.Reduced.empty() || !Facts.Machine.UsePrivate)
     return Result;
   for (unsigned S : Tiled.Statements) {
     const Dimensions Loops = dimensionsOf(Tiled, S);
@@ -191,15 +194,48 @@ static size_t contiguousDimension(const Region &Model, const Nest &Tree,
   return Result;
 }
 
+/// Lanes along the diagonals of a tile, if \p Tree is sequential loops around
+/// those, and their arrays can be skewed.
+static std::optional<NestConfig> chooseSkewed(const KernelFacts &Facts,
+                                              const Nest &Tree) {
+  if (Tree.Type != Nest::Kind::Sequential || !Facts.Machine.UsePrivate)
+    return std::nullopt;
+  const Nest &Inner = Tree.child();
+  if (std::optional<NestConfig> Deeper = chooseSkewed(Facts, Inner))
+    return NestConfig{&Tree, std::nullopt, {*Deeper}};
+  if (Inner.Type != Nest::Kind::Parallel || Inner.Band.size() != 1 ||
+      Inner.child().Type != Nest::Kind::Leaf ||
+      skewedCopies(Facts, Tree).empty())
+    return std::nullopt;
+  const Subtree Part(Facts, Inner.child());
+  const int64_t Width = microKernelCandidates(Part, bandOf(Inner)).back().Width;
+  if (Part.HasLoop || Width < 2)
+    return std::nullopt;
+  return NestConfig{
+      &Tree,
+      MicroKernel{.Lane = &Inner.Band.front(),
+                  .Width = Width,
+                  .Vectors = (Facts.Tune.WavefrontRows + Width - 1) / Width,
+                  .Blocks = Blocking::Skewed}};
+}
+
+static NestConfig chooseTileBody(const KernelFacts &Facts) {
+  const Nest &Tile = Facts.Tree.child();
+  if (std::optional<NestConfig> Skewed = chooseSkewed(Facts, Tile))
+    return *Skewed;
+  return chooseBody(Facts, {}, Tile, /*IsScalar=*/!Facts.Tree.Reduced.empty());
+}
+
 static KernelConfig chooseWavefront(const KernelFacts &Facts) {
   const Tuning &Tune = Facts.Tune;
   const Nest &Tree = Facts.Tree;
   KernelConfig Config{.Type = KernelConfig::Kind::Wavefront,
-                      .Body = chooseBody(Facts, {}, Tree.child()),
+                      .Body = chooseTileBody(Facts),
                       .Interiors = findInteriors(Facts)};
   const size_t Rank = Tree.Band.size();
   const unsigned Heaviest = heaviestStatement(Facts.Model, Tree);
-  const bool HasLanes = Config.Body.dominant().Lane;
+  const MicroKernel &Micro = Config.Body.dominant();
+  const bool HasLanes = Micro.Lane;
   std::vector<int64_t> &Sizes = Config.TileSizes;
   if (!Config.Interiors.empty()) {
     Sizes.assign(Rank, Tune.FactorTile);
@@ -208,7 +244,10 @@ static KernelConfig chooseWavefront(const KernelFacts &Facts) {
     Sizes.assign(Rank, Tune.SquareTile);
   } else {
     const int64_t Rows = Tune.WavefrontRows;
-    Sizes.assign(Rank, !HasLanes ? Rows : Rank == 2 ? 2 * Rows : Rows / 2);
+    Sizes.assign(Rank, Micro.Blocks == Blocking::Skewed ? Micro.strip()
+                       : !HasLanes                      ? Rows
+                       : Rank == 2                      ? 2 * Rows
+                                                        : Rows / 2);
     Sizes[contiguousDimension(Facts.Model, Tree, Heaviest)] =
         Tune.WavefrontRow * (HasLanes ? 2 : 1);
   }

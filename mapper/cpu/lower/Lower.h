@@ -55,6 +55,21 @@ Range shareOf(const Range &Whole, int64_t Unit, const Expr &Index,
 plan::Block lowerReduction(const Lowering &Kernel);
 plan::Block lowerWavefront(const Lowering &Kernel);
 
+/// Builds code for the arrays as they are placed.
+using PlacedBuilder = std::function<plan::Block(const StorageMap &)>;
+
+/// Host code around \p Launches, in whose kernels each of up to \p Tasks tasks
+/// has its own partial results. With \p Resets, it sets those first.
+plan::Block withPartials(const Lowering &Kernel, const Expr &Tasks, bool Resets,
+                         const StorageMap &Global,
+                         const PlacedBuilder &Launches);
+
+/// Runs \p Body with \p Count accumulators for each reduced scalar, of which an
+/// iteration uses number \p Own, and then combines those into \p Partial.
+plan::Block withAccumulators(const Lowering &Kernel, int64_t Count,
+                             const Expr &Own, const StorageMap &Partial,
+                             const PlacedBuilder &Body);
+
 //===-- Nests.cpp ---------------------------------------------------------===//
 
 plan::Block loopOverTiles(const Lowering &Kernel, const Scope &Here,
@@ -65,7 +80,7 @@ plan::Block loopOverTiles(const Lowering &Kernel, const Scope &Here,
 plan::Block lowerNest(const Lowering &Kernel, const Scope &Outer,
                       const NestConfig &Config, const AddressMap &Addresses);
 
-//===-- MicroKernel.cpp, Separation.cpp, Packing.cpp ----------------------===//
+//===-- MicroKernel.cpp, Separation.cpp, Packing.cpp, SkewedBlocks.cpp ----===//
 
 /// The variables that hold a box's first value of Jam and of Lane, and an
 /// iteration's lane.
@@ -100,6 +115,10 @@ plan::Block lowerRowOfBoxes(const Lowering &Kernel, const Scope &Rows,
 /// Runs all boxes of a Packed micro-kernel, whose tree is one loop over a leaf.
 plan::Block lowerPacked(const Lowering &Kernel, const Scope &Here,
                         const MicroNest &Work);
+
+/// Runs a Skewed micro-kernel, whose tree is a loop over diagonals.
+plan::Block lowerSkewed(const Lowering &Kernel, const Scope &Here,
+                        MicroNest Work);
 
 /// Copies \p Use's field of \p Element from its array to \p To.
 plan::Copy copyIn(const KernelFacts &Facts, const AddressMap &Addresses,

@@ -287,9 +287,21 @@ Block BoxLowering::subtree(const Scope &Outer, const Nest &Tree,
 }
 
 Block BoxLowering::run(const Scope &Box, const MicroNest &Work) const {
-  Block Code = subtree(Box, Work.Tree, Work.Addresses);
+  auto Body = [&](const Scope &Here) {
+    return subtree(Here, Work.Tree, Work.Addresses);
+  };
   if (!Micro.Lane)
-    return Code;
+    return Body(Box);
+  // Under one mask for the whole box, and not one for each statement, what is
+  // the same in all iterations stays a scalar.
+  Block Code;
+  if (IsFull) {
+    Code = Body(Box);
+  } else {
+    const Scope Column = column(Box);
+    const isl::set Runs = Column.whereAnyRuns();
+    Code = eachVector(when(Column.test(Runs), Body(Box.assuming(Runs))));
+  }
   return {plan::Lanes{LaneIndex, Micro.Width, std::move(Code)}};
 }
 

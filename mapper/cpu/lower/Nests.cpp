@@ -32,6 +32,8 @@ Block loopOverTiles(const Lowering &Kernel, const Scope &Here, Tiling Loops,
 static Block lowerBoxes(const Lowering &Kernel, const Scope &Here,
                         const MicroNest &Work) {
   const MicroKernel &Micro = Work.Micro;
+  if (Micro.Blocks == MicroKernel::Blocking::Skewed)
+    return lowerSkewed(Kernel, Here, Work);
   auto Unblocked = [&](const Scope &Tile) {
     auto Row = [&](const Scope &Rows) {
       return lowerRowOfBoxes(

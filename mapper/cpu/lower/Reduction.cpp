@@ -56,13 +56,9 @@ static Block combine(const KernelFacts &Facts, const StorageMap &To,
       });
 }
 
-/// Gives each iteration of the micro-kernel's box accumulators of its own, and
-/// combines those into \p Partial at the end of \p Task.
-static Block reduceInLanes(const Lowering &Kernel, const Scope &Task,
-                           const StorageMap &Partial) {
+Block withAccumulators(const Lowering &Kernel, int64_t Count, const Expr &Own,
+                       const StorageMap &Partial, const PlacedBuilder &Body) {
   const KernelFacts &Facts = Kernel.Facts;
-  const MicroKernel &Micro = *Kernel.Config.Body.Micro;
-  const int64_t Count = Micro.Rows * Micro.strip();
   const Expr Index = variable("_point");
   Block Code;
   StorageMap InBox = Partial, ByIndex = Partial;
@@ -74,20 +70,60 @@ static Block reduceInLanes(const Lowering &Kernel, const Scope &Task,
     (ByIndex[Array] = Box).Offset = Index * Bytes;
     // Seen as memory, they are promoted to registers around any inner loop.
     Box.Buffer.Space = Memory::Shared;
-    (InBox[Array] = Box).Offset = indexInBox(Micro) * Bytes;
+    (InBox[Array] = Box).Offset = Own * Bytes;
   }
-  auto ForAll = [&](Block Body) {
-    Code.emplace_back(plan::For{Index.name(), 0, Count, 1,
-                                plan::For::Hint::Plain, std::move(Body)});
-  };
-  ForAll(reset(Facts, ByIndex));
-  append(Code, loopOverTiles(Kernel, Task, Kernel.Config.Loops,
-                             [&](const Scope &Inside) {
-                               return lowerNest(Kernel, Inside,
-                                                Kernel.Config.Body, {InBox});
-                             }));
-  ForAll(combine<false>(Facts, Partial, ByIndex));
+  append(Code, loop(Index.name(), 0, Count, 1, reset(Facts, ByIndex)));
+  append(Code, Body(InBox));
+  append(Code, loop(Index.name(), 0, Count, 1,
+                    combine<false>(Facts, Partial, ByIndex)));
   return Code;
+}
+
+Block withPartials(const Lowering &Kernel, const Expr &Tasks, bool Resets,
+                   const StorageMap &Global, const PlacedBuilder &Launches) {
+  const KernelFacts &Facts = Kernel.Facts;
+  if (Facts.Partials.Boxes.empty())
+    return Launches(Global);
+  const Expr Visited = variable("_task");
+  Block Host;
+  StorageMap Partial = Global, InTurn;
+  for (auto [Array, Box] : Facts.Partials.Boxes) {
+    const Expr Stride = paddedBytes(Box);
+    Box.Buffer = {Kernel.Memories.fresh("partial"), Memory::Global,
+                  Tasks * Stride, CacheLine};
+    Host.emplace_back(plan::Allocate{Box.Buffer});
+    Kernel.Memories.explain(Array, Memory::Private,
+                            "each task reduces into its own copy");
+    (Partial[Array] = Box).Offset = variable(plan::BlockIndex[0]) * Stride;
+    (InTurn[Array] = Box).Offset = Visited * Stride;
+  }
+  auto ForAll = [&](const char *Summary, Block Body) {
+    Host.emplace_back(plan::Launch{Kernel.Site.addKernel(
+        {.Summary = Summary,
+         .Body = {plan::For{Visited.name(), 0, Tasks, 1, plan::For::Hint::Plain,
+                            std::move(Body)}}})});
+  };
+  if (Resets)
+    ForAll("resets the workers' partial results", reset(Facts, InTurn));
+  append(Host, Launches(Partial));
+  ForAll("merges the workers' partial results",
+         combine<true>(Facts, Global, InTurn));
+  return Host;
+}
+
+static Block lowerTask(const Lowering &Kernel, const Scope &Task,
+                       const StorageMap &Partial) {
+  const KernelConfig &Config = Kernel.Config;
+  auto Run = [&](const StorageMap &Arrays) {
+    return loopOverTiles(Kernel, Task, Config.Loops, [&](const Scope &Inside) {
+      return lowerNest(Kernel, Inside, Config.Body, {Arrays});
+    });
+  };
+  if (!Config.ReducesInLanes)
+    return Run(Partial);
+  const MicroKernel &Micro = *Config.Body.Micro;
+  return withAccumulators(Kernel, Micro.Rows * Micro.strip(), indexInBox(Micro),
+                          Partial, Run);
 }
 
 Block lowerReduction(const Lowering &Kernel) {
@@ -98,34 +134,20 @@ Block lowerReduction(const Lowering &Kernel) {
   const Expr Tasks = Kernel.define(
       Host, "tasks",
       min(countTasks(Kernel, Work), max(Work / Facts.Partials.Bytes, 1)));
-  const Expr Task = variable(plan::BlockIndex[0]), Merged = variable("_task");
-  StorageMap Partial = Facts.Global, Finished;
-  for (auto [Array, Box] : Facts.Partials.Boxes) {
-    const Expr Stride = paddedBytes(Box);
-    Box.Buffer = {Kernel.Memories.fresh("partial"), Memory::Global,
-                  Tasks * Stride, CacheLine};
-    Host.emplace_back(plan::Allocate{Box.Buffer});
-    Kernel.Memories.explain(Array, Memory::Private,
-                            "each task reduces into its own copy");
-    (Partial[Array] = Box).Offset = Task * Stride;
-    (Finished[Array] = Box).Offset = Merged * Stride;
-  }
-
-  const auto &[Dim, Unit, Least] = Kernel.Config.TaskAxes.front();
-  const Share Part{Dim, shareOf(Facts.Here.range(*Dim), Unit, Task, Tasks)};
-  Block Body = reset(Facts, Partial);
-  append(Body, runShares(Kernel, {Part}, [&](const Scope &Own) {
-           return Kernel.Config.ReducesInLanes
-                      ? reduceInLanes(Kernel, Own, Partial)
-                      : lowerNest(Kernel, Own, Kernel.Config.Body, {Partial});
-         }));
-  Host.emplace_back(Kernel.launch(
-      std::move(Body), Dim->Spelling + " reduced across workers", Tasks, Work));
-
-  plan::Kernel Merging{.Summary = "merges the workers' partial results"};
-  Merging.Body = {plan::For{Merged.name(), 0, Tasks, 1, plan::For::Hint::Plain,
-                            combine<true>(Facts, Facts.Global, Finished)}};
-  Host.emplace_back(plan::Launch{Kernel.Site.addKernel(std::move(Merging))});
+  const TaskAxis &Axis = Kernel.Config.TaskAxes.front();
+  const Share Part{Axis.Dim, shareOf(Facts.Here.range(*Axis.Dim), Axis.Unit,
+                                     variable(plan::BlockIndex[0]), Tasks)};
+  auto Launch = [&](const StorageMap &Partial) -> Block {
+    Block Body = reset(Facts, Partial);
+    append(Body, runShares(Kernel, {Part}, [&](const Scope &Own) {
+             return lowerTask(Kernel, Own, Partial);
+           }));
+    return {Kernel.launch(std::move(Body),
+                          Axis.Dim->Spelling + " reduced across workers", Tasks,
+                          Work)};
+  };
+  append(Host,
+         withPartials(Kernel, Tasks, /*Resets=*/false, Facts.Global, Launch));
   return Host;
 }
 

@@ -20,8 +20,12 @@ static TiledDimension cut(const Lowering &Kernel, const Dimension &Dim,
                           int64_t Most, Block &Host) {
   const Range Whole = Kernel.Facts.Here.range(Dim);
   const Expr Even = ceilDiv(Whole.size(), variable(plan::Workers) * 2);
-  const Expr Size =
-      Kernel.define(Host, "size", min(max(Even, (Most + 7) / 8), Most));
+  // Only a tile with all its rows has skewed blocks.
+  const MicroKernel &Micro = Kernel.Config.Body.dominant();
+  const bool IsFixed =
+      Micro.Blocks == MicroKernel::Blocking::Skewed && Most == Micro.strip();
+  const Expr Size = Kernel.define(
+      Host, "size", IsFixed ? Most : min(max(Even, (Most + 7) / 8), Most));
   const Range Tiles = tilesOver(Whole, Size);
   return {&Dim,
           Size,
@@ -140,19 +144,27 @@ Block lowerWavefront(const Lowering &Kernel) {
   }
   const Expr Work = Kernel.define(
       Host, "work", Kernel.work() / max(lastDiagonal(Whole) + 1, 1));
-  auto RunBox = [&](const TileBox &Box) -> Block {
+  auto RunBox = [&](const TileBox &Box, const StorageMap &Arrays) -> Block {
     plan::For Diagonals{Kernel.Memories.fresh("diagonal"), 0,
                         lastDiagonal(Box) + 1};
     const auto [Shares, Tasks] = dealTiles(Kernel, Box, Diagonals);
     Block Body = runShares(Kernel, Shares, [&](const Scope &Own) {
-      return loopOverRest(Kernel, Own, Rank, {Site.Global});
+      return loopOverRest(Kernel, Own, Rank, {Arrays});
     });
     Diagonals.Body.emplace_back(
         Kernel.launch(std::move(Body),
                       Summary + " across workers, by diagonals", Tasks, Work));
     return {std::move(Diagonals)};
   };
-  append(Host, forEachBox(Site.Here, Whole, RunBox));
+  Expr MostTasks = 1;
+  for (size_t D = 0; D + 1 < Rank; ++D)
+    MostTasks = MostTasks * max(Whole[D].Tiles.size(), 1);
+  auto RunAll = [&](const StorageMap &Arrays) {
+    return forEachBox(Site.Here, Whole,
+                      [&](const TileBox &Box) { return RunBox(Box, Arrays); });
+  };
+  append(Host,
+         withPartials(Kernel, MostTasks, /*Resets=*/true, Site.Global, RunAll));
   return Host;
 }
 
