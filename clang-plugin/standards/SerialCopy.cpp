@@ -21,6 +21,30 @@ using namespace extract;
   throw Untranslatable{Node.getBeginLoc(), ("it " + What).str()};
 }
 
+/// In C, `const int n = 8; float a[n];` has a variable length. The copy of such
+/// a declaration, and of each use of it, gets a constant one.
+QualType SerialCopier::withFixedLengths(QualType Type, bool IsDeclared) {
+  if (!Type->isVariablyModifiedType())
+    return Type;
+  if (Type->isPointerType() && !IsDeclared)
+    return Context.getQualifiedType(Context.getPointerType(withFixedLengths(
+                                        Type->getPointeeType(), IsDeclared)),
+                                    Type.getQualifiers());
+  // A typedef or a `typeof` may share its lengths with arrays outside the copy.
+  const auto *Variable = dyn_cast<VariableArrayType>(Type.IgnoreParens());
+  const clang::Expr *Length = Variable ? Variable->getSizeExpr() : nullptr;
+  clang::Expr::EvalResult Folded;
+  if (!Length || !(IsDeclared || FixedLengths.contains(Length)) ||
+      !Length->EvaluateAsInt(Folded, Context) ||
+      !Folded.Val.getInt().isStrictlyPositive())
+    return Type;
+  FixedLengths.insert(Length);
+  return Context.getConstantArrayType(
+      withFixedLengths(Context.getAsArrayType(Type)->getElementType(),
+                       IsDeclared),
+      Folded.Val.getInt(), nullptr, ArraySizeModifier::Normal, 0);
+}
+
 Stmt *SerialCopier::copyName(DeclRefExpr &Name) {
   ValueDecl *Named = Name.getDecl();
   if (isa<OMPCapturedExprDecl>(Named))
@@ -38,7 +62,8 @@ Stmt *SerialCopier::copyName(DeclRefExpr &Name) {
     IsCaptured = false;
   }
   auto *Copy = DeclRefExpr::Create(
-      Context, {}, {}, Named, IsCaptured, Name.getLocation(), Name.getType(),
+      Context, {}, {}, Named, IsCaptured, Name.getLocation(),
+      withFixedLengths(Name.getType(), /*IsDeclared=*/false),
       Name.getValueKind(), nullptr, nullptr, Name.isNonOdrUse());
   Copy->setObjectKind(Name.getObjectKind());
   return Copy;
@@ -52,10 +77,16 @@ Stmt *SerialCopier::copyDeclarations(DeclStmt &Statement) {
       continue;
     if (!Variable->hasLocalStorage() || isa<DecompositionDecl>(Variable))
       refuse(Statement, "declares a static variable or structured bindings");
+    const QualType Type =
+        withFixedLengths(Variable->getType(), /*IsDeclared=*/true);
+    if (Type->isVariablyModifiedType())
+      refuse(Statement, "declares an array of variable length");
     VarDecl *Copy = Copies[Variable] = VarDecl::Create(
         Context, &Parent, Variable->getBeginLoc(), Variable->getLocation(),
-        Variable->getIdentifier(), Variable->getType(),
-        Variable->getTypeSourceInfo(), Variable->getStorageClass());
+        Variable->getIdentifier(), Type,
+        Type == Variable->getType() ? Variable->getTypeSourceInfo()
+                                    : Context.getTrivialTypeSourceInfo(Type),
+        Variable->getStorageClass());
     Copy->setImplicit(Variable->isImplicit());
     Copy->setConstexpr(Variable->isConstexpr());
     Copy->setInitStyle(Variable->getInitStyle());
@@ -229,9 +260,7 @@ static bool spellsVariableLength(Stmt &Node) {
   if (auto *Declaration = dyn_cast<DeclStmt>(&Node))
     return llvm::any_of(Declaration->decls(), [](Decl *Declared) {
       auto *Alias = dyn_cast<TypedefNameDecl>(Declared);
-      auto *Variable = dyn_cast<VarDecl>(Declared);
-      return (Alias && Alias->getUnderlyingType()->isVariablyModifiedType()) ||
-             (Variable && Variable->getType()->isVariablyModifiedType());
+      return Alias && Alias->getUnderlyingType()->isVariablyModifiedType();
     });
   auto *Size = dyn_cast<UnaryExprOrTypeTraitExpr>(&Node);
   if (Size && Size->isArgumentType())
@@ -270,6 +299,8 @@ Stmt *SerialCopier::copy(Stmt *Node) {
                       ? "has an expression that accel cannot copy"
                       : "has a label, a 'try' or inline assembly");
   }
+  if (auto *Value = dyn_cast<clang::Expr>(Copy))
+    Value->setType(withFixedLengths(Value->getType(), /*IsDeclared=*/false));
   llvm::SaveAndRestore Enter(
       Switch, isa<SwitchStmt>(Copy) ? cast<SwitchStmt>(Copy) : Switch);
   for (auto [Slot, Child] : llvm::zip_equal(Copy->children(), Node->children()))

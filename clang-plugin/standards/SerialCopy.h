@@ -32,6 +32,7 @@ public:
   }
 
 private:
+  clang::QualType withFixedLengths(clang::QualType Type, bool IsDeclared);
   clang::Stmt *copyName(clang::DeclRefExpr &Name);
   clang::Stmt *copyDeclarations(clang::DeclStmt &Statement);
   clang::Stmt *copyNode(clang::Stmt &Node);
@@ -44,6 +45,8 @@ private:
   const clang::DeclContext *Around;
   DirectiveCopier CopyDirective;
   llvm::DenseMap<const clang::ValueDecl *, clang::VarDecl *> Copies{0};
+  /// The lengths, in declarations that were copied, that have become constants.
+  llvm::SmallPtrSet<const clang::Expr *, 2> FixedLengths;
   /// The copy of the innermost `switch`.
   clang::SwitchStmt *Switch = nullptr;
 };

@@ -12,6 +12,8 @@
 namespace accel::cpu {
 
 inline constexpr int64_t CacheLine = 64;
+/// The neighbouring bytes that the emitter moves at once for each lane.
+inline constexpr int64_t RunBytes = 16;
 
 /// One task's private copies of the arrays that the site's band reduces.
 struct PartialResults {

@@ -21,6 +21,8 @@ static bool storesTo(const Region &Model, const Node &Any, size_t Index) {
   }
   if (const auto *Merge = std::get_if<Combine>(&Any))
     return Index == 0 || (Index == 1 && Merge->To.Position);
+  if (std::holds_alternative<Prefetch>(Any))
+    return false;
   return Index == 0 || std::holds_alternative<Reset>(Any) ||
          std::holds_alternative<WarpReduce>(Any);
 }

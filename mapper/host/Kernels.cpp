@@ -8,6 +8,7 @@
 
 #include "host/Kernels.h"
 
+#include "host/UnitStrides.h"
 #include <utility>
 
 namespace accel {
@@ -128,8 +129,19 @@ static plan::Block hostCode(KernelSite Site, TargetMapper Mapper) {
 MappedProgram buildProgram(const Region &Model, const Nest &Schedule,
                            const Target &Machine, TargetMapper Mapper) {
   MappedProgram Result{{Machine}};
+  auto Build = [&](const Region &Version) {
+    return hostCode({Scope(Version), Schedule, userStorage(Version), Result},
+                    Mapper);
+  };
+  // A GPU's threads lose nothing where a stride is 1 only at run time.
+  const std::optional<RegionVersion> Dense =
+      Machine.IsGpu || !hasParallelism(Schedule) ? std::nullopt
+                                                 : withUnitStrides(Model);
   Result.Program.Host =
-      hostCode({Scope(Model), Schedule, userStorage(Model), Result}, Mapper);
+      Dense ? plan::Block{plan::Choice{
+                  {{.Legal = Dense->Holds, .Body = Build(Dense->Model)},
+                   {.Body = Build(Model)}}}}
+            : Build(Model);
   return Result;
 }
 

@@ -90,7 +90,7 @@ private:
       return Machine.IsGpu;
     if (std::holds_alternative<Mma>(Any))
       return Machine.HasDoubleMma;
-    return !std::holds_alternative<Lanes>(Any) || !Machine.IsGpu;
+    return !IsOneOf.operator()<Lanes, Prefetch>() || !Machine.IsGpu;
   }
 
   void check(const Allocate &Allocation) {

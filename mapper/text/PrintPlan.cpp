@@ -117,6 +117,7 @@ private:
          show(C.To), show(C.From));
   }
   void print(const AwaitCopies &) { line("await-copies"); }
+  void print(const Prefetch &P) { line("prefetch {}", show(P.Line)); }
   void print(const Barrier &) { line("barrier"); }
   void print(const Reset &R) { line("reset {} {}", show(R.How), show(R.To)); }
   void print(const Combine &C) {

@@ -419,6 +419,12 @@ void Team::runTasks(uint64_t Count, std::span<std::byte> Scratch,
   Pool.run({Run, Context, 1, Count}, Scratch);
 }
 
+bool Team::staysAlone() {
+  if (AloneUntil && now() > AloneUntil)
+    AloneUntil = 0;
+  return AloneUntil != 0;
+}
+
 void Team::release() {
   if (!Pool.isHeldBy(this))
     return;

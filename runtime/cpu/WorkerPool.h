@@ -20,7 +20,8 @@ using TaskFunction = void(const void *Context, uint64_t Begin, uint64_t End,
 /// scope. Taking them costs system calls, so the launches of a run share one.
 class Team {
 public:
-  Team() = default;
+  /// The caller keeps all tasks to itself until now() is \p AloneUntil.
+  explicit Team(int64_t AloneUntil = 0) : AloneUntil(AloneUntil) {}
   /// Releases here first, because Cleanup does not survive a longjmp that
   /// interrupts it.
   ~Team() { release(); }
@@ -33,18 +34,29 @@ public:
   /// If a signal handler leaves this call, the workers have stopped by then.
   template <typename Body>
   void run(uint64_t Count, std::span<std::byte> Scratch, const Body &Run) {
+    uint64_t Done = 0;
+    for (; Done < Count && staysAlone(); ++Done)
+      Run(Done, Done + 1, Scratch.data());
+    if (Done == Count)
+      return;
+    auto Rest = [Run, Done](uint64_t Begin, uint64_t End, std::byte *Own) {
+      Run(Done + Begin, Done + End, Own);
+    };
     runTasks(
-        Count, Scratch,
+        Count - Done, Scratch,
         [](const void *Context, uint64_t Begin, uint64_t End, std::byte *Own) {
-          (*static_cast<const Body *>(Context))(Begin, End, Own);
+          (*static_cast<const decltype(Rest) *>(Context))(Begin, End, Own);
         },
-        &Run);
+        &Rest);
   }
 
 private:
   void runTasks(uint64_t Count, std::span<std::byte> Scratch, TaskFunction *Run,
                 const void *Context);
   void release();
+  bool staysAlone();
+
+  int64_t AloneUntil;
 
   struct Release {
     Team *Self;

@@ -254,8 +254,7 @@ Choice choose(const accel_request &Request, RegionState &State) {
   if (usesCudaMemory(Request, State) && MayUseGpu)
     return {Target::Cuda, "its arrays are in CUDA's memory"};
 
-  History &Past =
-      State.Histories[std::bit_width(uint64_t(Request.work) >> 1) / 2];
+  History &Past = State.historyOf(Request);
   auto [OnHost, HostTime] = bestOnHost(Request, State, Past);
   if (!MayUseGpu || State.Failed || !knowsBoxes(Request))
     return OnHost;

@@ -11,6 +11,8 @@
 #include "support/Diagnostics.h"
 #include "support/Locks.h"
 
+#include "region/RegionState.h"
+#include "support/Machine.h"
 #include <alloca.h>
 #include <array>
 #include <cstdlib>
@@ -47,6 +49,19 @@ private:
 class CpuRun final : public accel_run {
 public:
   using accel_run::accel_run;
+
+  void executeAndLearn(void *const *Bases) {
+    const unsigned Threads = workerCount();
+    if (Threads == 1)
+      return execute(Bases, Threads);
+    Sharing &Habit =
+        RegionState::of(*Request.region).historyOf(Request).Threads;
+    const bool IsAlone = Habit.startsAlone();
+    const int64_t Start = now();
+    AloneUntil = IsAlone ? Start + Sharing::LongRun : 0;
+    execute(Bases, Threads);
+    Habit.learn(IsAlone, now() - Start, Threads);
+  }
 
   void launch(const Launch &What) override {
     HasLaunched = true;
@@ -144,7 +159,7 @@ bool runOnCpu(const accel_request &Request, const accel_program &Program,
     orFatal(Site, [&] { Access.finish(); });
   });
   try {
-    withSignals([&] { Run.execute(Bases, workerCount()); });
+    withSignals([&] { Run.executeAndLearn(Bases); });
   } catch (const DeviceError &Error) {
     if (Run.HasLaunched)
       fatal(Site, Error.what());

@@ -9,7 +9,7 @@
 using namespace accel::runtime;
 
 void accel_run::execute(void *const *Arrays, int64_t WorkerCount) {
-  Team Claim;
+  Team Claim(AloneUntil);
   Workers = &Claim;
   if (Request.inspection)
     shiftArrays(Request, Arrays);

@@ -45,6 +45,8 @@ struct accel_run { // NOLINT(readability-identifier-naming)
   /// Whether a kernel may have written something.
   bool HasLaunched = false;
   std::exception_ptr Failure;
+  /// Until when the calling thread leaves the CPU's workers alone.
+  int64_t AloneUntil = 0;
   /// Valid during execute.
   accel::runtime::Team *Workers = nullptr;
 };

@@ -6,9 +6,11 @@
 #include "device/Device.h"
 #include "device/Routines.h"
 
+#include "cpu/Sharing.h"
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <bit>
 #include <map>
 #include <memory>
 #include <span>
@@ -31,6 +33,7 @@ struct History {
   /// Nanoseconds since the slower of the original code and the CPU kernel ran.
   std::atomic<float> SinceTrial = 0;
   std::atomic<int> TrialsLeft = 0;
+  Sharing Threads;
 };
 
 struct RegionState {
@@ -74,6 +77,9 @@ struct RegionState {
   std::array<std::shared_ptr<const LinearFacts>, 4> RecentFacts;
   /// One for each power of four of work.
   std::array<History, 32> Histories;
+  History &historyOf(const accel_request &Request) {
+    return Histories[std::bit_width(uint64_t(Request.work) >> 1) / 2];
+  }
 
 private:
   static RegionState &create(const accel_region &Region);

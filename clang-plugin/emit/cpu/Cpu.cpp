@@ -29,6 +29,7 @@ public:
 
 private:
   void emit(const plan::Lanes &Node) override;
+  void emit(const plan::Prefetch &Node) override;
   Function *outline(const plan::Lanes &Node);
 
   /// A node inside unrolled loops is translated many times, but widened once.
@@ -71,6 +72,13 @@ void CpuTranslator::emit(const plan::Lanes &Node) {
     Arguments.push_back(B.CreateSExt(Variable, B.getInt64Ty()));
   append_range(Arguments, make_second_range(Buffers));
   B.CreateCall(F, Arguments);
+}
+
+void CpuTranslator::emit(const plan::Prefetch &Node) {
+  constexpr int ForReading = 0, SecondLevel = 2, Data = 1;
+  B.CreateIntrinsic(Intrinsic::prefetch, B.getPtrTy(),
+                    {address(Node.Line), B.getInt32(ForReading),
+                     B.getInt32(SecondLevel), B.getInt32(Data)});
 }
 
 void CpuTranslator::translateKernel(Function &F, const plan::Kernel &Kernel) {

@@ -29,6 +29,7 @@ protected:
   virtual void emit(const plan::Allocate &Node);
   virtual void emit(const plan::Copy &Node);
   virtual void emit(const plan::Lanes &) { misplaced("a lane loop"); }
+  virtual void emit(const plan::Prefetch &) { misplaced("a prefetch"); }
   virtual void emit(const plan::AwaitCopies &) { misplaced("a wait"); }
   virtual void emit(const plan::Barrier &) { misplaced("a barrier"); }
   virtual void emit(const plan::WarpReduce &) { misplaced("a shuffle"); }

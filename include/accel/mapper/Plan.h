@@ -120,6 +120,11 @@ struct Copy {
 /// Waits until all of this thread's asynchronous copies are finished.
 struct AwaitCopies {};
 
+/// Starts to load a cache line, and never faults. CPU only.
+struct Prefetch {
+  Address Line;
+};
+
 /// All threads of the block meet here.
 struct Barrier {};
 
@@ -200,9 +205,9 @@ struct Choice {
   bool SameOrder = false;
 };
 
-struct Node
-    : std::variant<For, Lanes, If, Let, Allocate, Call, Copy, AwaitCopies,
-                   Barrier, Reset, Combine, WarpReduce, Mma, Launch, Choice> {
+struct Node : std::variant<For, Lanes, If, Let, Allocate, Call, Copy,
+                           AwaitCopies, Prefetch, Barrier, Reset, Combine,
+                           WarpReduce, Mma, Launch, Choice> {
   using variant::variant;
 };
 

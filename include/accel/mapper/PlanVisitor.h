@@ -44,6 +44,8 @@ PartsOf<Address, AnyNode> addressesOf(AnyNode &Parent) {
       Result.push_back(&Reference);
   } else if (auto *Move = std::get_if<Copy>(&Parent)) {
     Result = {&Move->To, &Move->From};
+  } else if (auto *Early = std::get_if<Prefetch>(&Parent)) {
+    Result = {&Early->Line};
   } else if (auto *Matrix = std::get_if<Mma>(&Parent)) {
     Result = {&Matrix->Sum, &Matrix->Left, &Matrix->Right};
   } else if (auto *Start = std::get_if<Reset>(&Parent)) {

@@ -41,10 +41,11 @@ static Tiling loopsAround(const KernelFacts &Facts, const Nest &Tree,
   sortBy(Pending,
          [&](const Dimension *Dim) { return -linesEntered(Uses, *Dim); });
   Tiling Loops;
-  if (Tree.Type == Nest::Kind::Leaf && Pending.size() > 1 && !Micro.Jam &&
+  if (Tree.Type == Nest::Kind::Leaf && Pending.size() > 1 &&
       Facts.Machine.UseShared) {
     const Dimension *Inner = Micro.Lane ? Micro.Lane : Pending.back();
-    if (const Dimension *Along = findTransposed(Uses, Pending, *Inner))
+    if (const Dimension *Along = findTransposed(Uses, Pending, *Inner);
+        Along && (!Micro.Jam || Micro.Jam == Along))
       Loops = {{Along, Facts.Tune.SquareTile}, {Inner, Facts.Tune.SquareTile}};
   }
   // The rows that a reduction reads stay in the cache for the other loops.

@@ -34,6 +34,32 @@ static double reducedAtOnce(const Subtree &Part) {
   return std::max<double>(Part.Facts.Machine.VectorBytes / double(Bytes), 1);
 }
 
+/// How many neighbouring elements an iteration accesses along with \p Use, in
+/// straight-line code. The emitter moves those at once, and transposes them.
+static int64_t neighbours(const Subtree &Part, const Access &Use,
+                          const MicroKernel &Micro) {
+  const int64_t Bytes = Use.Ref->Bytes;
+  if (!Use.IsCertain || Use.Ref->Type == ScalarType::Opaque)
+    return 1;
+  std::set<int64_t> Fields;
+  for (const Access *Other : Part.Hot)
+    if (const int64_t Offset = Other->TypicalOffset.constant() +
+                               Other->Ref->Offset - Use.Ref->Offset -
+                               Use.TypicalOffset.constant();
+        Other->Ref->Array == Use.Ref->Array && Other->IsCertain &&
+        Other->Ref->Writes == Use.Ref->Writes && std::abs(Offset) < RunBytes &&
+        Other->TypicalOffset.terms() == Use.TypicalOffset.terms())
+      Fields.insert(Offset);
+  int64_t Count = std::ssize(Fields);
+  if (strideOf(Use, Micro.Jam) == Bytes)
+    Count = Micro.Rows;
+  else if (const Dimensions Loops = dimensionsOf(Part.Tree, Use.Id.Statement);
+           !Loops.empty() && strideOf(Use, Loops.back()) == Bytes &&
+           Part.Facts.Loops.isUnrollable(Use.Id.Statement, *Loops.back()))
+    Count = Part.Facts.Loops.span(*Loops.back());
+  return std::max<int64_t>(std::min(Count, RunBytes / Bytes), 1);
+}
+
 /// What one execution of \p Use by all lanes costs, beyond Statement::Cost.
 static double accessCost(const Subtree &Part, const Access &Use,
                          const MicroKernel &Micro) {
@@ -66,9 +92,10 @@ static double accessCost(const Subtree &Part, const Access &Use,
                                                            : Micro.Rows;
 
   // A small stride takes a few whole vectors and shuffles, and no gather.
-  const double Once = Stride <= Ref.Bytes       ? 1
-                      : Stride <= 4 * Ref.Bytes ? 4
-                                                : Scattered;
+  const double Once = Stride <= Ref.Bytes ? 1
+                      : Stride <= 4 * Ref.Bytes
+                          ? 4
+                          : Scattered / neighbours(Part, Use, Micro);
   const bool Misses = Micro.Blocks == MicroKernel::Blocking::None &&
                       Part.walksColumn(Use, Micro.Lane);
   return Accesses * (Once / Reuse - 1) + (Misses ? Tune.MissCost : 0);

@@ -179,6 +179,22 @@ static std::optional<MicroKernel> registerTile(const Subtree &Part,
   return Result.Rows < 2 ? std::nullopt : std::optional(Result);
 }
 
+/// Jams the pending loop along which the lanes' scattered accesses have their
+/// neighbours, as in a transposition.
+static std::optional<MicroKernel> transposingTile(const Subtree &Part,
+                                                  const MicroKernel &Vector,
+                                                  const Dimensions &Pending) {
+  for (const Access *Use : Part.Hot)
+    for (const Dimension *Jam : Pending)
+      if (const int64_t Rows = RunBytes / Use->Ref->Bytes;
+          Part.Inner.empty() && !Part.isPrivate(*Use) && Part.isLong(*Jam) &&
+          Rows > 1 && Rows * Part.BodyCost <= Part.Facts.Tune.MaxJammedCost &&
+          strideOf(*Use, Vector.Lane) >= CacheLine &&
+          strideOf(*Use, Jam) == Use->Ref->Bytes)
+        return MicroKernel{Vector.Lane, Vector.Width, 1, Jam, Rows};
+  return std::nullopt;
+}
+
 /// Adds \p Micro, and each way to block its inner loop that changes an access.
 static void addBlockings(const Subtree &Part, MicroKernel Micro,
                          std::vector<MicroKernel> &All) {
@@ -225,9 +241,9 @@ std::vector<MicroKernel> microKernelCandidates(const Subtree &Part,
       continue;
     const MicroKernel Vector = vectors(Part, *Lane);
     addBlockings(Part, Vector, All);
-    if (auto Tile = registerTile(Part, Vector, Pending);
-        Tile && !Vector.MaskedOnly)
-      addBlockings(Part, *Tile, All);
+    for (auto Jam : {transposingTile, registerTile})
+      if (auto Tile = Jam(Part, Vector, Pending); Tile && !Vector.MaskedOnly)
+        addBlockings(Part, *Tile, All);
   }
   return All;
 }

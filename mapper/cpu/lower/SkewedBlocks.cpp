@@ -47,6 +47,9 @@ struct BlockLowering {
   isl::set whereIrregular(const Scope &Here) const;
   Storage storageOf(const SkewedCopy &Copy) const;
   Block eachVector(Block Body, Hint How) const;
+  std::vector<Expr> elementOf(const SkewedCopy &Copy, const Expr &Ahead,
+                              const Expr &Down) const;
+  Block prefetchRow() const;
   Block move(const SkewedCopy &Copy, const Storage &Place, const Expr &Ahead,
              const Expr &Down, bool Out) const;
   Block moveBlock(const SkewedCopy &Copy, const Storage &Place, Cell Shift,
@@ -55,7 +58,7 @@ struct BlockLowering {
                   std::set<Cell> Cells) const;
   Block fill(const SkewedCopy &Copy, const Storage &Place) const;
   Block compute(const Scope &Here, const AddressMap &Addresses) const;
-  Block run(const Scope &Here) const;
+  Block run(const Scope &Here, const StorageMap &Arrays) const;
 };
 } // namespace
 
@@ -122,16 +125,40 @@ Block BlockLowering::eachVector(Block Body, Hint How) const {
   return loop(Part.name(), 0, Rows / Width, 1, std::move(Body), How);
 }
 
-/// Copies one cell into \p Place, or out of it.
-Block BlockLowering::move(const SkewedCopy &Copy, const Storage &Place,
-                          const Expr &Ahead, const Expr &Down, bool Out) const {
+/// The element of a cell, in the array itself.
+std::vector<Expr> BlockLowering::elementOf(const SkewedCopy &Copy,
+                                           const Expr &Ahead,
+                                           const Expr &Down) const {
   const Bindings AtCell{{Diagonal.Name, variable(FirstDiagonal) + Ahead},
                         {Row.Name, variable(FirstRow) + Down}};
   std::vector<Expr> Element;
   for (const Polynomial &Subscript : Copy.Group.front().Subscripts)
     Element.push_back(substitute(Subscript.expr(), AtCell));
-  plan::Copy Move = copyIn(Facts, Work.Addresses, Copy.Group.front(), Element,
-                           Place.address({Ahead, Down}));
+  return Element;
+}
+
+/// In each diagonal, asks for one row of the next block. A hardware prefetcher
+/// does not follow that many rows.
+Block BlockLowering::prefetchRow() const {
+  const Expr Down = (variable(Diagonal.Name) - variable(FirstDiagonal)) % Rows;
+  Block Code;
+  for (const SkewedCopy &Copy : Copies) {
+    const Storage &Source = Work.Addresses.Arrays.at(Copy.Group.array());
+    const int64_t PerLine =
+        std::max<int64_t>(CacheLine / Copy.Group.source().ElementBytes, 1);
+    for (int64_t Ahead = PerLine; Ahead <= Diagonals; Ahead += PerLine)
+      Code.emplace_back(plan::Prefetch{
+          Source.address(elementOf(Copy, Diagonals + Ahead, Down))});
+  }
+  return Code;
+}
+
+/// Copies one cell into \p Place, or out of it.
+Block BlockLowering::move(const SkewedCopy &Copy, const Storage &Place,
+                          const Expr &Ahead, const Expr &Down, bool Out) const {
+  plan::Copy Move =
+      copyIn(Facts, Work.Addresses, Copy.Group.front(),
+             elementOf(Copy, Ahead, Down), Place.address({Ahead, Down}));
   if (Out)
     std::swap(Move.To, Move.From);
   return {Move};
@@ -140,7 +167,6 @@ Block BlockLowering::move(const SkewedCopy &Copy, const Storage &Place,
 /// Copies as many cells as the block has, from \p Shift on.
 Block BlockLowering::moveBlock(const SkewedCopy &Copy, const Storage &Place,
                                Cell Shift, bool Out) const {
-  constexpr int64_t RunBytes = 16;
   const int64_t Run = RunBytes / Copy.Group.field().Bytes;
   const Expr Start = variable("_start"), Next = variable("_next");
   const Expr Down =
@@ -226,17 +252,18 @@ Block BlockLowering::compute(const Scope &Here,
     Cost += Facts.Model.Statements[S].Cost * Rows / Width;
   }
   const Expr First = variable(FirstDiagonal);
-  return loop(
-      Diagonal.Name, First, First + Diagonals, 1,
-      eachVector(lowerFullBox(Kernel, Vector, {Leaf, {&Row, Width}, Addresses}),
-                 Cost <= Facts.Tune.MaxJammedCost ? Hint::Unroll
-                                                  : Hint::Plain));
+  Block Body = prefetchRow();
+  append(Body,
+         eachVector(
+             lowerFullBox(Kernel, Vector, {Leaf, {&Row, Width}, Addresses}),
+             Cost <= Facts.Tune.MaxJammedCost ? Hint::Unroll : Hint::Plain));
+  return loop(Diagonal.Name, First, First + Diagonals, 1, std::move(Body));
 }
 
-Block BlockLowering::run(const Scope &Here) const {
+Block BlockLowering::run(const Scope &Here, const StorageMap &Arrays) const {
   const Expr Ahead = variable(Diagonal.Name) - variable(FirstDiagonal),
              Down = variable(Row.Name) - variable(FirstRow);
-  AddressMap Addresses = Work.Addresses;
+  AddressMap Addresses{Arrays};
   Block Code, Stores;
   for (const SkewedCopy &Copy : Copies) {
     const Storage Place = storageOf(Copy);
@@ -251,11 +278,7 @@ Block BlockLowering::run(const Scope &Here) const {
     Kernel.Memories.explain(Copy.Group.array(), Memory::Private,
                             "skewed, so that a diagonal is contiguous");
   }
-  append(Code, withAccumulators(Kernel, Rows, Down, Addresses.Arrays,
-                                [&](const StorageMap &Arrays) {
-                                  return compute(Here,
-                                                 {Arrays, Addresses.Copies});
-                                }));
+  append(Code, compute(Here, Addresses));
   append(Code, std::move(Stores));
   return Code;
 }
@@ -265,13 +288,18 @@ Block lowerSkewed(const Lowering &Kernel, const Scope &Here, MicroNest Work) {
       Kernel.Memories.placeLocals(Here, Work.Tree, {}, Work.Addresses.Arrays);
   const BlockLowering Blocks{Kernel, Work};
   Code.emplace_back(plan::Let{FirstRow, Here.range(Blocks.Row).Begin});
-  auto RunBlock = [&](const Scope &Part) {
-    return when(Part.test(Blocks.whereIrregular(Part)),
-                lowerAnyBox(Kernel, Part, {Work.Tree, {}, Work.Addresses}),
-                Blocks.run(Part));
+  auto RunBlocks = [&](const StorageMap &Arrays) {
+    auto RunBlock = [&](const Scope &Part) {
+      return when(Part.test(Blocks.whereIrregular(Part)),
+                  lowerAnyBox(Kernel, Part, {Work.Tree, {}, Work.Addresses}),
+                  Blocks.run(Part, Arrays));
+    };
+    return stripMine(Here, Blocks.Diagonal, FirstDiagonal, Blocks.Diagonals,
+                     RunBlock);
   };
-  append(Code, stripMine(Here, Blocks.Diagonal, FirstDiagonal, Blocks.Diagonals,
-                         RunBlock));
+  append(Code, withAccumulators(Kernel, Blocks.Rows,
+                                variable(Blocks.Row.Name) - variable(FirstRow),
+                                Work.Addresses.Arrays, RunBlocks));
   return Code;
 }
 
