@@ -28,6 +28,7 @@ public:
   void translateKernel(Function &F, const plan::Kernel &Kernel);
 
 private:
+  void emit(const plan::Allocate &Node) override;
   void emit(const plan::Lanes &Node) override;
   void emit(const plan::Prefetch &Node) override;
   Function *outline(const plan::Lanes &Node);
@@ -61,6 +62,17 @@ Function *CpuTranslator::outline(const plan::Lanes &Node) {
   Lane.translate(Node.Body);
   Lane.B.CreateRetVoid();
   return F;
+}
+
+/// A few scalars start from zero. Otherwise one that is set under a mask would
+/// be blended with its value from the last iteration, and wait for that.
+void CpuTranslator::emit(const plan::Allocate &Node) {
+  constexpr int64_t FewScalars = 32;
+  Translator::emit(Node);
+  const int64_t Bytes = Node.Storage.Bytes.constant().value_or(0);
+  if (Bytes <= FewScalars)
+    B.CreateMemSet(Buffers.back().second, B.getInt8(0), Bytes,
+                   Align(Node.Storage.Alignment));
 }
 
 void CpuTranslator::emit(const plan::Lanes &Node) {

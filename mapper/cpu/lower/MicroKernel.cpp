@@ -133,7 +133,7 @@ Block BoxLowering::eachIteration(const Scope &Box, const Condition &IsNeeded,
         atIteration(Column.assuming(AnyRow), sides(false, true));
     Body = eachRow(when(Iteration.test(IsNeeded(Iteration)), std::move(Body)));
   }
-  return eachVector(when(Column.test(AnyRow), std::move(Body)));
+  return when(Column.test(AnyRow), std::move(Body));
 }
 
 /// Points \p Group, which accesses one element from \p Here, at copy \p Index
@@ -255,6 +255,16 @@ Hint BoxLowering::hintFor(const Nest &Tree) const {
   return Total < Limit ? Hint::Unroll : Hint::Plain;
 }
 
+/// Appends \p Next to \p Code, inside the last branch if it is the same.
+static void appendUnderOneMask(Block &Code, Block Next) {
+  auto *Last = Code.empty() ? nullptr : std::get_if<plan::If>(&Code.back());
+  auto *First = Next.size() == 1 ? std::get_if<plan::If>(Next.data()) : nullptr;
+  if (Last && First && Last->Condition == First->Condition)
+    append(Last->Then, std::move(First->Then));
+  else
+    append(Code, std::move(Next));
+}
+
 Block BoxLowering::loops(const Scope &Box, const Nest &Tree, size_t Level,
                          const AddressMap &Addresses) const {
   if (Level < Tree.Band.size() && Tree.Type != Nest::Kind::Tiled)
@@ -267,7 +277,7 @@ Block BoxLowering::loops(const Scope &Box, const Nest &Tree, size_t Level,
     append(Code, subtree(Box, Child, Addresses));
   if (Tree.Type == Nest::Kind::Leaf)
     for (unsigned S : Tree.Statements)
-      append(Code, statement(Box.only({S}), S, Addresses));
+      appendUnderOneMask(Code, statement(Box.only({S}), S, Addresses));
   return Code;
 }
 
