@@ -48,6 +48,9 @@ struct Tuning : Tunable {
   /// Cost of a body below which, without fast masks, a scalar loop finishes a
   /// row sooner than a masked vector. Such a body calls no math function.
   const int64_t CheapBody = threshold("cpu.cheap-body", 40, 0, 4096);
+  /// Registers that make one vector of a body that is not cheap. Its long
+  /// chains of dependent operations then alternate.
+  const int64_t Chains = threshold("cpu.chains", 2, 1, 4, PowerOfTwo);
   /// Iterations of an inner loop that is unrolled completely: a 3×3×3 filter.
   const int64_t MaxUnrolledTrips = threshold("cpu.unrolled-trips", 27, 0, 64);
   /// Cost of such loops together, which bounds the time to compile them.
@@ -71,10 +74,6 @@ struct Tuning : Tunable {
   /// Iterations across them without lanes: as many rows as prefetchers follow.
   /// With lanes it is twice that in a plane, and half in a volume.
   const int64_t WavefrontRows = threshold("cpu.wavefront-rows", 32, 4, 1024);
-  /// Diagonals of such a tile that are skewed at once. The copies of two arrays
-  /// of doubles then fit in the first-level cache.
-  const int64_t SkewedDiagonals =
-      threshold("cpu.skewed-diagonals", 32, 16, 256, PowerOfTwo);
   /// Iterations on each side of a factorisation's tile. It is small, since only
   /// the tiles that miss every pivot run as products.
   const int64_t FactorTile = threshold("cpu.factor-tile", 48, 2, 1024);

@@ -211,12 +211,12 @@ static std::optional<NestConfig> chooseSkewed(const KernelFacts &Facts,
   const int64_t Width = microKernelCandidates(Part, bandOf(Inner)).back().Width;
   if (Part.HasLoop || Width < 2)
     return std::nullopt;
-  return NestConfig{
-      &Tree,
-      MicroKernel{.Lane = &Inner.Band.front(),
-                  .Width = Width,
-                  .Vectors = (Facts.Tune.WavefrontRows + Width - 1) / Width,
-                  .Blocks = Blocking::Skewed}};
+  // A diagonal has as many bytes for wide elements as for narrow ones.
+  const int64_t Rows = Facts.Tune.WavefrontRows / (Part.isWide() ? 2 : 1);
+  return NestConfig{&Tree, MicroKernel{.Lane = &Inner.Band.front(),
+                                       .Width = Width,
+                                       .Vectors = (Rows + Width - 1) / Width,
+                                       .Blocks = Blocking::Skewed}};
 }
 
 static NestConfig chooseTileBody(const KernelFacts &Facts) {

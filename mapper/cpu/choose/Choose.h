@@ -31,6 +31,10 @@ struct Subtree {
   bool walksColumn(const Access &Use, const Dimension *Lane) const;
   /// Whether the length of an inner loop depends on \p Along, as in a triangle.
   bool isRagged(const Dimension &Along) const;
+  /// Whether it computes with more than 32 bits. C has nothing below an int.
+  bool isWide() const {
+    return any_of(Hot, [](const Access *Use) { return Use->Ref->Bytes > 4; });
+  }
   bool isLong(const Dimension &Dim) const {
     return Facts.Loops.span(Dim) > Facts.Tune.ShortLoop;
   }

@@ -122,15 +122,17 @@ static const Dimension *rowReduction(const Subtree &Part) {
 static MicroKernel vectors(const Subtree &Part, const Dimension &Lane) {
   const Target &Machine = Part.Facts.Machine;
   const Tuning &Tune = Part.Facts.Tune;
-  // C computes with nothing narrower than an int. A loop of unknown length
-  // cannot be jammed, but it can have more lanes.
-  const bool IsWide =
-      any_of(Part.Hot, [](const Access *Use) { return Use->Ref->Bytes > 4; });
+  // A loop of unknown length or a math function overlaps with no copy that is
+  // jammed after it, but it can have more lanes.
+  const bool IsLong =
+      Part.HasLoop || any_of(Part.Tree.Statements, [&](unsigned S) {
+        return Part.Facts.Model.Statements[S].Cost >= Tune.CheapBody;
+      });
   const int64_t Trips = Part.Facts.Loops.span(Lane);
   MicroKernel Result{
       .Lane = &Lane,
-      .Width = std::min<int64_t>(Machine.VectorBytes / (IsWide ? 8 : 4) *
-                                     (Part.HasLoop ? 2 : 1),
+      .Width = std::min<int64_t>(Machine.VectorBytes / (Part.isWide() ? 8 : 4) *
+                                     (IsLong ? Tune.Chains : 1),
                                  std::bit_ceil<uint64_t>(Trips)),
       .MaskedOnly = Part.HasLoop || Part.BodyCost > Tune.MaxJammedCost ||
                     !Machine.UsePrivate};

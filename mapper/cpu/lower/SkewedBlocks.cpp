@@ -40,8 +40,9 @@ struct BlockLowering {
   const MicroNest &Work;
   const KernelFacts &Facts = Kernel.Facts;
   const Dimension &Diagonal = Work.Tree.Band.front(), &Row = *Work.Micro.Lane;
-  const int64_t Diagonals = Facts.Tune.SkewedDiagonals;
   const int64_t Rows = Work.Micro.strip(), Width = Work.Micro.Width;
+  /// A block is square, but holds whole runs of even the smallest elements.
+  const int64_t Diagonals = (Rows + RunBytes - 1) / RunBytes * RunBytes;
   const std::vector<SkewedCopy> Copies = skewedCopies(Facts, Work.Tree);
 
   isl::set whereIrregular(const Scope &Here) const;
