@@ -2,7 +2,7 @@
 //
 // RUN: env OMP_NUM_THREADS=3 %compare -O2 -fopenmp --accel-openmp
 // RUN: not grep "stays OpenMP's" %t.messages
-// RUN: env ACCEL_DEVICE=emu ACCEL_LOG=1 %t 2>&1 | grep -c 'ran on emu' | grep -x 9
+// RUN: env ACCEL_DEVICE=emu ACCEL_LOG=1 %t 2>&1 | grep -c 'ran on emu' | grep -x 10
 // RUN: env OMP_NUM_THREADS=1 %compare -O0 -fopenmp --accel-openmp
 // RUN: env ACCEL_DEVICE=cpu ACCEL_VERIFY=1 ACCEL_STRICT=1 %t | diff %t.expected -
 // RUN: env ACCEL_DEVICE=host %t | diff %t.expected -
@@ -119,6 +119,19 @@ static void target(void) {
   printf("%d %d\n", Temporary, Sum);
 }
 
+// To C, these arrays are of variable length.
+static void fixedLengths(void) {
+  const int Rows = 2, Columns = 3;
+#pragma omp parallel for
+  for (int I = 0; I < N; I++) {
+    int Part[Rows][Columns + 1];
+    for (int R = 0; R < Rows; R++)
+      for (int C = 0; C <= Columns; C++)
+        Part[R][C] = A[I][R * 5 + C];
+    B[I] = Part[1][2] - Part[0][Columns] + (int)sizeof Part[0];
+  }
+}
+
 int main(void) {
   sharing(N);
   show();
@@ -126,5 +139,7 @@ int main(void) {
   team();
   show();
   target();
+  show();
+  fixedLengths();
   show();
 }

@@ -28,6 +28,10 @@ KERNEL(interleaved, int, 1) {
   out[i] = t[n % 50] + t[n % 13];
 }
 
+// A small array that data subscripts stays in registers.
+// CHECK-LABEL: @wide_sorted(
+// CHECK-NOT: scatter
+// CHECK-LABEL: @wide_partial_sorted(
 KERNEL(sorted, short, 1) {
   short v[9];
   for (int j = 0; j < 9; j++) {
@@ -38,6 +42,15 @@ KERNEL(sorted, short, 1) {
     v[k] = x;
   }
   out[i] = v[4] + v[b[i] & 7];
+}
+
+KERNEL(counted, uint8_t, 1) {
+  uint8_t few[4] = {0}, many[200] = {0};
+  for (int j = 0; j < 9; j++) {
+    few[a[(i + j) % n] & 3]++;
+    many[b[(i + j) % n] % 200]++;
+  }
+  out[i] = few[b[i] & 3] * 10 + many[b[i] % 200];
 }
 
 KERNEL(mixed, double, 1) {
