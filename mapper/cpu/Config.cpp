@@ -15,6 +15,8 @@ std::string MicroKernel::describe() const {
                        Vectors > 1 ? std::to_string(Vectors) + "×" : "", Width);
   if (Reduced)
     Text = fmt::format(", {} reduced in lanes", Reduced->Spelling);
+  if (Steps > 1)
+    Text += fmt::format(", {} steps at a time", Steps);
   if (Jam)
     Text += fmt::format(", {} unrolled by {}", Jam->Spelling, Rows);
   return Text;

@@ -50,6 +50,9 @@ struct MicroKernel {
   /// Instead of Lane: an innermost Reduction loop, as of a dot product, that
   /// LLVM's vectoriser spreads over lanes.
   const Dimension *Reduced = nullptr;
+  /// The steps by which the innermost loops of a full box are unrolled, so that
+  /// a lane that walks along its own row moves several elements at once.
+  int64_t Steps = 1;
 
   int64_t strip() const { return Width * Vectors; }
   int64_t packedStrip() const { return Panels * strip(); }

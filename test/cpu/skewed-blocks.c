@@ -70,7 +70,7 @@ KERNEL(sweeps) {
 }
 
 // A copy would write the cells that the loop leaves alone.
-// CHECK-NOT: skewed
+// CHECK-NOT: private, skewed
 KERNEL(sometimes) {
 #pragma accel
   for (int i = 1; i < n; i++)

@@ -46,6 +46,9 @@ struct Subtree {
   AccessList Hot;
   int64_t BodyCost = 0;
   bool HasLoop = false;
+
+private:
+  mutable std::map<const Dimension *, bool> Ragged;
 };
 
 /// Access::byteStride, and 0 along no dimension.

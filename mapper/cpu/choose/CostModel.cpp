@@ -54,9 +54,10 @@ static int64_t neighbours(const Subtree &Part, const Access &Use,
   if (strideOf(Use, Micro.Jam) == Bytes)
     Count = Micro.Rows;
   else if (const Dimensions Loops = dimensionsOf(Part.Tree, Use.Id.Statement);
-           !Loops.empty() && strideOf(Use, Loops.back()) == Bytes &&
-           Part.Facts.Loops.isUnrollable(Use.Id.Statement, *Loops.back()))
-    Count = Part.Facts.Loops.span(*Loops.back());
+           !Loops.empty() && strideOf(Use, Loops.back()) == Bytes)
+    Count = Part.Facts.Loops.isUnrollable(Use.Id.Statement, *Loops.back())
+                ? Part.Facts.Loops.span(*Loops.back())
+                : std::max(Count, Micro.Steps);
   return std::max<int64_t>(std::min(Count, RunBytes / Bytes), 1);
 }
 
@@ -91,11 +92,16 @@ static double accessCost(const Subtree &Part, const Access &Use,
     Reuse *= Micro.Blocks == MicroKernel::Blocking::Packed ? Tune.UnknownTrips
                                                            : Micro.Rows;
 
+  // Along a triangle's side every box has masks, which double a gather's cost.
+  auto Gathered = [&] {
+    return Part.isRagged(*Micro.Lane)
+               ? 2 * Scattered
+               : Scattered / neighbours(Part, Use, Micro);
+  };
   // A small stride takes a few whole vectors and shuffles, and no gather.
-  const double Once = Stride <= Ref.Bytes ? 1
-                      : Stride <= 4 * Ref.Bytes
-                          ? 4
-                          : Scattered / neighbours(Part, Use, Micro);
+  const double Once = Stride <= Ref.Bytes       ? 1
+                      : Stride <= 4 * Ref.Bytes ? 4
+                                                : Gathered();
   const bool Misses = Micro.Blocks == MicroKernel::Blocking::None &&
                       Part.walksColumn(Use, Micro.Lane);
   return Accesses * (Once / Reuse - 1) + (Misses ? Tune.MissCost : 0);

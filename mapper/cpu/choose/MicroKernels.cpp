@@ -45,11 +45,15 @@ bool Subtree::walksColumn(const Access &Use, const Dimension *Lane) const {
 }
 
 bool Subtree::isRagged(const Dimension &Along) const {
+  const auto [Known, IsNew] = Ragged.try_emplace(&Along);
+  if (!IsNew || Inner.empty())
+    return Known->second;
   const Scope Inside =
       Facts.Here.only({heaviestStatement(Facts.Model, Tree)}).at(Along);
-  return any_of(Inner, [&](const Dimension *Dim) {
-    return Dim != &Along && mentions(Inside.range(*Dim).size(), {Along.Name});
-  });
+  return Known->second = any_of(Inner, [&](const Dimension *Dim) {
+           return Dim != &Along &&
+                  mentions(Inside.range(*Dim).size(), {Along.Name});
+         });
 }
 
 /// Whether \p Use is a vector operand that the rows along \p Jam share.
@@ -119,6 +123,9 @@ static const Dimension *rowReduction(const Subtree &Part) {
              : nullptr;
 }
 
+/// Unrolling further would save few shuffles, for much code.
+static constexpr int64_t MostSteps = 4;
+
 static MicroKernel vectors(const Subtree &Part, const Dimension &Lane) {
   const Target &Machine = Part.Facts.Machine;
   const Tuning &Tune = Part.Facts.Tune;
@@ -138,6 +145,12 @@ static MicroKernel vectors(const Subtree &Part, const Dimension &Lane) {
                     !Machine.UsePrivate};
   if (Result.MaskedOnly)
     return Result;
+  for (const Access *Use : Part.Hot)
+    if (!Part.Inner.empty() && Part.isLong(*Part.Inner.back()) &&
+        !Part.isRagged(Lane) && strideOf(*Use, &Lane) >= CacheLine &&
+        strideOf(*Use, Part.Inner.back()) == Use->Ref->Bytes)
+      Result.Steps = std::clamp<int64_t>(RunBytes / Use->Ref->Bytes,
+                                         Result.Steps, MostSteps);
   Result.ScalarEpilogue = Part.Tree.Type == Nest::Kind::Leaf &&
                           !Machine.HasMasks && Part.BodyCost < Tune.CheapBody;
   if (!Result.ScalarEpilogue)

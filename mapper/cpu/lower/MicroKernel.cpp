@@ -12,6 +12,7 @@
 
 #include "analysis/FullTiles.h"
 #include "cpu/lower/Lower.h"
+#include <utility>
 
 namespace accel::cpu {
 
@@ -265,13 +266,37 @@ static void appendUnderOneMask(Block &Code, Block Next) {
     append(Code, std::move(Next));
 }
 
+/// \p Loop around \p Body, unrolled by \p Steps, and then its remainder.
+static Block unrollBy(int64_t Steps, const LoopShell &Loop, Block Body) {
+  plan::For Rest = Loop.Header;
+  const Expr First = variable("_steps0"), Step = variable("_step");
+  const Expr End = Rest.Begin + max(Rest.End - Rest.Begin, 0) / Steps * Steps;
+  Rest.Body = Body;
+  Body.insert(Body.begin(), plan::Let{Rest.Variable, First + Step});
+  plan::For Main{First.name(),
+                 std::exchange(Rest.Begin, End),
+                 End,
+                 Steps,
+                 Hint::Plain,
+                 loop(Step.name(), 0, Steps, 1, std::move(Body), Hint::Unroll)};
+  return when(Loop.Guard, {std::move(Main), std::move(Rest)});
+}
+
 Block BoxLowering::loops(const Scope &Box, const Nest &Tree, size_t Level,
                          const AddressMap &Addresses) const {
-  if (Level < Tree.Band.size() && Tree.Type != Nest::Kind::Tiled)
-    return loopOver(Box, Tree.Band[Level], hintFor(Tree),
-                    [&](const Scope &Inside) {
-                      return loops(Inside, Tree, Level + 1, Addresses);
-                    });
+  if (Level < Tree.Band.size() && Tree.Type != Nest::Kind::Tiled) {
+    const std::optional<LoopShell> Loop =
+        enterLoop(Box, Tree.Band[Level], hintFor(Tree));
+    if (!Loop)
+      return {};
+    Block Body = loops(Loop->Inside, Tree, Level + 1, Addresses);
+    const bool IsInnermost =
+        Level + 1 == Tree.Band.size() && Tree.child().Type == Nest::Kind::Leaf;
+    return IsFull && IsInnermost && Micro.Steps > 1 &&
+                   Loop->Header.How == Hint::Plain
+               ? unrollBy(Micro.Steps, *Loop, std::move(Body))
+               : Loop->around(std::move(Body));
+  }
   Block Code;
   for (const Nest &Child : Tree.Children)
     append(Code, subtree(Box, Child, Addresses));

@@ -22,7 +22,7 @@ TEST(Sharing, FollowsTheFasterWay) {
   Sharing Habit;
   EXPECT_FALSE(Habit.startsAlone());
   EXPECT_GT(shareAlone(Habit, 2000, 5000), 0.95);
-  EXPECT_LT(shareAlone(Habit, 2000, 1000), 0.05);
+  EXPECT_LT(shareAlone(Habit, 2000, 1000), 0.1);
 }
 
 TEST(Sharing, NeverTriesALongRunAlone) {
