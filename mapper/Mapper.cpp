@@ -149,6 +149,8 @@ Region Pipeline::normalize(bool Thorough) const {
   if (Thorough)
     Run("split-pivots", splitIndexSets);
   Run("expand-scratch", expandScalars);
+  if (Thorough)
+    Run("map-scalars", mapScalarsToArrays);
   Run("contract-scratch", contractArrays);
   if (Thorough)
     Run("sink-definitions", rematerializeScalars);

@@ -16,6 +16,9 @@ Region splitIndexSets(Region Model);
 /// every local are then loop counters.
 Region expandScalars(Region Model);
 
+/// Keeps the scalars of a factorisation in the elements that they end up in.
+Region mapScalarsToArrays(Region Model);
+
 /// Gives one copy to a large local of an outermost loop that is serial anyway.
 Region contractArrays(Region Model);
 
