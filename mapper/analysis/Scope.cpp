@@ -198,6 +198,12 @@ static std::optional<LoopShell> bound(const Scope &Outer, const Dimension &Dim,
   Scope Guarded = Outer.assuming(Entered);
   bool Convex = Values.coalesce().n_basic_set() == 1;
   Range Bounds = coveringRange(Convex ? Cover : Values, Guarded.known());
+  // A short loop with holes is cheapest with constant bounds, and unrolled.
+  if (Header.How == plan::For::Hint::Unroll && !Convex) {
+    const isl::val Least = Values.dim_min_val(0), Most = Values.dim_max_val(0);
+    if (Least.is_int() && Most.is_int())
+      Bounds = {toInteger(Least), toInteger(Most) + 1};
+  }
   isl::set Inside = whereMember(Header.Variable, Cover);
   Header.Begin = Bounds.Begin;
   Header.End = Bounds.End;

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <numeric>
 #include <set>
+#include <span>
 
 namespace accel {
 
@@ -118,6 +119,32 @@ isl::pw_multi_aff subscriptFunction(const Reference &Ref) {
   return (General.is_single_valued() ? General : Access).as_pw_multi_aff();
 }
 
+/// The first of \p Pieces, with the others that one affine function agrees
+/// with. A domain with a hole, as under `if (dx || dy)`, cuts one function into
+/// parts, in each of which some counter has become a constant.
+static Piece joinAgreeing(const std::vector<Piece> &Pieces) {
+  auto Graph = [](const Piece &Part) {
+    return Part.Subscripts.as_map().intersect_domain(Part.Domain);
+  };
+  Piece Joined = Pieces.front();
+  for (const Piece &Next : std::span(Pieces).subspan(1)) {
+    // A function on a domain without equations has no other form.
+    const isl::set Hull = Joined.Domain.affine_hull();
+    const bool IsFixed = Hull.is_equal(Hull.space().universe_set());
+    const isl::map Both =
+        IsFixed ? Joined.Subscripts.as_map()
+                : isl::map(Graph(Joined).unite(Graph(Next)).affine_hull());
+    if (IsFixed ? !Graph(Next).is_subset(Both) : !Both.is_single_valued())
+      continue;
+    const isl::pw_multi_aff Function = Both.as_pw_multi_aff();
+    Function.foreach_piece([&](const isl::set &, const isl::multi_aff &Only) {
+      if (Function.n_piece() == 1 && !Only.involves_locals())
+        Joined = {Joined.Domain.unite(Next.Domain).coalesce(), Only};
+    });
+  }
+  return Joined;
+}
+
 Piece interiorPiece(const Reference &Ref) {
   // A clamped piece uses fewer coordinates, and a wrapped one more parameters.
   auto Merit = [](const isl::multi_aff &Subscripts) {
@@ -145,8 +172,11 @@ Piece interiorPiece(const Reference &Ref) {
   if (Pieces.size() <= 1)
     return {Space.domain().universe_set(),
             Pieces.empty() ? Space.zero_multi_aff() : Pieces[0].Subscripts};
-  Piece Best = std::ranges::max(
-      Pieces, {}, [&](const Piece &Part) { return Merit(Part.Subscripts); });
+  sortBy(Pieces, [&](const Piece &Part) {
+    const auto [Coordinates, Parameters] = Merit(Part.Subscripts);
+    return std::pair(-Coordinates, -Parameters);
+  });
+  const Piece Best = joinAgreeing(Pieces);
   return {Best.Domain.unite(Ref.Access.domain().complement()).coalesce(),
           Best.Subscripts};
 }

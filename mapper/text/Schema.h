@@ -81,6 +81,8 @@ void fields(auto &Field, Is<Statement> auto &S, const Region &Whole) {
   Field("has-loop", S.HasLoop);
   Field("scattered", S.Scattered);
   Field("may-trap", S.MayTrap);
+  Field("stores-last", S.StoresLast);
+  Field("copy", S.IsCopy);
   Field("domain", S.Domain);
 }
 
@@ -100,6 +102,7 @@ void fields(auto &Field, Is<Update> auto &U) {
   Field("reorderable", U.Reorderable);
   Field("depth", U.Depth);
   Field("position", U.Position);
+  Field("exact", U.Exact);
 }
 
 void fields(auto &Field, Is<Product> auto &P) {

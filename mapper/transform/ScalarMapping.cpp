@@ -1,7 +1,8 @@
 // Scalar mapping, as in Polly's DeLICM: keeps a scalar in the array element
 // that it ends up in.
 //
-//   for (i) for (j) { w = a[i][j]; for (k) w -= a[i][k] * a[k][j]; a[i][j] = w;
+//   for (i) for (j) {
+//     w = a[i][j]; for (k) w -= a[i][k] * a[k][j]; a[i][j] = w;
 //   }
 //     =>  for (i) for (j) for (k) a[i][j] -= a[i][k] * a[k][j];
 //
@@ -21,11 +22,6 @@
 #include <algorithm>
 
 namespace accel {
-
-static bool storesLast(const Statement &Stmt) { return !Stmt.HasLoop; }
-static bool isCopy(const Statement &Stmt) {
-  return Stmt.Cost == 2 && Stmt.References.size() == 2;
-}
 
 namespace {
 /// An attempt to find a place for one scalar. Its elements stand for the
@@ -65,7 +61,7 @@ isl::map Mapping::iterationOf(const Statement &Stmt) const {
 /// The element in which \p Stmt stores what it makes of the scalar, or null.
 const Reference *Mapping::storeOf(const Statement &Stmt) const {
   const auto Written = find_if(Stmt.References, &Reference::Writes);
-  if (Stmt.Loops.size() != Depth || !storesLast(Stmt) ||
+  if (Stmt.Loops.size() != Depth || !Stmt.StoresLast ||
       !has(Stmt.References, Scalar, &Reference::Array) ||
       count_if(Stmt.References, &Reference::Writes) != 1)
     return nullptr;
@@ -123,7 +119,7 @@ bool Mapping::isLegal() const {
                 .domain()
                 .apply(Iteration);
         if (!(Ref.Writes ? Meets.is_empty()
-                         : (S == First && storesLast(Stmt) &&
+                         : (S == First && Stmt.StoresLast &&
                             Stmt.Loops.size() == Depth) ||
                                Meets.is_subset(Stored)))
           return false;
@@ -131,7 +127,9 @@ bool Mapping::isLegal() const {
     }
     if (Own && Own->Array == Store->Array) {
       Stored = Stored.unite(Runs);
-      Differs = isCopy(Stmt) ? Differs : Differs.unite(Runs);
+      Differs = Stmt.IsCopy && Stmt.References.size() == 2
+                    ? Differs
+                    : Differs.unite(Runs);
     }
   }
   return true;
@@ -161,7 +159,7 @@ Region Mapping::apply() const {
   }
   std::erase_if(Result.Statements, [](const Statement &Stmt) {
     const std::vector<Reference> &Both = Stmt.References;
-    return isCopy(Stmt) && Both[0].Array == Both[1].Array &&
+    return Stmt.IsCopy && Both.size() == 2 && Both[0].Array == Both[1].Array &&
            Both[0].Offset == Both[1].Offset &&
            Both[0].Access.is_equal(Both[1].Access);
   });

@@ -103,6 +103,7 @@ public:
   std::optional<Collision> run();
 
 private:
+  std::optional<Collision> runUpTo(int64_t End);
   void addTouch(Touch New);
   void follow(int64_t Iteration);
   std::optional<Collision> findWithinIteration() const;
@@ -249,13 +250,11 @@ bool Tracer::readsOthers(Range Read, Claims &Written) const {
   return Written.meets(Read);
 }
 
-std::optional<Collision> Tracer::run() {
-  if (!Likely)
-    return std::nullopt;
+std::optional<Collision> Tracer::runUpTo(int64_t End) {
   Claims Written(Writable, Grain);
   // Usually an iteration reads only what it writes, or far from all writes.
   bool NeedsSecondPass = false;
-  for (int64_t Iteration = Run.begin; Iteration < Run.end; ++Iteration) {
+  for (int64_t Iteration = Run.begin; Iteration < End; ++Iteration) {
     follow(Iteration);
     if (std::optional<Collision> Found = findWithinIteration())
       return Found;
@@ -272,7 +271,7 @@ std::optional<Collision> Tracer::run() {
   }
   if (!Written.close())
     return Likely;
-  for (int64_t Iteration = Run.begin; NeedsSecondPass && Iteration < Run.end;
+  for (int64_t Iteration = Run.begin; NeedsSecondPass && Iteration < End;
        ++Iteration) {
     follow(Iteration);
     for (const Touch &Made : Touches)
@@ -280,6 +279,19 @@ std::optional<Collision> Tracer::run() {
         return Collision{Likely->Writer, Made.By};
   }
   return std::nullopt;
+}
+
+/// Tracing takes far longer than running. Iterations that depend on each other
+/// mostly do so from the start, so short prefixes of the loop come first.
+std::optional<Collision> Tracer::run() {
+  constexpr int64_t Growth = 16;
+  if (!Likely)
+    return std::nullopt;
+  const int64_t Longest = (Run.end - Run.begin) / Growth;
+  for (int64_t Prefix = 2; Prefix <= Longest; Prefix *= Growth)
+    if (std::optional<Collision> Found = runUpTo(Run.begin + Prefix))
+      return Found;
+  return runUpTo(Run.end);
 }
 
 std::optional<Collision> findCollision(const accel_inspection &Run,

@@ -249,7 +249,8 @@ static accel_results resultsOf(const CompiledProgram &Program,
                                const StatementLibrary &Statements) {
   for (const Statement &Stmt : Input.Statements)
     for (const Reference &Ref : Stmt.References)
-      if (Ref.Reduction && Ref.Reduction->Reorderable && isFloat(Ref.Type))
+      if (Ref.Reduction && Ref.Reduction->Reorderable &&
+          !Ref.Reduction->Exact && isFloat(Ref.Type))
         return ACCEL_RESULTS_OWN;
   if (anyStatement(Statements, &FloatUse::Loose))
     return ACCEL_RESULTS_OWN;
@@ -338,6 +339,8 @@ CompiledRegion compileRegion(Region &Input, const Options &Chosen,
         collectStatements(Input, Site.Parent, Site.Functions);
     for (Statement &Stmt : Input.Statements) {
       Stmt.MayTrap = Statements.MayTrap.contains(Stmt.Function);
+      Stmt.StoresLast = Statements.StoresLast.contains(Stmt.Function);
+      Stmt.IsCopy = Statements.Copies.contains(Stmt.Function);
       if (Stmt.Factors)
         Stmt.Factors->Fused = !Statements.Floats.at(Stmt.Function).Unfused;
     }

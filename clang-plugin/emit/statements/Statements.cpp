@@ -153,6 +153,24 @@ static bool mayTrap(const Function &F) {
          any_of(instructions(F), [](const auto &I) { return mayTrap(I); });
 }
 
+/// The only instruction of \p F that writes, if it is a store just before the
+/// function returns.
+static const StoreInst *finalStore(const Function &F) {
+  auto Writes = make_filter_range(instructions(F),
+                                  std::mem_fn(&Instruction::mayWriteToMemory));
+  const auto *Store = hasSingleElement(Writes)
+                          ? dyn_cast<StoreInst>(&*Writes.begin())
+                          : nullptr;
+  return Store && isa<ReturnInst>(Store->getNextNode()) ? Store : nullptr;
+}
+
+static bool isCopy(const StoreInst &Store) {
+  const auto *Load = dyn_cast<LoadInst>(Store.getValueOperand());
+  return Load && isa<Argument>(Load->getPointerOperand()) &&
+         isa<Argument>(Store.getPointerOperand()) &&
+         Store.getFunction()->size() == 1;
+}
+
 static std::unique_ptr<Module> cloneInto(LLVMContext &Context,
                                          ArrayRef<NamedRoot> Roots) {
   std::unique_ptr<Module> Clone = cloneReachable(Roots);
@@ -228,6 +246,11 @@ StatementLibrary collectStatements(const Region &Input, const Function &Parent,
     Library.Floats.emplace(Index, Body);
     if (mayTrap(Body))
       Library.MayTrap.insert(Index);
+    if (const StoreInst *Store = finalStore(Body)) {
+      Library.StoresLast.insert(Index);
+      if (isCopy(*Store))
+        Library.Copies.insert(Index);
+    }
     if (Input.Speculates)
       lowerSpeculation(Body, *Stmt, Input);
   }

@@ -30,6 +30,9 @@ struct StatementLibrary {
   /// The statements that could fault or hang if their references held arbitrary
   /// values.
   std::set<FunctionIndex> MayTrap;
+  /// Those whose one store follows all their loads, and those among them that
+  /// store what they loaded.
+  std::set<FunctionIndex> StoresLast, Copies;
   std::map<FunctionIndex, FloatUse> Floats;
   /// The routines of other files that they call.
   std::vector<std::string> Imports;

@@ -89,8 +89,8 @@ static void cutIntoGroups(ArrayRef<Instruction *> Run, bool IsFull,
   const int64_t Size = sizeOf(Run.front());
   const int64_t Stride =
       B.Analysis[getLoadStorePointerOperand(Run.front())].Stride.value_or(0);
-  const bool HasFewFields = IsFull && Stride > 0 && Stride % Size == 0 &&
-                            Stride <= MostDenseFields * Size;
+  const bool HasFewFields =
+      Stride > 0 && Stride % Size == 0 && Stride <= MostDenseFields * Size;
   auto Take = [&](size_t Count, bool IsDense) {
     AccessGroup Group{to_vector<4>(Run.take_front(Count)), nullptr, IsDense};
     if (Count > Run.size() || !canMeet(Group, Aliases))
@@ -100,7 +100,7 @@ static void cutIntoGroups(ArrayRef<Instruction *> Run, bool IsFull,
     return true;
   };
   while (Run.size() > 1) {
-    if (HasFewFields && Take(Stride / Size, /*IsDense=*/true))
+    if (IsFull && HasFewFields && Take(Stride / Size, /*IsDense=*/true))
       continue;
     // One of a few fields is loaded well enough by itself.
     size_t Count = HasFewFields && isa<LoadInst>(Run.front())

@@ -3,6 +3,7 @@
 #include "extract/ast/Updates.h"
 
 #include "extract/ast/AstQueries.h"
+#include "extract/ast/Signs.h"
 
 #include "llvm/ADT/StringSwitch.h"
 
@@ -194,8 +195,12 @@ std::optional<UpdateForm> Matcher::choice(clang::Expr *Test, clang::Expr *Then,
   clang::Expr *Chosen = occurrence(Then) ? occurrence(Then) : occurrence(Kept);
   if (!Chosen || !keepsOrder(LowIsOwn ? High : Low, Low->getType()))
     return std::nullopt;
-  return form(IsMin ? Operator::Min : Operator::Max,
-              {occurrence(LowIsOwn ? Low : High), Chosen});
+  UpdateForm Result = form(IsMin ? Operator::Min : Operator::Max,
+                           {occurrence(LowIsOwn ? Low : High), Chosen});
+  // Neither a NaN nor a tie may replace the accumulator.
+  Result.IsExact = llvm::is_contained({BO_LT, BO_GT}, Compare->getOpcode()) &&
+                   occurrence(Kept) && isMagnitude(Then, Context);
+  return Result;
 }
 
 /// Whether \p Callee returns the lesser or the greater of two arguments.
@@ -247,8 +252,15 @@ std::optional<UpdateForm> Matcher::call(CallExpr *Call) const {
     Op = Op == Operator::Min ? Operator::MinNumber : Operator::MaxNumber;
   for (unsigned Own : {0U, 1U})
     if (clang::Expr *Read = Op ? occurrence(Call->getArg(Own)) : nullptr;
-        Read && keepsOrder(Call->getArg(1 - Own), Call->getType()))
-      return form(*Op, Read);
+        Read && keepsOrder(Call->getArg(1 - Own), Call->getType())) {
+      // std::min and std::max keep their first argument unless the other wins.
+      UpdateForm Result = form(*Op, Read);
+      Result.IsExact =
+          (Op == Operator::MinNumber || Op == Operator::MaxNumber ||
+           (Own == 0 && Callee->isInStdNamespace())) &&
+          isMagnitude(Call->getArg(1 - Own), Context);
+      return Result;
+    }
   return std::nullopt;
 }
 

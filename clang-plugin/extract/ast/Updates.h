@@ -18,6 +18,8 @@ struct UpdateForm {
   llvm::SmallVector<clang::Expr *, 3> Targets;
   /// Whether the compiler's options allow its operations to be reordered.
   bool Reassociates = false;
+  /// Whether it is a floating-point extremum that no order can change.
+  bool IsExact = false;
   /// The lvalue that records where a minimum or a maximum was found.
   clang::Expr *Position = nullptr;
   /// The lvalues whose product it adds, if it does no more than that.

@@ -260,6 +260,7 @@ Reference Assembler::referenceOf(const Group &Merged, const Statement &In,
         Made.Reduction->Op != New.Reduction->Op ||
         Made.Reduction->Depth != New.Reduction->Depth ||
         Made.Reduction->Reorderable != New.Reduction->Reorderable ||
+        Made.Reduction->Exact != New.Reduction->Exact ||
         Made.Position != First.Made->Position ||
         (New.IsView && !Made.AtomicFlag))
       New.Reduction.reset();

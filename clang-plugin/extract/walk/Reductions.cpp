@@ -175,10 +175,10 @@ void Walker::describeUpdate(const UpdateForm &Form,
     return;
   // Privatizing `&&` and `||` changes which operands they skip, so those need a
   // clause.
-  const bool IsFree = Form.Op != Operator::LogicalAnd &&
-                      Form.Op != Operator::LogicalOr &&
-                      (isInteger(Assigned->Type) || Form.Reassociates);
-  Update Described{Form.Op, IsFree};
+  const bool IsFree =
+      Form.Op != Operator::LogicalAnd && Form.Op != Operator::LogicalOr &&
+      (isInteger(Assigned->Type) || Form.Reassociates || Form.IsExact);
+  Update Described{.Op = Form.Op, .Reorderable = IsFree, .Exact = Form.IsExact};
   if (const ReductionClause *Given =
           IsFree ? nullptr : clauseFor(*Assigned, Form.Op))
     Described = {Form.Op, true, Given->Depth};

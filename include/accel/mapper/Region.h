@@ -143,6 +143,8 @@ struct Update {
   /// reference to `at`, an integer whose new value grows from each instance to
   /// the next. That reference is a may-write and has no Update of its own.
   std::optional<unsigned> Position;
+  /// Whether floating-point updates give the same bits in every order.
+  bool Exact = false;
 };
 
 struct Reference {
@@ -218,6 +220,10 @@ struct Statement {
   /// Whether some values of its references could make the function fault or
   /// hang. Found from its IR, so not part of the front end's text.
   bool MayTrap = false;
+  /// Also from its IR: whether the function's one store follows all its loads,
+  /// and whether it only copies one reference to another.
+  bool StoresLast = false;
+  bool IsCopy = false;
   std::optional<Product> Factors;
 };
 

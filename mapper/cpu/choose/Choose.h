@@ -59,7 +59,7 @@ inline int64_t strideOf(const Access &Use, const Dimension *Along) {
 /// The micro-kernels for \p Part, with lanes and rows from \p Pending. Of two
 /// that cost the same, the later is to be preferred.
 std::vector<MicroKernel> microKernelCandidates(const Subtree &Part,
-                                               const Dimensions &Pending);
+                                               Dimensions Pending);
 
 double estimateCost(const Subtree &Part, const MicroKernel &Micro);
 

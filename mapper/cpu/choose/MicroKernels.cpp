@@ -145,19 +145,32 @@ static MicroKernel vectors(const Subtree &Part, const Dimension &Lane) {
                     !Machine.UsePrivate};
   if (Result.MaskedOnly)
     return Result;
+  // A row that is read again and again is gathered once instead.
+  auto IsReused = [&](const Access &Use) {
+    return any_of(Part.Inner, [&](const Dimension *Dim) {
+      return strideOf(Use, Dim) == 0;
+    });
+  };
   for (const Access *Use : Part.Hot)
     if (!Part.Inner.empty() && Part.isLong(*Part.Inner.back()) &&
         !Part.isRagged(Lane) && strideOf(*Use, &Lane) >= CacheLine &&
-        strideOf(*Use, Part.Inner.back()) == Use->Ref->Bytes)
+        !IsReused(*Use) && strideOf(*Use, Part.Inner.back()) == Use->Ref->Bytes)
       Result.Steps = std::clamp<int64_t>(RunBytes / Use->Ref->Bytes,
                                          Result.Steps, MostSteps);
   Result.ScalarEpilogue = Part.Tree.Type == Nest::Kind::Leaf &&
                           !Machine.HasMasks && Part.BodyCost < Tune.CheapBody;
+  // Loops that are unrolled away overlap with the next box's by themselves.
+  const unsigned Heaviest = heaviestStatement(Part.Facts.Model, Part.Tree);
+  const bool IsStraight = Part.Facts.Loops.trips(Part.Tree, Heaviest) <=
+                          double(Tune.MaxUnrolledTrips);
   if (!Result.ScalarEpilogue)
     Result.Vectors = std::clamp<int64_t>(
         std::min({Tune.MaxJammedCost / Part.BodyCost / 4, Trips / Result.Width,
                   Machine.Registers / 3 / accumulators(Part)}),
-        1, Part.Inner.empty() ? 2 : Tune.MaxVectors);
+        1,
+        Part.Inner.empty() ? 2
+        : IsStraight       ? 1
+                           : Tune.MaxVectors);
   return Result;
 }
 
@@ -239,7 +252,12 @@ static void addBlockings(const Subtree &Part, MicroKernel Micro,
 }
 
 std::vector<MicroKernel> microKernelCandidates(const Subtree &Part,
-                                               const Dimensions &Pending) {
+                                               Dimensions Pending) {
+  // After skewing, the loops outside may leave a loop only one value.
+  const unsigned Heaviest = heaviestStatement(Part.Facts.Model, Part.Tree);
+  std::erase_if(Pending, [&](const Dimension *Dim) {
+    return Part.Facts.Loops.trips(Heaviest, *Dim) < 2;
+  });
   std::vector<MicroKernel> All{scalar(Part, Pending)};
   const Dimension *Loop = rowReduction(Part);
   if (Loop) {
@@ -252,7 +270,7 @@ std::vector<MicroKernel> microKernelCandidates(const Subtree &Part,
   }
   for (const Dimension *Lane : Pending) {
     // No box along a triangle's side is full, so a reduction's lanes do better.
-    if (Part.Facts.Loops.span(*Lane) < 2 || (Loop && Part.isRagged(*Lane)))
+    if (Loop && Part.isRagged(*Lane))
       continue;
     const MicroKernel Vector = vectors(Part, *Lane);
     addBlockings(Part, Vector, All);
