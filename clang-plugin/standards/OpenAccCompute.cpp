@@ -10,6 +10,7 @@
 #include "standards/OpenAccData.h"
 #include "standards/Privatizer.h"
 
+#include "standards/Identities.h"
 #include "clang/Basic/DiagnosticFrontend.h"
 #include "llvm/ADT/SetOperations.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -44,6 +45,7 @@ private:
     return is(DirectiveKind::Serial, DirectiveKind::SerialLoop);
   }
   std::vector<Clauses::Reduction> reductionsOf(AccClauses All) const;
+  std::vector<Stmt *> applyIdentities(AccClauses All) const;
   bool reducesAtomics(Stmt *Body);
   void lower(Stmt *&Node);
   Stmt *lowerAtomic(OpenACCAtomicConstruct &Atomic);
@@ -116,6 +118,16 @@ ComputeLowering::reductionsOf(AccClauses All) const {
         Found.push_back({operatorOf(Reduction->getReductionOp()),
                          sectionOf(Item, Context)});
   return Found;
+}
+
+/// The code that Identities.h describes.
+std::vector<Stmt *> ComputeLowering::applyIdentities(AccClauses All) const {
+  std::vector<Stmt *> Steps;
+  for (const Clauses::Reduction &Reduction : reductionsOf(All))
+    if (Stmt *Step =
+            combineWithIdentity(Reduction, Extremes::Infinite, Around.Function))
+      Steps.push_back(Step);
+  return Steps;
 }
 
 /// Whether \p Node calls a function that is neither in sight nor the library's.
@@ -351,9 +363,11 @@ void ComputeLowering::lower(Stmt *&Node) {
     return;
   if (auto *Atomic = dyn_cast<OpenACCAtomicConstruct>(Node))
     Node = lowerAtomic(*Atomic);
-  else if (auto *Loop = dyn_cast<OpenACCLoopConstruct>(Node))
-    Node = lowerLoop(Loop->clauses(), Loop->getLoop());
-  else if (isa<OpenACCCacheConstruct>(Node))
+  else if (auto *Loop = dyn_cast<OpenACCLoopConstruct>(Node)) {
+    std::vector<Stmt *> Steps = applyIdentities(Loop->clauses());
+    Steps.push_back(lowerLoop(Loop->clauses(), Loop->getLoop()));
+    Node = Steps.size() == 1 ? Steps.front() : Build.block(Steps);
+  } else if (isa<OpenACCCacheConstruct>(Node))
     Node = new (Context) NullStmt(Node->getBeginLoc());
   else if (isOpenAcc(Node))
     throw Untranslatable{Node->getBeginLoc(),
@@ -472,6 +486,7 @@ Stmt *ComputeLowering::lowerCompute() {
   if (isKernels())
     findExtrema(Body);
   AtomicsArePlain = reducesAtomics(Body);
+  std::vector<Stmt *> Identities = applyIdentities(All);
   if (IsCombined)
     Body = lowerLoop(All, Body);
   else
@@ -511,6 +526,7 @@ Stmt *ComputeLowering::lowerCompute() {
     Code.push_back(Build.declare(If));
     Data.If = Own.If = Build.rvalue(Build.reference(If));
   }
+  llvm::append_range(Code, Identities);
   llvm::append_range(
       Code, lowerDataScope(Around.Compiler, Around.Function, Data, {}));
   llvm::append_range(Code, Private.prologueOf(Body));

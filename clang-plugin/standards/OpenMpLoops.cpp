@@ -10,6 +10,7 @@
 #include "extract/ast/Uses.h"
 #include "extract/outline/Functions.h"
 #include "standards/Atomics.h"
+#include "standards/Identities.h"
 #include "standards/OpenMpClauses.h"
 #include "standards/Privatizer.h"
 #include "standards/SerialCopy.h"
@@ -53,6 +54,7 @@ private:
   Stmt *copyDirective(OMPExecutableDirective &Inner);
   Stmt *copyAtomic(OMPAtomicDirective &Atomic);
   Stmt *copyLoop(const CombinedDirective &Combined);
+  Stmt *applyIdentities(const CombinedDirective &Combined);
   Section copyItem(clang::Expr *Item) {
     return sectionOf(Copier.copy(Item), Context);
   }
@@ -131,7 +133,36 @@ Stmt *LoopTaker::copyDirective(OMPExecutableDirective &Inner) {
            getOpenMPDirectiveName(Inner.getDirectiveKind(),
                                   Context.getLangOpts().OpenMP) +
            "'");
-  return copyLoop(Combined);
+  Stmt *Loop = copyLoop(Combined);
+  Stmt *Before = applyIdentities(Combined);
+  return Before ? Build.block({Before, Loop}) : Loop;
+}
+
+/// The code that Identities.h describes, or null. In Clang's own code only
+/// `teams` combines anything if the loop has no iteration.
+Stmt *LoopTaker::applyIdentities(const CombinedDirective &Combined) {
+  std::vector<Stmt *> Steps;
+  for (const auto &[Op, Named] : Combined.reductions())
+    if (Stmt *Step = combineWithIdentity({Op, copyItem(Named)},
+                                         Extremes::Finite, Around.Function))
+      Steps.push_back(Step);
+  if (Steps.empty())
+    return nullptr;
+  Stmt *Code = Build.block(Steps);
+  if (Combined.has(OMPD_teams))
+    return Code;
+  const auto Nest = collapsedWith(Copier.copy(Combined.Loop->getRawStmt()),
+                                  Combined.Loop->getLoopsNumber());
+  Privatizer Counters(Around.Function, Directive.getBeginLoc());
+  for (Stmt *Counted : llvm::reverse(Nest)) {
+    auto *For = cast<ForStmt>(Counted);
+    Code = Build.block({For->getInit(), Build.ifElse(For->getCond(), Code)});
+    if (VarDecl *Counter = outerCounterOf(For))
+      Counters.addCopy(Code, Counter, /*KeepsValue=*/false);
+  }
+  Steps = Counters.prologueOf(Code);
+  Steps.push_back(Code);
+  return Build.block(Steps);
 }
 
 /// A counter that is declared outside keeps its old value, unless it is
@@ -327,6 +358,7 @@ Stmt *LoopTaker::wrap(Stmt *Loop, ArrayRef<clang::Expr *> Compared) {
   VarDecl *Declined = Region.Declined =
       Build.variable(&Parent, "__accel_declined", Int, Build.integer(1));
   std::vector<Stmt *> Entered = Private.prologueOf(Loop);
+  Entered.insert(Entered.begin(), applyIdentities(Outer));
   Region.Loops = std::move(Private.Loops);
   Entered.push_back(Build.assign(Build.reference(Declined), Build.integer(0)));
   Entered.push_back(Around.Result.addRegion(Context, std::move(Region)));
