@@ -130,32 +130,44 @@ static Region refused(const std::string &Reason, Stmt *Body,
   return Result;
 }
 
+/// The loop that \p Node is, apart from hints such as `#pragma unroll`, or
+/// null. As a region's body, a loop with hints is in a block of its own.
+static Stmt *loopOf(Stmt *Node) {
+  if (auto *Block = dyn_cast<CompoundStmt>(Node);
+      Block && Block->size() == 1 && isa<AttributedStmt>(Block->body_front()))
+    Node = Block->body_front();
+  while (auto *Attributed = dyn_cast<AttributedStmt>(Node))
+    Node = Attributed->getSubStmt();
+  return isLoop(Node) ? Node : nullptr;
+}
+
 /// Adds the places of the outermost loops under \p Node that could be regions.
 static void findLoops(Stmt *Node, const FunctionDecl &Parent,
                       SmallVectorImpl<Stmt **> &Slots) {
   if (isa<clang::Expr, DeclStmt, OMPExecutableDirective, CapturedStmt>(Node))
     return;
   for (Stmt *&Child : Node->children()) {
-    auto *Attributed = dyn_cast_if_present<AttributedStmt>(Child);
-    if (!Child || (Attributed && isLoop(Attributed->getSubStmt())))
+    if (!Child)
       continue;
-    if (isLoop(Child) && !hasForbiddenJumps(Parent, Child))
+    Stmt *Loop = isa<CompoundStmt>(Child) ? nullptr : loopOf(Child);
+    if (Loop && !hasForbiddenJumps(Parent, Child))
       Slots.push_back(&Child);
     else
-      findLoops(Child, Parent, Slots);
+      findLoops(Loop ? Loop : Child, Parent, Slots);
   }
 }
 
 /// The clauses that hold for \p Loop, which is \p Whole or outermost in it.
 static Clauses clausesFor(const Stmt *Loop, const RegionDirective &Whole) {
+  const Stmt *Outermost = loopOf(Whole.Body);
   Clauses Given = Whole.Loops.lookup(Loop);
   llvm::append_range(Given.Reductions, Whole.Own.Reductions);
-  if (Loop == Whole.Body || !isLoop(Whole.Body))
+  if (Loop == Outermost || !Outermost)
     Given.Independent |= Whole.Own.Independent;
   // Otherwise values may pass from one of the region's loops to another.
-  if (Loop == Whole.Body)
+  if (Loop == Outermost)
     llvm::append_range(Given.Privates, Whole.Own.Privates);
-  else if (!Whole.Own.Privates.empty() && !isLoop(Whole.Body))
+  else if (!Whole.Own.Privates.empty() && !Outermost)
     Given.Independent = Whole.Loops.lookup(Loop).Independent;
   return Given;
 }
@@ -173,16 +185,20 @@ static void extractLoops(CompilerInstance &Compiler, const Options &Chosen,
                          FunctionDecl &Parent, const RegionDirective &Whole,
                          clang::Expr *If) {
   SmallVector<Stmt **> Slots;
-  findLoops(Whole.Body, Parent, Slots);
+  Stmt *Outermost = loopOf(Whole.Body);
+  findLoops(Outermost ? Outermost : Whole.Body, Parent, Slots);
   if (Slots.size() > limit::InnerRegions)
     return;
   for (Stmt **Slot : Slots) {
     RegionDirective Part = Whole;
-    Part.Where = (*Slot)->getBeginLoc();
+    Part.Where = loopOf(*Slot)->getBeginLoc();
+    if (!isLoop(*Slot))
+      *Slot = CompoundStmt::Create(Parent.getASTContext(), *Slot, {},
+                                   Part.Where, (*Slot)->getEndLoc());
     Part.Body = *Slot;
     // Its own `loop` clauses stay where the walker looks for them.
     Part.Own = {.If = If,
-                .Independent = clausesFor(*Slot, Whole).Independent,
+                .Independent = clausesFor(loopOf(*Slot), Whole).Independent,
                 .Reductions = Whole.Own.Reductions};
     *Slot = extractRegion(Compiler, Chosen, Parent, Part);
   }
@@ -219,9 +235,8 @@ Stmt *extractRegion(CompilerInstance &Compiler, const Options &Chosen,
   if (!Directive.Declined && (IsRefused || mayStepDown(Result)))
     extractLoops(Compiler, Chosen, Parent, Directive,
                  If ? Build.rvalue(Build.reference(If)) : nullptr);
-  if (isLoop(Directive.Body))
-    noteLoop(*Directive.Body, clausesFor(Directive.Body, Directive), If,
-             IsRefused, Parent, Build);
+  if (Stmt *Loop = loopOf(Directive.Body))
+    noteLoop(*Loop, clausesFor(Loop, Directive), If, IsRefused, Parent, Build);
   return Compiled->entry(Directive, printRegion(Result), Chosen.str(),
                          If ? Build.block({Build.declare(If), Directive.Body})
                             : Directive.Body);
