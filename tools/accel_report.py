@@ -1,6 +1,8 @@
 #!/usr/bin/env python3
 """Turns the JSON of --accel-report into one self-contained HTML page."""
 
+from __future__ import annotations
+
 import argparse
 import html
 import json
@@ -36,7 +38,11 @@ meter { width: 5rem; margin-right: .5rem }
 .tag { padding: 0 .4rem; border-radius: .3rem; background: #8883 }
 .shared { background: #28f4 } .private, .mapped { background: #2a54 }
 .constant { background: #a5f4 } .missed { background: #fa04 }
-.warning, .refused { background: #f334 }
+.warning, .refused, .none { background: #f334 }
+.affine { background: #2a54 } .inspected { background: #28f4 }
+.asserted { background: #a5f4 }
+pre .tag { display: inline-block; width: 6.5rem; margin-right: 1rem; border-radius: 0;
+           text-align: center; user-select: none }
 """
 
 
@@ -189,21 +195,40 @@ def remarks_section(region: Json) -> Markup:
     return table(["Line", "Kind", "Remark"], rows)
 
 
-def source_section(region: Json) -> Markup:
+def rung_tag(region: Json) -> Markup:
+    """Older reports name no rung."""
+    return tag(region.get("rung", "refused" if region["refusal"] else "mapped"))
+
+
+def inner_regions(region: Json, regions: list[Json]) -> list[Json]:
+    """The loops that are regions of their own, since the host runs this one."""
+    return [
+        other
+        for other in regions
+        if region.get("rung") == "host control"
+        and other is not region
+        and (other["path"], other["function"]) == (region["path"], region["function"])
+        and region["line"] <= other["line"] <= region["last_line"]
+    ]
+
+
+def source_section(region: Json, regions: list[Json]) -> Markup:
+    """Each line has the rung of the innermost region around it."""
     try:
         lines = region["path"].read_bytes().splitlines()
     except OSError as error:
         return element("p", f"The source cannot be shown: {error}")
     shown = list(enumerate(lines, 1))[region["line"] - 1 : region["last_line"]]
-    return element(
-        "pre",
-        *(
-            joined(
-                [element("small", number), line.decode("utf-8-sig", "replace"), "\n"]
-            )
-            for number, line in shown
-        ),
-    )
+    rungs = {
+        number: rung_tag(each)
+        for each in [region, *reversed(inner_regions(region, regions))]
+        for number in range(each["line"], each["last_line"] + 1)
+    }
+    rows = [
+        (element("small", number), rungs[number], line.decode("utf-8-sig", "replace"))
+        for number, line in shown
+    ]
+    return element("pre", *(joined([*row, "\n"]) for row in rows))
 
 
 def tests_section(region: Json) -> Markup:
@@ -257,18 +282,24 @@ def name(site: Json) -> str:
     return f"{site['file']}:{site['line']}"
 
 
-def region_section(index: int, region: Json, profile: list[Json]) -> Markup:
-    refusals = [
-        element("p", tag("refused"), f" {what}: {region[key]}")
-        for key, what in [("refusal", "Not mapped"), ("gpu_refusal", "No GPU kernels")]
-        if region[key]
-    ]
+def verdict(region: Json) -> Markup:
+    if region.get("rung") == "host control":
+        text = f" Only loops inside it have kernels: {region['refusal']}"
+        return element("p", rung_tag(region), text)
+    for key, what in [("refusal", "Not mapped"), ("gpu_refusal", "No GPU kernels")]:
+        if region[key]:
+            return element("p", tag("refused"), f" {what}: {region[key]}")
+    return Markup()
+
+
+def region_section(index: int, regions: list[Json], profile: list[Json]) -> Markup:
+    region = regions[index]
     runs = [run for run in profile if place(run) == place(region)]
     return element(
         "section",
         element("h2", region["function"], " ", element("small", name(region))),
-        *refusals[:1],
-        source_section(region),
+        verdict(region),
+        source_section(region, regions),
         titled("Where the time went", runs_section(runs)),
         titled(
             "Tests on entry", Markup() if region["refusal"] else tests_section(region)
@@ -287,7 +318,7 @@ def overview(regions: list[Json], profile: list[Json]) -> Markup:
         row: list[object] = [
             element("a", name(region), href=f"#region-{index}"),
             code(region["function"]),
-            tag("refused" if region["refusal"] else "mapped"),
+            rung_tag(region),
             ", ".join(devices),
         ]
         if profile:
@@ -295,7 +326,7 @@ def overview(regions: list[Json], profile: list[Json]) -> Markup:
             label = f"{sum(times) * 1000:.3f} ms" if times else "did not run"
             row.append(share(sum(times), total, label))
         rows.append(row)
-    heads = ["Region", "Function", "Result", "Devices"] + (["Time"] if profile else [])
+    heads = ["Region", "Function", "Rung", "Devices"] + (["Time"] if profile else [])
     return table(heads, rows) or element("p", "There are no regions.")
 
 
@@ -322,7 +353,7 @@ def page(regions: list[Json], profile: list[Json]) -> str:
         "body",
         element("h1", "accel report"),
         overview(regions, profile),
-        *(region_section(i, region, profile) for i, region in enumerate(regions)),
+        *(region_section(i, regions, profile) for i in range(len(regions))),
         other_sites(regions, profile),
     )
     return f"<!DOCTYPE html>\n{element('html', head, body, lang='en')}\n"

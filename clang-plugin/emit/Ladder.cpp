@@ -60,7 +60,7 @@ private:
   const ConstantLoads &constantsOf(Function &Parent);
   std::string nameRegion(const Function &Parent, const Location &Where);
   void publish(const Attempt &Own, const Region &Model,
-               const CompiledRegion &Compiled);
+               const CompiledRegion &Compiled, Rung Taken);
   void enter(Attempt &Own);
   void replaceMarker(const MarkedRegion &Marked, Function *Entry);
   void dropInner(const MarkedRegion &Marked);
@@ -148,11 +148,11 @@ Attempt Ladder::start(const MarkedRegion &Marked, bool IsInner) {
 }
 
 void Ladder::publish(const Attempt &Own, const Region &Model,
-                     const CompiledRegion &Compiled) {
+                     const CompiledRegion &Compiled, Rung Taken) {
   const Function &Parent = *Own.Marked.Marker->getFunction();
   diagnose(Model, Compiled, Parent, Chosen.Strict, Own.Marked.hasFallback());
   if (!Chosen.ReportFile.empty())
-    Reports.push_back(reportRegion(Model, Compiled, Parent));
+    Reports.push_back(reportRegion(Model, Compiled, Taken, Parent));
   if (!Chosen.TempsDirectory.empty())
     report(
         saveTemps(Chosen.TempsDirectory,
@@ -204,7 +204,10 @@ void Ladder::enter(Attempt &Own) {
     blame(Own, Bug);
     Entry = Emit();
   }
-  publish(Own, Own.Model, Own.Compiled);
+  publish(Own, Own.Model, Own.Compiled,
+          Own.Compiled.Flags & ACCEL_REGION_IS_HOST_CONTROL ? Rung::HostControl
+          : Own.Compiled.Refusal.empty()                    ? Rung::Affine
+                                                            : Rung::None);
   if (runsOnGpu(Own.Compiled))
     GpuEntries.insert(Entry);
   replaceMarker(Own.Marked, Entry);
@@ -295,7 +298,9 @@ bool Ladder::tryReader(Attempt &Own) {
   CompiledRegion &Told = Read->Compiled;
   append_range(Told.Mapped.Remarks, Own.Compiled.Mapped.Remarks);
   Told.Bugs = Own.Compiled.Bugs;
-  publish(Own, Read->Model, Told);
+  publish(Own, Read->Model, Told,
+          reader::LoopNote(*Own.Marked.Note).IsIndependent ? Rung::Asserted
+                                                           : Rung::Inspected);
   if (runsOnGpu(Told))
     GpuEntries.insert(Read->Started->getCalledFunction());
   drop(Own.Marked);
@@ -316,7 +321,7 @@ bool Ladder::tryHostControl(Attempt &Own) {
   const bool HadModel = Own.Compiled.Flags & ACCEL_REGION_IS_IN_DOUBT;
   for (Attempt &Failed : Refused) {
     Failed.Compiled.IsExpected = HadModel || Failed.IsSequential;
-    publish(Failed, Failed.Model, Failed.Compiled);
+    publish(Failed, Failed.Model, Failed.Compiled, Rung::None);
     drop(Failed.Marked);
   }
   Own.Compiled.IsExpected = HadModel || Own.IsSequential || !Own.Marked.Note;

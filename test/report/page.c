@@ -8,8 +8,8 @@
 // RUN:   --implicit-check-not='src=' < report.html
 
 // CHECK: <a href="#region-0">&lt;b&gt;é.c:{{[0-9]+}}</a>
-// CHECK-SAME: >mapped<
-// CHECK-SAME: >refused<
+// CHECK-SAME: >affine<
+// CHECK-SAME: >none<
 // CHECK: i &lt; n; i++) // &lt;/pre&gt;&lt;script&gt;
 // CHECK: Where the time went
 // CHECK-SAME: <td>emu</td><td>1</td>

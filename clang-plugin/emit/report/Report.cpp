@@ -139,7 +139,7 @@ static json::Value reportRemark(const plan::Remark &Remark) {
 }
 
 json::Value reportRegion(const Region &Input, const CompiledRegion &Compiled,
-                         const Function &Parent) {
+                         Rung Taken, const Function &Parent) {
   plan::Entry Entry;
   if (Compiled.Refusal.empty())
     Entry = Compiled.Mapped.OnEntry;
@@ -160,6 +160,10 @@ json::Value reportRegion(const Region &Input, const CompiledRegion &Compiled,
       {"line", Input.Where.Line},
       {"last_line", Input.LastLine},
       {"function", text(demangle(Parent.getName()))},
+      {"rung", nameOf(Taken, {"affine", "inspected", "asserted", "host control",
+                              "none"})},
+      {"serial", Compiled.Refusal.empty() && Compiled.Mapped.IsSerial},
+      {"work", size(Entry.Work)},
       {"refusal", text(Compiled.Refusal)},
       {"gpu_refusal", text(Compiled.GpuRefusal)},
       {"cheaper_strategies", std::move(Cheaper)},

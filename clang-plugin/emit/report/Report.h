@@ -10,9 +10,12 @@
 
 namespace accel {
 
+/// What runs a region, as in docs/regions.md.
+enum class Rung : uint8_t { Affine, Inspected, Asserted, HostControl, None };
+
 /// One of the report's `regions`, as docs/report.md describes them.
 llvm::json::Value reportRegion(const Region &Input,
-                               const CompiledRegion &Compiled,
+                               const CompiledRegion &Compiled, Rung Taken,
                                const llvm::Function &Parent);
 
 /// If \p Path is a directory, the report goes in it, named after \p Source.
