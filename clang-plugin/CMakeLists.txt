@@ -1,6 +1,6 @@
 file(GLOB common_sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB_RECURSE frontend_sources CONFIGURE_DEPENDS
-  directives/*.cpp extract/*.cpp standards/*.cpp)
+  directives/*.cpp extract/*.cpp standards/*.cpp suggest/*.cpp)
 file(GLOB_RECURSE emit_sources CONFIGURE_DEPENDS
   emit/*.cpp coherence/*.cpp reader/*.cpp)
 list(FILTER emit_sources EXCLUDE REGEX "/emit/library/")

@@ -7,7 +7,9 @@
 #include "emit/Pass.h"
 
 #include "coherence/Pass.h"
+#include "suggest/Suggest.h"
 #include "clang/Frontend/FrontendPluginRegistry.h"
+#include "clang/Frontend/MultiplexConsumer.h"
 #include "clang/Lex/HeaderSearch.h"
 #include "clang/Lex/Preprocessor.h"
 #include "llvm/Config/llvm-config.h"
@@ -83,7 +85,10 @@ class LoweringAction : public PluginASTAction {
 
   bool ParseArgs(const CompilerInstance &Compiler,
                  const std::vector<std::string> &Arguments) override {
-    llvm::Error Problem = Options::parse(Arguments).moveInto(Chosen);
+    // This one has no bearing on the code, so it is none of the Options.
+    std::vector<std::string> Others = Arguments;
+    Suggests = std::erase(Others, "suggest") != 0;
+    llvm::Error Problem = Options::parse(Others).moveInto(Chosen);
     if (Problem)
       reportError(Compiler.getDiagnostics(), {}, toString(std::move(Problem)));
     return true;
@@ -111,10 +116,16 @@ class LoweringAction : public PluginASTAction {
     Compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back(registerPasses);
     trackLinesOfCalls(Compiler,
                       Compiler.getLangOpts().OpenACC || Chosen.OpenMp);
-    return makeLoweringConsumer(Compiler, Chosen);
+    if (!Suggests)
+      return makeLoweringConsumer(Compiler, Chosen);
+    std::vector<std::unique_ptr<ASTConsumer>> Both;
+    Both.push_back(makeSuggestingConsumer(Compiler, Chosen));
+    Both.push_back(makeLoweringConsumer(Compiler, Chosen));
+    return std::make_unique<MultiplexConsumer>(std::move(Both));
   }
 
   Options Chosen;
+  bool Suggests = false;
 };
 
 class RestoringAction : public PluginASTAction {

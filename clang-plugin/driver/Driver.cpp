@@ -30,6 +30,7 @@ Options, besides all of Clang's (see --help-clang):
   --accel-gpu-arch=LIST    GPUs to tune for, such as sm_80,sm_90
   -fopenacc                Compile OpenACC's directives into kernels too
   --accel-openmp           With -fopenmp, do so for OpenMP's loops
+  --accel-suggest          Say which loops would map, with fix-its for pragmas
   --accel-strict           Make a region that cannot be mapped an error
   --accel-no-shared        Place nothing in shared memory
   --accel-no-private       Place no array tiles in registers
