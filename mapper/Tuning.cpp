@@ -35,7 +35,8 @@ std::optional<std::string> addOverride(TuningOverrides &Overrides,
   const std::vector<Threshold> All = allThresholds({});
   const auto Known = std::ranges::find(All, Key, &Threshold::Key);
   if (Known == All.end())
-    return fmt::format("unknown key '{}'; docs/cpu.md and docs/gpu.md list the "
+    return fmt::format("unknown key '{}'; docs/internals/cpu.md and "
+                       "docs/internals/gpu.md list the "
                        "keys",
                        Key);
 

@@ -2,7 +2,8 @@
 //
 // A line is a keyword, perhaps a name, and then `key=value` fields and flags in
 // any order. `Field(Key, Member, Default)` prints or parses one member, which
-// is left out where it has its default. docs/region-format.md has an example.
+// is left out where it has its default. docs/internals/region-format.md has an
+// example.
 
 #ifndef ACCEL_MAPPER_TEXT_SCHEMA_H
 #define ACCEL_MAPPER_TEXT_SCHEMA_H

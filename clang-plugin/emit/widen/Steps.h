@@ -1,4 +1,4 @@
-// The steps of widening. docs/widening.md describes them.
+// The steps of widening. docs/internals/widening.md describes them.
 
 #ifndef ACCEL_CLANG_PLUGIN_EMIT_WIDEN_STEPS_H
 #define ACCEL_CLANG_PLUGIN_EMIT_WIDEN_STEPS_H

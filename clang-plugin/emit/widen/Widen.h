@@ -6,7 +6,8 @@
 //
 // The function may contain loops and branches, so this vectorizes outer loops.
 // It is legal because the mapper has proved the lanes independent, and each
-// lane still runs its own operations in order. docs/widening.md has the steps.
+// lane still runs its own operations in order. docs/internals/widening.md has
+// the steps.
 
 #ifndef ACCEL_CLANG_PLUGIN_EMIT_WIDEN_WIDEN_H
 #define ACCEL_CLANG_PLUGIN_EMIT_WIDEN_WIDEN_H
