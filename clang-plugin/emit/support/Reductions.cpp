@@ -158,6 +158,8 @@ Partial combine(IRBuilderBase &B, const plan::Reducer &How, Partial To,
   llvm_unreachable("every operator is covered");
 }
 
+static constexpr AtomicOrdering Relaxed = AtomicOrdering::Monotonic;
+
 /// The `atomicrmw` that combines in the same way, if there is one.
 static std::optional<AtomicRMWInst::BinOp>
 atomicOperation(const plan::Reducer &How) {
@@ -182,30 +184,60 @@ atomicOperation(const plan::Reducer &How) {
   }
 }
 
-void combineAtomically(IRBuilderBase &B, const plan::Reducer &How, Value *To,
-                       Value *From) {
-  constexpr AtomicOrdering Relaxed = AtomicOrdering::Monotonic;
-  if (auto Operation = atomicOperation(How)) {
-    B.CreateAtomicRMW(*Operation, To, From, MaybeAlign(), Relaxed);
-    return;
-  }
-  // A compare-and-swap loop. The first attempt guesses that the old value is
-  // the identity, which saves a load.
+/// Emits a compare-and-swap loop that ends at \p Done. The first attempt
+/// guesses that the old value is the identity, which saves a load. An update
+/// that would not change the value just seen needs no further attempt.
+static void swapUntilCombined(IRBuilderBase &B, const plan::Reducer &How,
+                              Value *To, Value *From, BasicBlock *Done) {
   Type *T = From->getType();
   Type *Bits = B.getIntNTy(T->getPrimitiveSizeInBits());
+  auto Combined = [&](Value *Old) {
+    return B.CreateBitCast(
+        combine(B, How, {B.CreateBitCast(Old, T)}, {From}).Value, Bits);
+  };
   Value *Guess = B.CreateBitCast(identity(How, B.getContext()).Value, Bits);
   BasicBlock *Before = B.GetInsertBlock();
   auto *Retry = BasicBlock::Create(B.getContext(), "", Before->getParent());
-  auto *Done = BasicBlock::Create(B.getContext(), "", Before->getParent());
   B.CreateBr(Retry);
   B.SetInsertPoint(Retry);
   PHINode *Old = B.CreatePHI(Bits, 2);
-  Value *New = combine(B, How, {B.CreateBitCast(Old, T)}, {From}).Value;
-  Value *Result = B.CreateAtomicCmpXchg(To, Old, B.CreateBitCast(New, Bits),
-                                        MaybeAlign(), Relaxed, Relaxed);
+  Value *Result = B.CreateAtomicCmpXchg(To, Old, Combined(Old), MaybeAlign(),
+                                        Relaxed, Relaxed);
+  Value *Seen = B.CreateExtractValue(Result, 0);
   Old->addIncoming(Guess, Before);
-  Old->addIncoming(B.CreateExtractValue(Result, 0), Retry);
-  B.CreateCondBr(B.CreateExtractValue(Result, 1), Done, Retry);
+  Old->addIncoming(Seen, Retry);
+  Value *Swapped = B.CreateExtractValue(Result, 1);
+  B.CreateCondBr(B.CreateOr(Swapped, B.CreateICmpEQ(Combined(Seen), Seen)),
+                 Done, Retry);
+}
+
+void combineAtomically(IRBuilderBase &B, const plan::Reducer &How, Value *To,
+                       Value *From) {
+  const auto Operation = atomicOperation(How);
+  if (Operation && How.Type != ScalarType::F32) {
+    B.CreateAtomicRMW(*Operation, To, From, MaybeAlign(), Relaxed);
+    return;
+  }
+  auto NewBlock = [&] {
+    return BasicBlock::Create(B.getContext(), "",
+                              B.GetInsertBlock()->getParent());
+  };
+  BasicBlock *Done = NewBlock();
+  if (Operation) {
+    // A GPU's atomic addition of floats flushes subnormals. That cannot show
+    // for a term of this size: it absorbs them, and leaves none if it cancels.
+    constexpr double LeastSafeTerm = 0x1p-100;
+    BasicBlock *Tiny = NewBlock(), *Safe = NewBlock();
+    B.CreateCondBr(
+        B.CreateFCmpOLT(B.CreateUnaryIntrinsic(Intrinsic::fabs, From),
+                        ConstantFP::get(From->getType(), LeastSafeTerm)),
+        Tiny, Safe);
+    B.SetInsertPoint(Safe);
+    B.CreateAtomicRMW(*Operation, To, From, MaybeAlign(), Relaxed);
+    B.CreateBr(Done);
+    B.SetInsertPoint(Tiny);
+  }
+  swapUntilCombined(B, How, To, From, Done);
   B.SetInsertPoint(Done);
 }
 
