@@ -56,7 +56,8 @@ static unsigned quotaIn(const std::string &Folder, bool IsVersion2) {
   int64_t Period = IsVersion2
                        ? leadingNumber(Fields)
                        : leadingNumber(readFile(Folder + "/cpu.cfs_period_us"));
-  return Period > 0 ? (Quota + Period - 1) / Period : UINT_MAX;
+  return Period > 0 ? std::min<int64_t>((Quota - 1) / Period + 1, UINT_MAX)
+                    : UINT_MAX;
 }
 
 /// The least quota that one mount shows. Its line is as in
@@ -78,7 +79,7 @@ static unsigned quotaUnder(std::string_view Mount, const Group &Own) {
   for (std::string Path = Own.Path.substr(Root.size());;
        Path.resize(Path.rfind('/'))) {
     Least = std::min(Least, quotaIn(Folder + Path, Own.IsVersion2));
-    if (Path.size() <= 1)
+    if (Path.size() <= 1 || !Path.starts_with('/'))
       return Least;
   }
 }

@@ -6,6 +6,7 @@
 #include "support/SystemFiles.h"
 
 #include <algorithm>
+#include <climits>
 #include <cstdlib>
 #include <string>
 #include <strings.h>
@@ -95,7 +96,8 @@ static constexpr Launcher Launchers[] = {
 /// The number that starts a variable, and at least Least.
 static unsigned numberIn(const char *Name, int Least) {
   const char *Value = Name ? std::getenv(Name) : nullptr;
-  return std::max<long>(Value ? std::strtol(Value, nullptr, 10) : 0, Least);
+  return std::clamp<long>(Value ? std::strtol(Value, nullptr, 10) : 0, Least,
+                          INT_MAX);
 }
 
 /// The first launcher for which this variable is set, or null.

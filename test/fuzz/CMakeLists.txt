@@ -14,6 +14,20 @@ target_link_libraries(fuzz-directive PRIVATE LLVM)
 
 set(mapper ${PROJECT_SOURCE_DIR}/mapper)
 file(GLOB text_sources CONFIGURE_DEPENDS ${mapper}/text/*.cpp)
-add_fuzzer(fuzz-region Region.cpp ${text_sources} ${mapper}/support/Expr.cpp)
+add_fuzzer(fuzz-region Region.cpp ${text_sources} ${mapper}/support/Expr.cpp
+  ${mapper}/support/IslBudget.cpp)
 target_include_directories(fuzz-region PRIVATE ${mapper})
 target_link_libraries(fuzz-region PRIVATE accel-mapper)
+
+add_fuzzer(fuzz-options Options.cpp ${plugin}/Options.cpp ${mapper}/Tuning.cpp)
+target_include_directories(fuzz-options PRIVATE ${plugin} ${mapper})
+target_include_directories(fuzz-options SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(fuzz-options PRIVATE accel-mapper LLVM)
+
+set(runtime ${PROJECT_SOURCE_DIR}/runtime)
+add_fuzzer(fuzz-environment Environment.cpp ${runtime}/support/Cgroups.cpp
+  ${runtime}/support/Machine.cpp ${runtime}/support/Settings.cpp)
+target_include_directories(fuzz-environment PRIVATE ${runtime})
+target_link_libraries(fuzz-environment
+  PRIVATE accel-runtime-static fmt::fmt-header-only)
+target_link_options(fuzz-environment PRIVATE LINKER:--wrap=open)

@@ -71,6 +71,15 @@ TEST_F(Quota, IsFoundAmongManyMountsOfBothVersions) {
   EXPECT_EQ(coreQuota(Root), 5U);
 }
 
+TEST_F(Quota, SurvivesOddFiles) {
+  write("mountinfo", "1 0 0:1 / " + Root + "/v2 rw - cgroup2 none rw");
+  write("cgroup", "0::/");
+  write("v2/cpu.max", "9223372036854775807 2");
+  EXPECT_EQ(coreQuota(Root), UINT_MAX);
+  write("v2/cpu.max", "4294967296 1");
+  EXPECT_EQ(coreQuota(Root), UINT_MAX);
+}
+
 /// Sets variables while it lives.
 struct Environment {
   std::map<const char *, const char *> Variables;
@@ -104,6 +113,11 @@ TEST(Ranks, OnOtherHostsTakeNothing) {
   unsigned Alone = usableCores();
   Environment Job = {{"FLUX_JOB_SIZE", "64"}, {"FLUX_JOB_NNODES", "64"}};
   EXPECT_EQ(usableCores(), Alone);
+}
+
+TEST(Ranks, MayBeMoreThanAnIntegerHolds) {
+  Environment Job = {{"LOCAL_WORLD_SIZE", "4294967296"}};
+  EXPECT_EQ(usableCores(), 1U);
 }
 
 TEST(Cores, DoNotDependOnWhichThreadAsks) {
