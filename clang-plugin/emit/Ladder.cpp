@@ -135,6 +135,8 @@ Attempt Ladder::start(const MarkedRegion &Marked, bool IsInner) {
        drop_begin(Marked.Marker->args(), marker::FirstFunction))
     Own.Functions.push_back(cast<Function>(Operand->stripPointerCasts()));
   try {
+    ensure(!Marked.text(marker::RegionText).empty(),
+           "a marker has lost its region");
     Own.Model = parseRegion(Isl, Marked.text(marker::RegionText));
     Own.Name = nameRegion(*Marked.Marker->getFunction(), Own.Model.Where);
     if (Marked.UsesThreadLocals)

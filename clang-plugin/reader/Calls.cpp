@@ -6,6 +6,7 @@
 #include "emit/support/MathCalls.h"
 #include "reader/Routines.h"
 
+#include "Marker.h"
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/InlineCost.h"
@@ -94,13 +95,21 @@ static SmallPtrSet<BasicBlock *, 8> findRareBlocks(Function &Body) {
   return Rare;
 }
 
+/// The marker and the entry code of a region must stay in its function, whether
+/// or not the pass has reached that yet.
+static bool hasRegion(const Function &F) {
+  return any_of(instructions(F), [](const Instruction &I) {
+    return calleeOf(&I) == marker::LeaveFunction;
+  });
+}
+
 static bool mayInline(const CallBase &Call) {
   Function *Callee = Call.getCalledFunction();
   const Function &Caller = *Call.getFunction();
   return Callee && !Callee->isDeclaration() && !Callee->isInterposable() &&
          !Callee->isVarArg() && !Callee->hasFnAttribute(Attribute::StrictFP) &&
          !prints(Call) && !Callee->hasFnAttribute(Attribute::Naked) &&
-         isInlineViable(*Callee).isSuccess() &&
+         isInlineViable(*Callee).isSuccess() && !hasRegion(*Callee) &&
          Callee->getFnAttribute("target-features") ==
              Caller.getFnAttribute("target-features");
 }
@@ -243,7 +252,8 @@ void requireTransparency(Iteration &Loop) {
                ? "it calls " + describe(*Callee) +
                      ", whose body the compiler cannot see"
                : "it calls " + describe(*Callee) +
-                     ", which cannot be inlined") +
+                     (hasRegion(*Callee) ? ", which has a region of its own"
+                                         : ", which cannot be inlined")) +
           "; add 'independent' if no iteration depends on another");
     }
 }

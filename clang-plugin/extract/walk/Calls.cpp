@@ -1,6 +1,7 @@
 // Walks calls. Those of the math library are kept, and all others are inlined.
 
 #include "RoutineMarker.h"
+#include "directives/Clauses.h"
 #include "extract/walk/Walker.h"
 
 #include "clang/AST/Attr.h"
@@ -350,6 +351,15 @@ Stmt *Walker::returnStatement(ReturnStmt *Return) {
   return Build.block({Copy, new (Context) GotoStmt(Callee.End, At, At)});
 }
 
+/// Whether \p Node is a data directive that has not been lowered yet. Its
+/// marker does nothing, so a copy of that would drop the directive.
+static bool isDataMarker(Stmt *Node) {
+  using enum syntax::DirectiveKind;
+  const std::optional<Marker> Found = Marker::from(Node);
+  return Found && llvm::is_contained({Data, EnterData, ExitData, Update},
+                                     Found->Syntax.Kind);
+}
+
 /// Walks a call's arguments and the callee's body. Returns their code, and the
 /// variable that has the result.
 std::pair<Stmt *, Base *>
@@ -376,6 +386,8 @@ Walker::inlineCall(clang::Expr *Node, const FunctionDecl *Declared,
   for (Frame *Inlined = Active; Inlined; Inlined = Inlined->Caller)
     if (Inlined->Function == Function)
       refuse("'" + Name + "' is recursive; write it as a loop");
+  if (holds(Body, isDataMarker))
+    refuse("'" + Name + "' has a data directive; call it outside the region");
   if (returnsOwnClosure(*Function))
     refuse("'" + Name +
            "' returns a lambda that has captures; write the lambda where it "
