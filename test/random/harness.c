@@ -2,6 +2,7 @@
 
 #include "harness.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +17,11 @@ void begin(int run) {
   state = run;
 }
 
+// QEMU 7.2 reads 16 bytes for an operand of cvtdq2pd, which has 8.
+static size_t slack(void) { return getenv("IS_EMULATED") ? 16 : 0; }
+
 void *allocate(size_t bytes) {
+  bytes += slack();
   size_t page = sysconf(_SC_PAGESIZE), size = (bytes / page + 1) * page;
   char *start =
       mmap(0, size + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -25,9 +30,45 @@ void *allocate(size_t bytes) {
 }
 
 void release(void *memory, size_t bytes) {
+  bytes += slack();
   size_t page = sysconf(_SC_PAGESIZE), size = (bytes / page + 1) * page;
   char *first = (char *)memory - (current_run == 2 ? 0 : size - bytes);
   munmap(first - page, size + 2 * page);
+}
+
+static void *driver;
+
+// Every argument is a pointer, a size or a small number.
+static void cuda(const char *name, uintptr_t a, uintptr_t b, uintptr_t c) {
+  int (*function)(uintptr_t, uintptr_t, uintptr_t) = dlsym(driver, name);
+  if (function(a, b, c) != 0) {
+    fprintf(stderr, "error: %s has failed\n", name);
+    exit(1);
+  }
+}
+
+void *lend(void *home, size_t bytes) {
+  if (!driver && getenv("LEND_TO_CUDA")) {
+    driver = dlopen("libcuda.so.1", RTLD_NOW);
+    uintptr_t context = 0;
+    cuda("cuInit", 0, 0, 0);
+    cuda("cuDevicePrimaryCtxRetain", (uintptr_t)&context, 0, 0);
+    cuda("cuCtxSetCurrent", context, 0, 0);
+  }
+  void *lent = home;
+  if (driver) {
+    cuda("cuMemAlloc_v2", (uintptr_t)&lent, bytes, 0);
+    cuda("cuMemcpyHtoD_v2", (uintptr_t)lent, (uintptr_t)home, bytes);
+  }
+  return lent;
+}
+
+void *reclaim(void *home, void *lent, size_t bytes) {
+  if (lent != home) {
+    cuda("cuMemcpyDtoH_v2", (uintptr_t)home, (uintptr_t)lent, bytes);
+    cuda("cuMemFree_v2", (uintptr_t)lent, 0, 0);
+  }
+  return home;
 }
 
 #define PUT(code, type, value)                                                 \

@@ -38,11 +38,19 @@ static inline cell_t advanced(cell_t c, float step) {
 #define FILL(a, layout) fill((char *)a##_p, a##_n * sizeof *a##_p, layout)
 #define RECORD(v, layout) record(#v, layout, &(__typeof__(v)){v}, sizeof v)
 #define RECORD_ARRAY(a, layout) record(#a, layout, a##_p, a##_n * sizeof *a##_p)
+#define LEND(a)                                                                \
+  void *a##_home = a##_p;                                                      \
+  a##_p = lend(a##_p, a##_n * sizeof *a##_p)
+#define RECLAIM(a) a##_p = reclaim(a##_home, a##_p, a##_n * sizeof *a##_p)
 
 void begin(int run);
 // Memory that lies against a faulting page, at its end or at its start.
 void *allocate(size_t bytes);
 void release(void *memory, size_t bytes);
+// A copy in CUDA's memory if $LEND_TO_CUDA is set, and otherwise `home`.
+void *lend(void *home, size_t bytes);
+// Brings such a copy back, and returns `home`.
+void *reclaim(void *home, void *lent, size_t bytes);
 void fill(char *at, size_t bytes, const char *layout);
 void record(const char *name, const char *layout, const void *data,
             size_t bytes);

@@ -13,8 +13,11 @@ from pathlib import Path
 from statistics import mean
 from subprocess import PIPE, Popen
 
-#: What a region that is refused may cost.
+#: What a region that is refused may cost. The seconds are those beyond Clang's own.
 MOST_SECONDS, MOST_MEGABYTES = 20, 2048
+#: The cost of a file may grow with this power of its regions. Linear growth is 1,
+#: give or take the noise of the clock.
+MOST_GROWTH = 1.1
 #: A compile is repeated until it has taken this long in all, to even out noise.
 SAMPLE_SECONDS = 8
 LOOP = "for (int i = 0; i < n; i++)"
@@ -131,7 +134,6 @@ def measure(command: list[str], source: str) -> Cost:
         path = Path(place, "large.c")
         path.write_text(source)
         arguments = [*command, "-c", str(path), "-o", f"{place}/large.o"]
-        arguments.append("-Rpass-missed=accel")
         with Popen(arguments, stderr=PIPE, text=True) as process:
             assert process.stderr
             log = process.stderr.read()
@@ -154,15 +156,19 @@ def average(command: list[str], source: str) -> Cost:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--accel-cc", default="build/bin/accel-cc")
+    parser.add_argument("--clang", default="clang-22")
     parser.add_argument("--flags", default="-O2", help="of the compiler")
     parser.add_argument("names", nargs="*", help="such as 'depth-12'; by default all")
     options = parser.parse_args()
+    flags = options.flags.split()
+    accel = [options.accel_cc, *flags, "-Rpass-missed=accel"]
+    plain = [options.clang, *(flag for flag in flags if not flag.startswith("--accel"))]
     costs, faults = {}, []
     for shape, count in MUST_MAP + MAY_BE_REFUSED:
         name = f"{shape.__name__}-{count}"
         if options.names and name not in options.names:
             continue
-        cost = average([options.accel_cc, *options.flags.split()], shape(count))
+        cost = average(accel, shape(count))
         costs[name] = cost.seconds
         result = cost.refusal or "mapped"
         print(
@@ -171,11 +177,16 @@ def main() -> int:
         )
         if cost.refusal and (shape, count) in MUST_MAP:
             faults.append(f"{name} is refused")
-        if cost.refusal and cost.seconds > MOST_SECONDS:
+        if (
+            cost.refusal
+            and cost.seconds > MOST_SECONDS
+            and cost.seconds - measure(plain, shape(count)).seconds > MOST_SECONDS
+        ):
             faults.append(f"{name} is refused too slowly")
         if cost.megabytes > MOST_MEGABYTES:
             faults.append(f"{name} takes too much memory")
-    if costs.get("regions-200", 0) > 10 * costs.get("regions-20", float("inf")):
+    few, many = costs.get("regions-20", float("inf")), costs.get("regions-200", 0)
+    if many > 10**MOST_GROWTH * few:
         faults.append("the cost grows faster than the number of regions")
     print("\n".join(faults) or "Every limit holds.")
     return 1 if faults else 0

@@ -157,6 +157,8 @@ class Region:
     independent: bool
     types: list[Type]
     forms: list[Form]
+    #: Whether its loops may count from `far`, which can be any long.
+    is_far: bool
     arrays: list[Array] = field(default_factory=list)
     #: Declared before the region, and compared after it.
     results: list[Variable] = field(default_factory=list)

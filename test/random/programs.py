@@ -11,7 +11,7 @@ from random import Random
 
 from model import CELL, COMPLEX, SCALARS, Array, Form, Index, Region
 from nests import region_body
-from text import Text, indent, join, lines, optional
+from text import FAR, Text, indent, join, lines, optional
 
 #: By depth of nest: sizes that reach full tiles and several blocks.
 LARGE = {1: (1000, 9000), 2: (100, 270), 3: (40, 72), 4: (12, 20)}
@@ -125,7 +125,8 @@ class Program:
         words = set(re.findall(r"\w+", str(self.code)))
         results = [result for result in region.results if result.name in words]
         names = [f"{region.size_type} {name}" for name in self.integers()]
-        members = [name.replace("g->", "") for name in names if "g->" in name]
+        members = ["double alpha", "long far"]
+        members += [name.replace("g->", "") for name in names if "g->" in name]
         members += [declarator(a) for a in arrays if a.form is Form.MEMBER]
         parameters = [f"struct {region.name} *g"]
         parameters += [name for name in names if "g->" not in name]
@@ -134,9 +135,10 @@ class Program:
         ]
         return [
             *(f"{declarator(a)};" for a in arrays if not is_pointer(a)),
-            f"struct {region.name} {{ {'; '.join(['double alpha', *members])}; }};",
+            f"struct {region.name} {{ {'; '.join(members)}; }};",
             f"static void {region.name}({', '.join(parameters)}) {{",
             "double alpha = g->alpha;",
+            "long far = g->far;" * region.is_far,
             *(
                 line
                 for line in region.declarations
@@ -183,13 +185,18 @@ class Program:
         members = [f".{k[3:]} = {v}" for k, v in values.items() if "g->" in k]
         others = [v for k, v in values.items() if "g->" not in k]
         name = self.region.name
-        context = f"&(struct {name}){{{', '.join(['0.75', *members])}}}"
+        places = Random(self.seed).sample(FAR, self.region.runs)
+        far = f"PICK({', '.join(map(str, places))})" if self.region.is_far else "0"
+        context = f"&(struct {name}){{{', '.join(['0.75', far, *members])}}}"
         return f"{name}({', '.join([context, *others])});"
 
     def driver(self) -> list[str]:
         arrays = self.used_arrays()
         every = ", ".join(f"{a.name}_p[0:{a.name}_n]" for a in arrays)
         calls = str(self.data_directive) if arrays else "RUN"
+        for verb in ("LEND", "RECLAIM"):
+            each = (f"{verb}({a.name});" for a in arrays if is_pointer(a))
+            calls = calls.replace(f"{verb}_EACH", "\n".join(each))
         return [
             f"DRIVER static void run_{self.region.name}(int run) {{",
             "begin(run);",
@@ -239,6 +246,7 @@ def generate_with(seed: int, attempt: int, longest: int) -> Program:
         independent=random.random() < 0.08,
         types=random.sample([*SCALARS, CELL, COMPLEX], random.choice([1, 1, 2, 4])),
         forms=random.sample(list(Form), random.choice([1, 1, 2])),
+        is_far=seed % 5 == 3,
     )
     body = region_body(region)
     for array in region.arrays:
@@ -256,6 +264,9 @@ def generate_with(seed: int, attempt: int, longest: int) -> Program:
         code = join("#pragma scop\n", body, "\n#pragma endscop")
     overlap = choose_overlap(region)
     directive = random.choice(DATA_DIRECTIVES) if region.chance(0.15) else "RUN"
+    # The original code of a refused region follows only its function's own pointers.
+    if seed % 5 == 1 and all(a.form is not Form.MEMBER for a in region.arrays):
+        directive = "LEND_EACH\nRUN\nRECLAIM_EACH"
     calls = lines(optional(f"run_{region.name}({run});") for run in range(region.runs))
     return Program(seed, region, code, calls, Text([directive], simpler="RUN"), overlap)
 

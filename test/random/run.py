@@ -8,6 +8,7 @@ import io
 import os
 import platform
 import re
+import shutil
 import signal
 import struct
 import subprocess
@@ -17,13 +18,17 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import cache, partial
 from itertools import groupby, zip_longest
 from pathlib import Path
 from random import Random
+from threading import Lock
 from typing import Any, Protocol
 
+import cxx.programs
 import irregular.programs
 import programs as affine
+import standards.programs
 from irregular.model import Intent
 from irregular.shares import Run, runs_in
 from text import Text, shrink
@@ -43,21 +48,51 @@ class Program(Protocol):
 
 @dataclass
 class Family:
-    """A generator, and the C files that its programs are linked with."""
+    """A generator, and how its programs are built."""
 
     generate: Callable[[int], Program]
     source: Callable[[list[Any]], str]
-    support: list[str]
+    #: The files that they are linked with, besides harness.c.
+    support: tuple[str, ...] = ()
+    #: For both builds, and for accel's alone.
+    flags: tuple[str, ...] = ()
+    own_flags: tuple[str, ...] = ()
+    #: A C++ header to precompile, for a family that is in C++.
+    header: str | None = None
+
+    @property
+    def suffix(self) -> str:
+        return ".cpp" if self.header else ".c"
 
 
+INPUTS = ("irregular/inputs.c",)
+CXX_FLAGS = ("--driver-mode=g++", "-std=c++20")
 FAMILIES = {
-    "affine": Family(affine.generate, affine.source, ["harness.c"]),
-    "irregular": Family(
-        irregular.programs.generate,
-        irregular.programs.source,
-        ["harness.c", "irregular/inputs.c"],
+    "affine": Family(affine.generate, affine.source),
+    "irregular": Family(irregular.programs.generate, irregular.programs.source, INPUTS),
+    "c++": Family(
+        cxx.programs.generate,
+        cxx.programs.source,
+        ("cxx/library.cpp",),
+        CXX_FLAGS,
+        header="cxx/library.h",
+    ),
+    "openmp": Family(
+        partial(standards.programs.generate, "omp"),
+        standards.programs.source,
+        INPUTS,
+        ("-fopenmp",),
+        ("--accel-openmp",),
+    ),
+    "openacc": Family(
+        partial(standards.programs.generate, "acc"),
+        standards.programs.source,
+        INPUTS,
+        own_flags=("-fopenacc",),
     ),
 }
+#: Runs a program on a processor without AVX2, so that its baseline kernels are chosen.
+OLD_PROCESSOR = ["qemu-x86_64", "-cpu", "Nehalem"]
 
 
 class Failure(Exception):
@@ -68,17 +103,26 @@ class Failure(Exception):
         self.step = step
 
 
-def flags_for(seed: int) -> list[str]:
-    """One processor is named, as each further one would be compiled and not run."""
+@dataclass(frozen=True)
+class Flags:
+    #: Empty for the default, which has kernels for every level of processor.
+    processor: tuple[str, ...]
+    level: str
+    placement: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return " ".join([*self.processor, self.level, *self.placement])
+
+
+def flags_for(seed: int) -> Flags:
+    """Most batches name the processor, as their kernels are then compiled only once."""
     random = Random(f"flags {seed // BATCH}")
-    processor = "-mcpu=native"
-    if platform.machine() == "x86_64":
-        processor = "-march=native"
-    return [
-        processor,
-        random.choice(["-O0", "-O1", "-O2", "-O2"]),
-        *random.choice([[]] * 18 + [["--accel-no-shared"], ["--accel-no-private"]]),
-    ]
+    native = "-march=native" if platform.machine() == "x86_64" else "-mcpu=native"
+    level = random.choice(["-O0", "-O1", "-O2", "-O2"])
+    without = random.choice(
+        [()] * 18 + [("--accel-no-shared",), ("--accel-no-private",)]
+    )
+    return Flags(random.choice([(native,), (native,), ()]), level, without)
 
 
 def execute(step: str, command: list[str], **variables: str) -> tuple[bytes, str]:
@@ -129,19 +173,48 @@ class Outcome:
     """What became of some programs."""
 
     failures: list[tuple[Program, Failure]] = field(default_factory=list)
-    #: Of the rest: how many ran on every device, and what kept them from it.
+    #: Of the rest: how many ran on every device, and how many as baseline kernels.
     mapped: int = 0
+    on_old_processor: int = 0
     remarks: Counter[str] = field(default_factory=Counter)
     #: Of irregular programs, with their seeds.
     runs: list[tuple[int, Run]] = field(default_factory=list)
 
 
-@dataclass
 class Checker:
-    compiler: str
-    plain_compiler: str
-    family: Family
-    objects: list[str]
+    def __init__(self, options: argparse.Namespace, directory: str) -> None:
+        self.compiler, self.plain_compiler = options.accel_cc, options.clang
+        self.family, self.directory = FAMILIES[options.family], directory
+        self.objects = [
+            self.compile(name) for name in ("harness.c", *self.family.support)
+        ]
+        self.precompiling = Lock()
+        self.precompiled = cache(self.precompile)
+
+    def compile(self, name: str) -> str:
+        made = f"{self.directory}/{Path(name).stem}.o"
+        flags = [*COMMON_FLAGS, *(CXX_FLAGS if name.endswith(".cpp") else ["-O2"])]
+        execute(
+            "plain", [self.plain_compiler, *flags, "-c", f"{HERE}/{name}", "-o", made]
+        )
+        return made
+
+    def precompile(self, *flags: str) -> str:
+        made = f"{self.directory}/{''.join(flags)}.pch"
+        header = [
+            "-fpch-instantiate-templates",
+            "-xc++-header",
+            f"{HERE}/{self.family.header}",
+        ]
+        execute("plain", [self.plain_compiler, *flags, *header, "-o", made])
+        return made
+
+    def with_header(self, *flags: str) -> list[str]:
+        flags = (*self.family.flags, *flags)
+        if not self.family.header:
+            return list(flags)
+        with self.precompiling:
+            return [*flags, "-include-pch", self.precompiled(*flags)]
 
     def check(self, programs: list[Program], devices: list[str]) -> Outcome:
         outcome = Outcome()
@@ -170,29 +243,47 @@ class Checker:
                 outcome.failures.append((program, failure))
 
     def build(self, place: Path, programs: list[Program], devices: list[str]) -> str:
-        (place / "random.c").write_text(self.family.source(programs))
-        common = [*COMMON_FLAGS, f"{place}/random.c", *self.objects, "-lm", "-o"]
+        source = place / f"random{self.family.suffix}"
+        source.write_text(self.family.source(programs))
+        common = [*COMMON_FLAGS, str(source), *self.objects, "-lm", "-o"]
+        chosen = flags_for(programs[0].seed)
         traps = ["-fsanitize=undefined", "-fsanitize-trap=undefined"]
-        processor, *own = flags_for(programs[0].seed)
-        common.insert(0, processor)
-        execute("plain", [self.plain_compiler, *traps, *common, f"{place}/plain"])
-        flags = [f"--accel-targets={','.join(devices)}", *own]
+        flags = self.with_header(*chosen.processor, *traps)
+        execute("plain", [self.plain_compiler, *flags, *common, f"{place}/plain"])
+        flags = self.with_header(*chosen.processor, chosen.level)
+        flags += [*chosen.placement, *self.family.own_flags]
+        flags.append(f"--accel-targets={','.join(devices)}")
         return execute("compile", [self.compiler, *flags, *common, f"{place}/accel"])[1]
 
     def run(
         self, place: Path, program: Program, devices: list[str], outcome: Outcome
     ) -> None:
-        expected, _ = execute("plain", [f"{place}/plain", str(program.seed)])
+        workers = str(2 + program.seed % 4)
+        threads = {"OMP_NUM_THREADS": workers, "OMP_WAIT_POLICY": "passive"}
+        expected, _ = execute("plain", [f"{place}/plain", str(program.seed)], **threads)
+        command = [f"{place}/accel", str(program.seed)]
         mapped = True
         for device in devices:
-            actual, log = execute(
-                device,
-                [f"{place}/accel", str(program.seed)],
-                ACCEL_DEVICE=device,
-                ACCEL_LOG="1",
-                ACCEL_NUM_THREADS=str(2 + program.seed % 4),
-            )
+            variables = threads | {"ACCEL_DEVICE": device, "ACCEL_NUM_THREADS": workers}
+            if device != "emu" and has_cuda():
+                variables["LEND_TO_CUDA"] = "1"
+            try:
+                actual, log = execute(device, command, ACCEL_LOG="1", **variables)
+            except Failure as failure:
+                # Unlike NVIDIA's driver, a simulator may reserve no host addresses.
+                if "an address that the host cannot map" not in str(failure):
+                    raise
+                del variables["LEND_TO_CUDA"]
+                actual, log = execute(device, command, ACCEL_LOG="1", **variables)
             compare(device, expected, actual)
+            if execute(device, command, **variables)[0] != actual:
+                raise Failure(device, "a second run prints other bytes")
+            if device == "cpu" and has_old_kernels(program.seed):
+                variables.pop("LEND_TO_CUDA", None)
+                variables["IS_EMULATED"] = "1"
+                actual, _ = execute(device, OLD_PROCESSOR + command, **variables)
+                compare(device, expected, actual)
+                outcome.on_old_processor += 1
             mapped &= f"ran on {device}" in log
             if isinstance(program, irregular.programs.Program) and (
                 device == "cpu" or not program.scope.needs_cpu
@@ -221,12 +312,18 @@ class Checker:
         return failure
 
 
-def default_devices() -> list[str]:
+@cache
+def has_cuda() -> bool:
     try:
-        found = ctypes.CDLL("libcuda.so.1").cuInit(0) == 0
+        return bool(ctypes.CDLL("libcuda.so.1").cuInit(0) == 0)
     except OSError:
-        found = False
-    return ["cpu", "emu", "cuda"] if found else ["cpu", "emu"]
+        return False
+
+
+def has_old_kernels(seed: int) -> bool:
+    """Whether the program has baseline kernels, and they can be run."""
+    can_emulate = platform.machine() == "x86_64" and shutil.which(OLD_PROCESSOR[0])
+    return bool(can_emulate) and not flags_for(seed).processor
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -264,20 +361,22 @@ def print_shares(runs: list[tuple[int, Run]], lists_missed: bool) -> None:
 
 
 def campaign(options: argparse.Namespace, checker: Checker, seeds: range) -> bool:
-    every_device = options.devices or default_devices()
-    generate, source = checker.family.generate, checker.family.source
+    every_device = options.devices or ["cpu", "emu", *["cuda"] * has_cuda()]
+    family = checker.family
 
     def check_batch(batch: list[int]) -> Outcome:
         devices = every_device
         if options.in_turn:
             devices = [devices[batch[0] // BATCH % len(devices)]]
-        outcome = checker.check([generate(seed) for seed in batch], devices)
+        outcome = checker.check([family.generate(seed) for seed in batch], devices)
         for program, failure in outcome.failures:
             failure = checker.reduce(program, devices, failure, options.shrink)
             options.failures.mkdir(parents=True, exist_ok=True)
-            path = options.failures / f"seed-{program.seed}.c"
-            flags = " ".join(flags_for(program.seed))
-            path.write_text(f"// With {flags}: {failure}\n{source([program])}")
+            path = options.failures / f"{options.family}-{program.seed}{family.suffix}"
+            flags = " ".join(
+                [*family.flags, *family.own_flags, str(flags_for(program.seed))]
+            )
+            path.write_text(f"// With {flags}: {failure}\n{family.source([program])}")
             print(f"{path}: {failure}", flush=True)
         return outcome
 
@@ -288,6 +387,8 @@ def campaign(options: argparse.Namespace, checker: Checker, seeds: range) -> boo
     for remark, count in remarks.most_common():
         print(f"{count:6} warned: {remark}")
     print_shares([run for each in outcomes for run in each.runs], options.missed)
+    if emulated := sum(each.on_old_processor for each in outcomes):
+        print(f"{emulated} programs also ran on a processor without AVX2")
     failed = sum(len(each.failures) for each in outcomes)
     share = 100 * sum(each.mapped for each in outcomes) / len(seeds)
     print(
@@ -305,11 +406,7 @@ def main() -> int:
         print(family.source([family.generate(seed) for seed in seeds]), end="")
         return 0
     with tempfile.TemporaryDirectory() as directory:
-        objects = [f"{directory}/{Path(name).stem}.o" for name in family.support]
-        for name, made in zip(family.support, objects, strict=True):
-            flags = [*COMMON_FLAGS, "-O2", "-c", f"{HERE}/{name}", "-o", made]
-            execute("plain", [options.clang, *flags])
-        checker = Checker(options.accel_cc, options.clang, family, objects)
+        checker = Checker(options, directory)
         return 0 if campaign(options, checker, seeds) else 1
 
 

@@ -312,6 +312,18 @@ def loop_header(
     """One of the ways to write a loop over `bounds`, and the scope of its body."""
     pick = region.random.choice
     first, limit, margin = bounds or loop_range(region, scope)
+
+    def reach(least: int, _: int, __: int, end: int) -> Range:
+        return (least, end - 1 - margin) if least < end - margin else None
+
+    if region.is_far and region.chance(0.6):
+        i, type = region.fresh("i"), pick(["long", "long", "uint64_t"])
+        start, end = (f"({type})far + (long)({each.text})" for each in (first, limit))
+        header = (
+            f"{type} {i} = {start}; {i} + {margin} < {end}; {i} += {pick([1, 1, 3])}"
+        )
+        counter = first.zip(f"(long)({i} - far)", limit, reach)
+        return f"for ({header}) ", region.enter(scope, counter)
     kind = pick(COUNTER_TYPES) if region.odd() else INT
     if max(first.greatest, limit.greatest) + 4 >= 2 ** (kind.bits - 1):
         kind = INT
@@ -339,10 +351,6 @@ def loop_header(
             test = f"{i} != {limit.text}"
         advance = f"{i}++" if step == 1 else f"{i} += {step}"
         header = f"{start} = {first.text}; {test}; {advance}"
-
-    def reach(least: int, _: int, __: int, end: int) -> Range:
-        return (least, end - 1 - margin) if least < end - margin else None
-
     return f"for ({header}) ", region.enter(scope, first.zip(i, limit, reach))
 
 

@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+
+#: Places for a loop to start. There is room for a million iterations after each.
+FAR = [0, 2**31 - 40, 2**32 - 40, -(2**40), 2**56 - 40, 2**61, 2**63 - 2**20]
+FAR += [-(2**31) - 40, -(2**56) - 40, -(2**63) + 1]
 
 
 @dataclass
@@ -47,3 +52,8 @@ def indent(source: str) -> str:
         result.append("  " * (depth - line.startswith("}")) + line + "\n")
         depth += line.count("{") - line.count("}")
     return "".join(result)
+
+
+def expand(pattern: str, part: Callable[[str], str]) -> str:
+    """Replaces each `$name` with `part(name)`, from left to right."""
+    return re.sub(r"\$([A-Za-z]+)", lambda found: part(found[1]), pattern)

@@ -1,0 +1,1 @@
+"""Random C++: containers, views, references, lambdas and constructors."""

@@ -1,0 +1,1 @@
+"""Random programs with the directives of OpenMP or OpenACC."""
