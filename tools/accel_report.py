@@ -221,7 +221,7 @@ def source_section(region: Json, regions: list[Json]) -> Markup:
     shown = list(enumerate(lines, 1))[region["line"] - 1 : region["last_line"]]
     rungs = {
         number: rung_tag(each)
-        for each in [region, *reversed(inner_regions(region, regions))]
+        for each in [region, *inner_regions(region, regions)]
         for number in range(each["line"], each["last_line"] + 1)
     }
     rows = [
@@ -322,7 +322,8 @@ def overview(regions: list[Json], profile: list[Json]) -> Markup:
             ", ".join(devices),
         ]
         if profile:
-            times = [r["seconds"] for r in profile if place(r) == place(region)]
+            places = set(map(place, [region, *inner_regions(region, regions)]))
+            times = [run["seconds"] for run in profile if place(run) in places]
             label = f"{sum(times) * 1000:.3f} ms" if times else "did not run"
             row.append(share(sum(times), total, label))
         rows.append(row)
@@ -377,7 +378,8 @@ def read_regions(path: Path) -> list[Json]:
     if report.get("version") != 1:
         sys.exit(f"accel-report: error: {path} is from another version of accel")
     directory = Path(report["directory"])
-    return [r | {"path": directory / r["file"]} for r in report["regions"]]
+    regions = [r | {"path": directory / r["file"]} for r in report["regions"]]
+    return sorted(regions, key=lambda r: (place(r), r.get("rung") != "host control"))
 
 
 def main() -> None:

@@ -36,12 +36,13 @@ void release(void *memory, size_t bytes) {
   munmap(first - page, size + 2 * page);
 }
 
-static void *driver;
+static void *driver, *stream;
 
-// Every argument is a pointer, a size or a small number.
+// Every argument is a pointer, a size or a small number. The stream comes last.
 static void cuda(const char *name, uintptr_t a, uintptr_t b, uintptr_t c) {
-  int (*function)(uintptr_t, uintptr_t, uintptr_t) = dlsym(driver, name);
-  if (function(a, b, c) != 0) {
+  int (*function)(uintptr_t, uintptr_t, uintptr_t, void *) =
+      dlsym(driver, name);
+  if (function(a, b, c, stream) != 0) {
     fprintf(stderr, "error: %s has failed\n", name);
     exit(1);
   }
@@ -53,19 +54,22 @@ void *lend(void *home, size_t bytes) {
     uintptr_t context = 0;
     cuda("cuInit", 0, 0, 0);
     cuda("cuDevicePrimaryCtxRetain", (uintptr_t)&context, 0, 0);
-    cuda("cuCtxSetCurrent", context, 0, 0);
+    cuda("cuCtxPushCurrent_v2", context, 0, 0);
+    cuda("cuStreamCreate", (uintptr_t)&stream, 0, 0);
   }
   void *lent = home;
   if (driver) {
     cuda("cuMemAlloc_v2", (uintptr_t)&lent, bytes, 0);
-    cuda("cuMemcpyHtoD_v2", (uintptr_t)lent, (uintptr_t)home, bytes);
+    cuda("cuMemcpyHtoDAsync_v2", (uintptr_t)lent, (uintptr_t)home, bytes);
+    cuda("cuStreamSynchronize", (uintptr_t)stream, 0, 0);
   }
   return lent;
 }
 
 void *reclaim(void *home, void *lent, size_t bytes) {
   if (lent != home) {
-    cuda("cuMemcpyDtoH_v2", (uintptr_t)home, (uintptr_t)lent, bytes);
+    cuda("cuMemcpyDtoHAsync_v2", (uintptr_t)home, (uintptr_t)lent, bytes);
+    cuda("cuStreamSynchronize", (uintptr_t)stream, 0, 0);
     cuda("cuMemFree_v2", (uintptr_t)lent, 0, 0);
   }
   return home;

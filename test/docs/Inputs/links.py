@@ -16,13 +16,13 @@ def anchors(page: Path) -> set[str]:
 
 root = Path(sys.argv[1])
 readme = root / "README.md"
-pages = sorted(root.glob("docs/*.md"))
+pages = sorted(root.glob("docs/**/*.md"))
 faults = [
     f"README.md does not list {page.name}"
     for page in pages
-    if f"(docs/{page.name})" not in prose(readme)
+    if f"({page.relative_to(root)})" not in prose(readme)
 ]
-for page in [readme, *pages]:
+for page in [*root.glob("*.md"), root / "test/bench/README.md", *pages]:
     text = re.sub(r"`[^`]*`", "", prose(page))
     for file, anchor in re.findall(r"\]\(([^):#]*)(?:#([^)]*))?\)", text):
         target = page.parent / file if file else page

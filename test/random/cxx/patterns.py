@@ -169,8 +169,8 @@ STATEMENTS = [
     "place += $c;",
     "std::tie($s, place) = std::min(std::pair($s, place), {$v, i});",
     # Rare paths.
-    "if (i == stop)\nthrow i;",
-    "OnExit<$T> last{$out, $v};\nif (i == stop)\nthrow i;",
+    "if (i == stop)\nthrow long(i);",
+    "OnExit<$T> last{$out, $v};\nif (i == stop)\nthrow long(i);",
     "try {\nif (i == stop)\nthrow 1;\n$to\n} catch (int) {\n$out = 3;\n}",
     "if (i == stop && $c)\nbreak;",
 ]

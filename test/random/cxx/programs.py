@@ -147,7 +147,7 @@ class Writer:
             ]
         )
         self.locals.append(self.fill(declaration))
-        self.results.append(spelling or self.scalar_input("s", "$T &"))
+        self.results.append(spelling or self.scalar_input("u", "$T &"))
         return self.results[-1]
 
 
@@ -186,8 +186,8 @@ class Program:
             [
                 *self.writer.locals,
                 "long place = -1;",
-                f"try {{\n{code}\n}} catch (long at) {{" if "throw i" in code else code,
-                'show("thrown", at);\n}' * ("throw i" in code),
+                f"try {{\n{code}\n}} catch (long at) {{" if "throw long" in code else code,
+                'show("thrown", at);\n}' * ("throw long" in code),
                 *(f'show("{name}", {name});' for name in self.writer.results),
                 'show("place", place);',
             ]

@@ -72,7 +72,8 @@ ACC_LOOPS = [
     "kernels loop",
     "serial loop",
 ]
-SCHEDULES = ["static", "static, 3", "dynamic", "dynamic, 5", "guided", "auto"]
+#: Under a dynamic one that is not monotonic, libomp sometimes loses a `lastprivate`.
+SCHEDULES = ["static", "static, 3", "monotonic : dynamic, 5", "monotonic : guided"]
 
 
 @dataclass
@@ -191,7 +192,8 @@ class Loop:
         type, start = function.pick(*types), function.pick(*starts)
         r = item = element = function.variable("r", type, start)
         elements = [r]
-        if function.chance(0.2):
+        # Clang 22 miscompiles a reduction of an array under `simd`, or of `_Bool`s.
+        if function.chance(0.25) and "simd" not in self.directive and type != "_Bool":
             function.declarations[-1] = f"{type} {r}[3] = {{{start}, {start}, 1}};"
             function.shown[-1:] = [f"{r}[{k}]" for k in range(3)]
             item, length = function.pick((r, 3), (f"{r}[0:2]", 2))
