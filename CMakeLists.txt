@@ -12,10 +12,18 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 
+find_package(fmt 9 REQUIRED)
+
+# The compiler stays on this machine. Another one needs only the runtime.
+if(CMAKE_CROSSCOMPILING)
+  add_subdirectory(runtime)
+  return()
+endif()
+
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/llvm)
 find_package(Clang REQUIRED CONFIG HINTS ${LLVM_LIBRARY_DIR}/cmake/clang)
-find_package(fmt 9 REQUIRED)
 find_package(CUDAToolkit QUIET)
+include(cmake/Isl.cmake)
 include(cmake/Sanitizers.cmake)
 option(BUILD_TESTING "Build the tests" ON)
 

@@ -51,6 +51,7 @@ target_precompile_headers(accel-widening PRIVATE
 foreach(part accel-grammar accel-frontend accel-emit accel-widening)
   target_include_directories(${part} PRIVATE . ${PROJECT_SOURCE_DIR}/include)
   target_include_directories(${part} SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+  target_link_libraries(${part} PRIVATE Isl::isl)
 endforeach()
 
 add_subdirectory(emit/library)
@@ -59,10 +60,10 @@ add_library(accel MODULE IslStderr.c)
 # isl must come before LLVM, which exports Polly's copy under the same names.
 target_link_libraries(accel PRIVATE
   accel-grammar accel-frontend accel-emit accel-widening accel-bitcode accel-mapper
-  -l:libisl.a gmp clang-cpp LLVM)
+  ${ISL_LIBRARY} clang-cpp LLVM)
 # Clang loads the plugin for every file, so it should have little to relocate.
 target_link_options(accel PRIVATE
-  LINKER:--wrap=stderr
+  LINKER:--wrap=stderr LINKER:-Bsymbolic-functions
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
 
 add_subdirectory(driver)

@@ -2,12 +2,10 @@
 // arithmetic.
 //
 // One operation, a pivot, may take from microseconds to many milliseconds, as
-// its tableau and its numbers grow. So the linker routes isl's multiplications
-// through this file.
+// its tableau and its numbers grow. So IslIntegers.cpp charges for each
+// multiplication.
 
 #include "accel/mapper/IslContext.h"
-
-#include <gmp.h>
 
 #include <algorithm>
 #include <utility>
@@ -20,7 +18,7 @@ namespace accel {
 /// 5×5 block solver that is written out element by element needs two thirds.
 static constexpr unsigned long Multiplications = 40'000'000;
 
-static thread_local IslBudget *Latest;
+[[gnu::tls_model("initial-exec")]] static thread_local IslBudget *Latest;
 
 IslBudget::IslBudget(isl::ctx Limited, unsigned long Operations)
     : Context(Limited.get()), Outer(std::exchange(Latest, this)),
@@ -57,12 +55,3 @@ void IslBudget::charge(unsigned long Cost) {
 }
 
 } // namespace accel
-
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
-extern "C" void __real___gmpz_mul(mpz_ptr, mpz_srcptr, mpz_srcptr);
-
-extern "C" void __wrap___gmpz_mul(mpz_ptr Product, mpz_srcptr A, mpz_srcptr B) {
-  accel::IslBudget::charge(std::max({mpz_size(A), mpz_size(B), size_t{1}}));
-  __real___gmpz_mul(Product, A, B);
-}
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
