@@ -42,7 +42,11 @@ install(FILES ${PROJECT_BINARY_DIR}/bin/accel-c++ DESTINATION bin)
 install(FILES LICENSE DESTINATION share/doc/accel)
 install(DIRECTORY examples DESTINATION share/doc/accel)
 
-set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_GENERATOR TGZ)
+# The .deb depends on Debian's Clang.
+if(LLVM_INSTALL_PREFIX MATCHES "^/usr/lib/llvm-")
+  list(APPEND CPACK_GENERATOR DEB)
+endif()
 set(CPACK_PACKAGE_NAME accel)
 set(CPACK_PACKAGE_CONTACT "The accel project")
 set(CPACK_STRIP_FILES ON)

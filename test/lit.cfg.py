@@ -20,6 +20,8 @@ config.test_exec_root = os.path.join(config.build_dir, "test")
 directories = [
     os.path.join(config.build_dir, "bin"),
     config.llvm_tools_dir,
+    # conda-forge keeps FileCheck here.
+    os.path.join(config.llvm_tools_dir, os.pardir, "libexec", "llvm"),
     config.cuda_tools_dir,
     os.environ["PATH"],
 ]

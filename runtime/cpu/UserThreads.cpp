@@ -14,6 +14,7 @@
 #include <filesystem>
 #include <fstream>
 #include <string>
+#include <sys/syscall.h>
 #include <thread>
 #include <unistd.h>
 
@@ -44,7 +45,7 @@ static bool hasOtherThreads() {
     // If this thread has just ended, it may have started one that is not
     // listed.
     if (Close == std::string::npos ||
-        (std::stoi(Line) != gettid() && Line[Close + 2] != 'Z' &&
+        (std::stoi(Line) != syscall(SYS_gettid) && Line[Close + 2] != 'Z' &&
          !isDriverThread(Line.substr(Open + 1, Close - Open - 1))))
       return true;
   }
@@ -92,7 +93,7 @@ void forgetOtherUserThreads() {
 /// Counting the main thread keeps the workers alive while `main` runs, however
 /// other threads come and go.
 [[gnu::constructor]] static void countMainThread() {
-  if (gettid() == getpid())
+  if (syscall(SYS_gettid) == getpid())
     countUserThread();
 }
 

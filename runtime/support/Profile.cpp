@@ -16,6 +16,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <map>
+#include <sys/syscall.h>
 #include <tuple>
 #include <unistd.h>
 #include <utility>
@@ -79,7 +80,7 @@ public:
                          {"ts", double(Start) * 1e-3},
                          {"dur", double(Duration) * 1e-3},
                          {"pid", Process},
-                         {"tid", gettid()},
+                         {"tid", syscall(SYS_gettid)},
                          {"args", std::move(Details)}});
     if (Unwritten.size() > 1 << 20)
       flush();
