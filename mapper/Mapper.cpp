@@ -9,6 +9,7 @@
 #include "host/Entry.h"
 #include "schedule/Schedule.h"
 #include "schedule/Skew.h"
+#include "support/IslMemo.h"
 #include "transform/Transforms.h"
 
 #include <isl/map.h>
@@ -53,8 +54,15 @@ static Region withoutDeadCode(Region Model) {
   return Model;
 }
 
+static void addProgram(Plan &Result, plan::Program Built,
+                       const ProgramObserver &Deliver) {
+  if (Deliver)
+    Deliver(Result.Programs.size(), Built);
+  Result.Programs.push_back(std::move(Built));
+}
+
 static void planEmpty(const Region &Model, std::span<const Target> Targets,
-                      Plan &Result) {
+                      const ProgramObserver &Deliver, Plan &Result) {
   Result.OnEntry = planEntry(Model, {});
   for (unsigned A = 0; A < Model.Arrays.size(); ++A)
     if (const Array &Declared = Model.Arrays[A]; !Declared.isLocal()) {
@@ -62,7 +70,7 @@ static void planEmpty(const Region &Model, std::span<const Target> Targets,
       Result.OnEntry.Transfers.push_back({A, Nothing, Nothing, Nothing});
     }
   for (const Target &Machine : Targets)
-    Result.Programs.push_back({Machine});
+    addProgram(Result, {Machine}, Deliver);
 }
 
 namespace {
@@ -73,7 +81,7 @@ public:
   Pipeline(const Region &Source, const PassObserver &Observe, Plan &Result)
       : Source(Source), Observe(Observe), Result(Result) {}
 
-  void run(std::span<const Target> Targets);
+  void run(std::span<const Target> Targets, const ProgramObserver &Deliver);
 
 private:
   template <typename Function>
@@ -212,10 +220,11 @@ plan::Program Pipeline::programFor(const Target &Machine) {
   return std::move(Built.Program);
 }
 
-void Pipeline::run(std::span<const Target> Targets) {
+void Pipeline::run(std::span<const Target> Targets,
+                   const ProgramObserver &Deliver) {
   analyze();
   for (const Target &Machine : Targets)
-    Result.Programs.push_back(programFor(Machine));
+    addProgram(Result, programFor(Machine), Deliver);
 
   const Nest &Any = Schedules.empty() ? scheduleFor(ScheduleStyle::Cpu)
                                       : Schedules.rbegin()->second;
@@ -232,7 +241,8 @@ void Pipeline::run(std::span<const Target> Targets) {
 }
 
 Plan mapRegion(const Region &Input, std::span<const Target> Targets,
-               const PassObserver &Observe) {
+               const PassObserver &Observe, const ProgramObserver &Deliver) {
+  IslMemo Answers;
   Plan Result{.Refusal = Input.Refusal};
   // A refusal drops the remarks so far, except those about a bug.
   auto Refuse = [&](std::string Reason) {
@@ -252,9 +262,9 @@ Plan mapRegion(const Region &Input, std::span<const Target> Targets,
     if (Result.Refusal.empty()) {
       Region Model = withoutDeadCode(Input);
       if (Model.Statements.empty())
-        planEmpty(Model, Targets, Result);
+        planEmpty(Model, Targets, Deliver, Result);
       else
-        Pipeline(Model, Observe, Result).run(Targets);
+        Pipeline(Model, Observe, Result).run(Targets, Deliver);
     }
   } catch (const Unmappable &Failure) {
     Refuse(Failure.Reason);

@@ -59,7 +59,8 @@ bool mayOverlap(const Reference &A, const Reference &B) {
     return isl::manage(
         isl_map_plain_get_val_if_fixed(Ref.Access.get(), isl_dim_out, D));
   };
-  for (unsigned D = 0; D < A.Access.range_tuple_dim(); ++D)
+  // The last subscripts are the likeliest to be constants.
+  for (unsigned D = A.Access.range_tuple_dim(); D-- > 0;)
     if (isl::val First = Fixed(A, D); First.is_int())
       if (isl::val Second = Fixed(B, D); Second.is_int() && First.ne(Second))
         return false;

@@ -2,6 +2,8 @@
 
 #include "analysis/Scope.h"
 
+#include "support/IslMemo.h"
+
 namespace accel {
 
 Scope::Scope(const Region &Whole)
@@ -123,7 +125,9 @@ isl::set Scope::footprint(const std::vector<ReferenceId> &References) const {
 }
 
 Expr Scope::test(const isl::set &Condition) const {
-  return toExpr(Condition.gist(Known).coalesce());
+  return IslMemo::get(
+      &IslMemo::Tests, [&] { return toExpr(Condition.gist(Known).coalesce()); },
+      Condition, Known);
 }
 
 isl::set Scope::whereAnyRuns() const {

@@ -2,7 +2,11 @@
 
 #include "analysis/Storage.h"
 
+#include "support/IslMemo.h"
+
 #include <isl/aff.h>
+#include <isl/map.h>
+#include <isl/set.h>
 
 #include <algorithm>
 #include <numeric>
@@ -40,21 +44,51 @@ StorageMap userStorage(const Region &Model) {
   return Result;
 }
 
+/// Adds \p New to \p Known, unless one of them has the same constraints.
+static void addDistinct(std::vector<isl::set> &Known, const isl::set &New) {
+  if (!any_of(Known, [&](const isl::set &Old) {
+        return isl_set_plain_is_equal(Old.get(), New.get()) == isl_bool_true;
+      }))
+    Known.push_back(New);
+}
+
+/// The footprints of \p References, one by one.
+static std::vector<isl::set>
+footprints(const Scope &Here, const std::vector<ReferenceId> &References) {
+  std::vector<isl::set> Result;
+  for (ReferenceId Id : References)
+    addDistinct(Result, Here.footprint({Id}));
+  return Result;
+}
+
+/// { [a<D>] : [a0, a1, ...] in one of Parts }. Code that is written out element
+/// by element has many parts, which are slow to unite, but few projections.
+static isl::set subscripts(const std::vector<isl::set> &Parts, unsigned D) {
+  std::vector<isl::set> Sides;
+  for (const isl::set &Part : Parts)
+    addDistinct(Sides, projectOnto(Part, D));
+  return std::accumulate(Sides.begin() + 1, Sides.end(), Sides.front(),
+                         [](const isl::set &All, const isl::set &Side) {
+                           return All.unite(Side).coalesce();
+                         });
+}
+
 Storage storageFor(const Scope &Here,
                    const std::vector<ReferenceId> &References, std::string Name,
                    Memory Space) {
   const Region &Model = Here.region();
   const Array &Source = Model.Arrays[lookUp(Model, References.front()).Array];
-  isl::set Used = Here.footprint(References).intersect_params(Here.known());
+  const std::vector<isl::set> Used = footprints(Here, References);
   Storage Result{.Buffer = {std::move(Name), Space, 0, Source.Alignment}};
   for (unsigned D = 0; D < Source.rank(); ++D) {
-    if (std::optional<Window> Side = coveringWindow(projectOnto(Used, D))) {
+    if (std::optional<Window> Side = coveringWindow(
+            subscripts(Used, D).intersect_params(Here.known()))) {
       Result.Origin.push_back(toExpr(Side->Origin));
       Result.Sizes.emplace_back(Side->Size);
       continue;
     }
     Scope Whole(Model);
-    Range Side = coveringRange(projectOnto(Whole.footprint(References), D),
+    Range Side = coveringRange(subscripts(footprints(Whole, References), D),
                                Whole.known());
     Result.Origin.push_back(Side.Begin);
     Result.Sizes.push_back(max(Side.size(), 1));
@@ -75,13 +109,22 @@ Storage storageFor(const Scope &Here,
 bool isPrivatizable(const Region &Model,
                     const std::vector<unsigned> &Statements, unsigned Array,
                     const Dimension &Dim) {
+  // { A[..] -> [v] }: the values of Dim at which each element is touched.
   isl::map Owner;
   for (ReferenceId Id : referencesOf(Model, Statements, Array)) {
     isl::map Own = lookUp(Model, Id).Access.reverse().apply_range(
         Dim.Values.at(Id.Statement).as_map());
-    Owner = Owner.is_null() ? Own : Owner.unite(Own).coalesce();
+    // Most arrays that fail do so at once.
+    if (Owner.is_null() && !Own.is_single_valued())
+      return false;
+    Owner = Owner.is_null() ? Own : Owner.unite(Own);
   }
-  return Owner.is_null() || Owner.is_single_valued();
+  if (Owner.is_null())
+    return true;
+  // Usually one subscript equals Dim in every piece, which a hull still shows.
+  const isl::map Hull =
+      isl::manage(isl_map_plain_unshifted_simple_hull(Owner.copy()));
+  return Hull.is_single_valued() || Owner.coalesce().is_single_valued();
 }
 
 std::vector<unsigned> unplacedLocals(const Region &Model, const Nest &Tree,
@@ -107,8 +150,7 @@ std::vector<unsigned> localsSpanning(const Region &Model, const Nest &Tree,
   return Result;
 }
 
-isl::pw_multi_aff subscriptFunction(const Reference &Ref) {
-  isl::map Access = Ref.Access;
+static isl::pw_multi_aff asFunction(isl::map Access) {
   // If only the domain is in pieces, a hull has the same function, and is much
   // faster to simplify.
   if (Access.n_basic_map() > 2)
@@ -117,6 +159,11 @@ isl::pw_multi_aff subscriptFunction(const Reference &Ref) {
   // Without the equalities of its domain, a subscript stays as it was written.
   isl::map General = Access.gist_domain(Access.domain());
   return (General.is_single_valued() ? General : Access).as_pw_multi_aff();
+}
+
+isl::pw_multi_aff subscriptFunction(const Reference &Ref) {
+  return IslMemo::get(
+      &IslMemo::Subscripts, [&] { return asFunction(Ref.Access); }, Ref.Access);
 }
 
 /// The first of \p Pieces, with the others that one affine function agrees

@@ -8,7 +8,9 @@
 
 #include "host/Kernels.h"
 
+#include "host/Invariants.h"
 #include "host/UnitStrides.h"
+
 #include <utility>
 
 namespace accel {
@@ -142,6 +144,7 @@ MappedProgram buildProgram(const Region &Model, const Nest &Schedule,
                   {{.Legal = Dense->Holds, .Body = Build(Dense->Model)},
                    {.Body = Build(Model)}}}}
             : Build(Model);
+  Result.Program = hoistInvariants(std::move(Result.Program), Model);
   return Result;
 }
 

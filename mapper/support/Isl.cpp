@@ -2,6 +2,8 @@
 
 #include "support/Isl.h"
 
+#include "support/IslMemo.h"
+
 #include <isl/aff.h>
 #include <isl/constraint.h>
 #include <isl/map.h>
@@ -236,7 +238,7 @@ static Range boundsOf(const isl::basic_set &Piece) {
   return {*Begin, *End};
 }
 
-Range coveringRange(const isl::set &Values, const isl::set &Known) {
+static Range findCoveringRange(const isl::set &Values, const isl::set &Known) {
   isl::set Pieces = withoutStrides(Values).intersect_params(Known).coalesce();
   if (Pieces.is_empty())
     return {0, 0};
@@ -264,6 +266,12 @@ Range coveringRange(const isl::set &Values, const isl::set &Known) {
     Result = {min(Result.Begin, select(Present, Bounds.Begin, StandIn.Begin)),
               max(Result.End, select(Present, Bounds.End, StandIn.End))};
   return Result;
+}
+
+Range coveringRange(const isl::set &Values, const isl::set &Known) {
+  return IslMemo::get(
+      &IslMemo::Ranges, [&] { return findCoveringRange(Values, Known); },
+      Values, Known);
 }
 
 std::optional<Window> coveringWindow(const isl::set &Values) {

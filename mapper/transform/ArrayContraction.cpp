@@ -37,6 +37,23 @@ static bool isLarge(const Region &Model, unsigned Local) {
                 });
 }
 
+/// Whether the outermost loop around the uses of \p Local plainly carries no
+/// dependence between them: it is `independent`, and each array that they write
+/// is one that the clause speaks for, or is fresh in each iteration.
+static bool isInIndependentLoop(const Region &Model, unsigned Local) {
+  auto IsHarmless = [&](const Reference &Ref) {
+    const Array &Of = Model.Arrays[Ref.Array];
+    return !Ref.Writes || Of.FreshDepth > 0 ||
+           (!Of.isLocal() && Of.rank() > 0 &&
+            !(Ref.Reduction && Ref.Reduction->Reorderable));
+  };
+  return all_of(Model.Statements, [&](const Statement &Stmt) {
+    return !has(Stmt.References, Local, &Reference::Array) ||
+           (Model.Loops[Stmt.Loops.front()].Independent &&
+            all_of(Stmt.References, IsHarmless));
+  });
+}
+
 /// Whether the outermost loop carries a dependence between the statements that
 /// use \p Local.
 static bool isInSerialLoop(const Region &Model, const Dependences &All,
@@ -67,7 +84,8 @@ Region contractArrays(Region Model) {
   std::optional<Dependences> All;
   for (unsigned A = 0; A < Model.Arrays.size(); ++A) {
     // Inside two serial loops, the copies may be what allows a wavefront.
-    if (Model.Arrays[A].FreshDepth != 1 || !isLarge(Model, A))
+    if (Model.Arrays[A].FreshDepth != 1 || isInIndependentLoop(Model, A) ||
+        !isLarge(Model, A))
       continue;
     if (!All)
       All = findDependences(Model);

@@ -110,7 +110,7 @@ static const plan::Program *remap(CompiledRegion &Result, const Region &Input,
       Result.Bugs.push_back(Said.Text);
   if (!Again.Refusal.empty())
     return nullptr;
-  return &Result.Remapped.emplace_back(std::move(Again.Programs.front()));
+  return &Result.Plans.emplace_back(std::move(Again.Programs.front()));
 }
 
 /// What a program would lose on a GPU older than the default.
@@ -135,60 +135,45 @@ static Loss lossOnOldGpu(const plan::Program &Program, const Region &Input) {
   return Worst;
 }
 
-/// Extends the default CUDA program, which is the first, to old GPUs. If it
-/// uses nothing that they lack, one PTX module for the oldest serves all.
-static void serveOldGpus(CompiledRegion &Result, const Region &Input,
-                         const Options &Chosen) {
+/// Extends the default CUDA program to old GPUs. If it uses nothing that they
+/// lack, one PTX module for the oldest serves all.
+static std::vector<CompiledProgram> serveOldGpus(const CompiledProgram &Default,
+                                                 CompiledRegion &Result,
+                                                 const Region &Input,
+                                                 const Options &Chosen) {
   CompiledProgram Old = cudaProgram(OldestCapability);
-  Old.Plan = Result.Programs.front().Plan;
+  Old.Plan = Default.Plan;
   Loss Lost = lossOnOldGpu(*Old.Plan, Input);
+  if (Lost == Loss::Nothing)
+    return {Old};
   if (Lost == Loss::Everything)
     Old.Plan = remap(Result, Input, targetNamed(Old.Name, Chosen));
-  if (Lost == Loss::Nothing)
-    Result.Programs.front() = Old;
-  else if (Old.Plan)
-    Result.Programs.insert(Result.Programs.begin() + 1, Old);
+  if (!Old.Plan)
+    return {Default};
+  return {Default, Old};
 }
 
-/// Lists the programs and gives each its plan, unless the mapper refuses.
-static void map(CompiledRegion &Result, const Region &Input,
-                const Options &Chosen, const Function &Parent) {
-  NativeTarget Own = nativeTargetOf(Parent);
-  std::vector<CompiledProgram> &Programs = Result.Programs;
-  if (Chosen.Cuda || Chosen.Emu)
-    Programs = gpuPrograms(Chosen);
+static CompiledProgram emuProgram(const plan::Program *Plan,
+                                  const Function &Parent) {
+  CompiledProgram Emu = {.Kind = ACCEL_PROGRAM_EMU,
+                         .Name = "emu",
+                         .Plan = Plan,
+                         .Processor = nativeTargetOf(Parent)};
+  const DISubprogram *Described = Parent.getSubprogram();
+  Emu.Processor.Debug = Described && Described->getUnit()->getEmissionKind() !=
+                                         DICompileUnit::NoDebug;
+  return Emu;
+}
+
+/// A program, without its plan, for each target that the mapper is asked about.
+static std::vector<CompiledProgram> listTargets(const Options &Chosen,
+                                                const Function &Parent) {
+  std::vector<CompiledProgram> Programs = gpuPrograms(Chosen);
   if (!Chosen.Cuda)
     Programs.resize(Chosen.Emu);
   if (Chosen.Cpu)
-    append_range(Programs, cpuPrograms(Own));
-  std::vector<Target> Targets;
-  for (const CompiledProgram &Program : Programs)
-    Targets.push_back(targetNamed(Program.Name, Chosen));
-
-  Result.Mapped = mapRegion(Input, Targets);
-  if (!Result.Mapped.Refusal.empty())
-    throw Unsupported(Result.Mapped.Refusal);
-  for (auto [Program, Planned] : zip(Programs, Result.Mapped.Programs))
-    Program.Plan = &Planned;
-  if (Chosen.Emu) {
-    CompiledProgram Emu = {.Kind = ACCEL_PROGRAM_EMU,
-                           .Name = "emu",
-                           .Plan = Programs.front().Plan,
-                           .Processor = Own};
-    const DISubprogram *Described = Parent.getSubprogram();
-    Emu.Processor.Debug =
-        Described &&
-        Described->getUnit()->getEmissionKind() != DICompileUnit::NoDebug;
-    Programs.insert(find_if(Programs,
-                            [](const CompiledProgram &Program) {
-                              return Program.Kind == ACCEL_PROGRAM_CPU;
-                            }),
-                    Emu);
-    if (!Chosen.Cuda)
-      Programs.erase(Programs.begin());
-  }
-  if (Chosen.Cuda && Chosen.GpuArchitectures.empty())
-    serveOldGpus(Result, Input, Chosen);
+    append_range(Programs, cpuPrograms(nativeTargetOf(Parent)));
+  return Programs;
 }
 
 static void compile(CompiledProgram &Program, const BackendInput &Input) {
@@ -209,9 +194,9 @@ static void compile(CompiledProgram &Program, const BackendInput &Input) {
 
 /// While ptxas reports spills, maps a CUDA program again with fewer registers.
 /// It stops if that makes them worse.
-static void avoidSpills(CompiledProgram &Program, CompiledRegion &Result,
-                        const Region &Input, const BackendInput &Backend) {
-  int64_t Spilled = spilledBytes(Program, Backend.CudaToolkit);
+static void avoidSpills(CompiledProgram &Program, int64_t Spilled,
+                        CompiledRegion &Result, const Region &Input,
+                        const BackendInput &Backend) {
   for (int Attempts = 2; Spilled > 0 && Attempts > 0; --Attempts) {
     Target Smaller = Program.Plan->Machine;
     Smaller.Registers = Smaller.Registers * 2 / 3;
@@ -282,35 +267,61 @@ static void suggestFusion(CompiledRegion &Result, const Region &Input,
              "-ffp-contract=fast would make the kernels faster"});
 }
 
-static void compileAll(CompiledRegion &Result, const Region &Input,
-                       const StatementLibrary &Statements,
-                       const Options &Chosen, const Surroundings &Site) {
-  BackendInput Backend = {Statements,
-                          Chosen.CudaToolkit.empty() ? ACCEL_CUDA_TOOLKIT
-                                                     : Chosen.CudaToolkit,
-                          !Chosen.TempsDirectory.empty()};
-  DefaultThreadPool Pool(hardware_concurrency());
+/// Maps the region on this thread, since isl is not thread-safe. Other threads
+/// compile each program while the next is mapped.
+static void mapAndCompile(CompiledRegion &Result, const Region &Input,
+                          const StatementLibrary &Statements,
+                          const Options &Chosen, const Surroundings &Site) {
+  const std::vector<CompiledProgram> Listed = listTargets(Chosen, Site.Parent);
+  std::vector<Target> Targets;
+  for (const CompiledProgram &Program : Listed)
+    Targets.push_back(targetNamed(Program.Name, Chosen));
+  const size_t Gpus = count_if(Targets, std::mem_fn(&Target::IsGpu));
+  const BackendInput Backend = {Statements,
+                                Chosen.CudaToolkit.empty() ? ACCEL_CUDA_TOOLKIT
+                                                           : Chosen.CudaToolkit,
+                                !Chosen.TempsDirectory.empty()};
+  std::deque<CompiledProgram> Started;
+  // By the first program, which is the best one for a GPU if there is any.
+  int64_t Spilled = 0;
   SmallVector<std::shared_future<void>> Tasks;
-  for (CompiledProgram &Program : Result.Programs) {
-    Program.Results = resultsOf(Program, Input, Statements);
+  DefaultThreadPool Pool(hardware_concurrency());
+
+  auto Start = [&](const CompiledProgram &Planned) {
+    CompiledProgram &Program = Started.emplace_back(Planned);
     Program.Imports = Statements.Imports;
-    Program.Prefix = Site.Name;
-    if (Program.Kind != ACCEL_PROGRAM_CUDA)
-      Program.Prefix =
-          "accel_" + Site.Name + "_" + Site.UniqueSuffix + "_" + Program.Name;
-    // isl is not thread-safe, so only the best GPU program's task may map
-    // again.
-    bool MayRemap = &Program == &Result.Programs.front() &&
-                    Program.Kind == ACCEL_PROGRAM_CUDA;
-    Tasks.push_back(Pool.async([&, MayRemap] {
+    const bool IsCuda = Program.Kind == ACCEL_PROGRAM_CUDA;
+    Program.Prefix = IsCuda ? Site.Name
+                            : "accel_" + Site.Name + "_" + Site.UniqueSuffix +
+                                  "_" + Program.Name;
+    Tasks.push_back(Pool.async([&, ChecksSpills = IsCuda && Tasks.empty()] {
       compile(Program, Backend);
-      if (MayRemap && Program.Refusal.empty())
-        avoidSpills(Program, Result, Input, Backend);
+      if (ChecksSpills && Program.Refusal.empty())
+        Spilled = spilledBytes(Program, Backend.CudaToolkit);
     }));
-  }
-  Pool.wait();
-  for (const std::shared_future<void> &Task : Tasks)
+  };
+  Result.Mapped = mapRegion(
+      Input, Targets, {}, [&](size_t Index, const plan::Program &Plan) {
+        CompiledProgram Program = Listed[Index];
+        Program.Plan = &Result.Plans.emplace_back(Plan);
+        if (Program.Kind == ACCEL_PROGRAM_CPU ||
+            (Chosen.Cuda && !Chosen.GpuArchitectures.empty()))
+          Start(Program);
+        else if (Chosen.Cuda)
+          for_each(serveOldGpus(Program, Result, Input, Chosen), Start);
+        if (Chosen.Emu && Index + 1 == Gpus)
+          Start(emuProgram(&Result.Plans.front(), Site.Parent));
+      });
+  if (!Result.Mapped.Refusal.empty())
+    throw Unsupported(Result.Mapped.Refusal);
+
+  for (auto [Task, Program] : zip(Tasks, Started)) {
     Task.get();
+    if (&Program == &Started.front())
+      avoidSpills(Program, Spilled, Result, Input, Backend);
+    Program.Results = resultsOf(Program, Input, Statements);
+    Result.Programs.push_back(std::move(Program));
+  }
 }
 
 /// Drops the programs that failed, and keeps a reason for each kind.
@@ -349,9 +360,8 @@ CompiledRegion compileRegion(Region &Input, const Options &Chosen,
         observesExceptions(Site.Parent))
       throw Unsupported("kernels do not raise the same floating-point "
                         "exceptions, and this function may test for them");
-    map(Result, Input, Chosen, Site.Parent);
+    mapAndCompile(Result, Input, Statements, Chosen, Site);
     suggestFusion(Result, Input, Statements, Site.Parent);
-    compileAll(Result, Input, Statements, Chosen, Site);
     dropFailures(Result);
     return Result;
   } catch (const Unsupported &Problem) {

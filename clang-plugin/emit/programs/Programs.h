@@ -20,8 +20,8 @@ namespace accel {
 struct CompiledRegion {
   /// The plan that the entry code follows.
   Plan Mapped;
-  /// Programs of later runs of the mapper, with other targets.
-  std::deque<plan::Program> Remapped;
+  /// What the programs' plans point to.
+  std::deque<plan::Program> Plans;
   /// The programs that compiled: those for GPUs first, and within a kind the
   /// best first.
   std::vector<CompiledProgram> Programs;

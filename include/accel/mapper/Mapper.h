@@ -24,11 +24,16 @@ inline constexpr std::array<std::string_view, 10> PassNames = {
 using PassObserver = std::function<void(
     std::string_view Pass, const std::function<std::string()> &Print)>;
 
+/// Is given each target's program as soon as it is ready, with the target's
+/// index. The region may still be refused afterwards.
+using ProgramObserver = std::function<void(size_t, const plan::Program &)>;
+
 /// Plans \p Input for each of \p Targets. Never throws: a region that is past
 /// a limit or a budget gives a Plan with a refusal. After an internal error it
 /// has a remark that says so, and a refusal unless a cheaper strategy worked.
 Plan mapRegion(const Region &Input, std::span<const Target> Targets,
-               const PassObserver &Observe = {});
+               const PassObserver &Observe = {},
+               const ProgramObserver &Deliver = {});
 
 } // namespace accel
 
