@@ -113,24 +113,57 @@ static plan::Candidate build(const KernelSite &Site, const KernelFacts &Facts,
   return {Legal, Preferred, launch(Site, std::move(Last))};
 }
 
-static Block mapBand(const KernelSite &Site, const KernelFacts &Facts) {
+/// Adds \p Next to \p Built, unless it is never legal. Returns whether it is
+/// always chosen, as it may be with constant sizes: the rest would be dead
+/// code.
+static bool offer(std::vector<plan::Candidate> &Built, plan::Candidate Next) {
+  if (Next.Legal.is(0))
+    return false;
+  Built.push_back(std::move(Next));
+  return Built.back().Legal.is(1) && Built.back().Preferred.is(1);
+}
+
+/// Appends to \p Built the variants of a site that its own ranking gives.
+static void offerRanked(const KernelSite &Site, const KernelFacts &Facts,
+                        std::vector<plan::Candidate> &Built) {
   const Ranking Ranked = chooseConfigs(Facts);
   Site.Output.Candidates += Ranked.Text;
   for (const std::string &Warning : Ranked.Warnings)
     Site.warn(Warning);
-  std::vector<plan::Candidate> Built;
-  for (const Candidate &Option : Ranked.Chosen) {
-    if (Option.Preferred.is(0))
-      continue;
-    plan::Candidate Next = build(Site, Facts, Option.Config, Option.Preferred);
-    if (Next.Legal.is(0))
-      continue;
-    Built.push_back(std::move(Next));
-    // With constant sizes the choice is known, and the rest would be dead code.
-    if (Built.back().Legal.is(1) && Built.back().Preferred.is(1))
+  if (Built.empty())
+    if (std::optional<Remark> Narrow = explainNarrow(Facts, Ranked.Chosen))
+      Site.Output.Remarks.push_back(std::move(*Narrow));
+  for (const Candidate &Option : Ranked.Chosen)
+    if (!Option.Preferred.is(0) &&
+        offer(Built, build(Site, Facts, Option.Config, Option.Preferred)))
       break;
-  }
-  return Site.chooseAtRunTime(std::move(Built));
+}
+
+static Block mapBand(const KernelSite &Site, const KernelFacts &Facts) {
+  const std::vector<SharedSite> Forms = shareLoops(Facts);
+  std::vector<plan::Candidate> Built;
+  if (none_of(Forms, [&](const SharedSite &Form) {
+        if (Form.Preferred.is(0))
+          return false;
+        const KernelSite Own{Site.Here.in(Form.Model), Form.Tree, Site.Global,
+                             Site.Output};
+        const KernelFacts Shared(Own);
+        return offer(Built,
+                     build(Own, Shared, chooseTeams(Shared, Form.TeamSize),
+                           Form.Preferred));
+      }))
+    offerRanked(Site, Facts, Built);
+  // Only a shared form's tree shows the reductions inside statements.
+  const Nest &Tree = Forms.empty() ? Site.Tree : Forms.back().Tree;
+  return KernelSite{Site.Here, Tree, Site.Global, Site.Output}.chooseAtRunTime(
+      std::move(Built));
+}
+
+/// A variant's \p Legal for all \p Values of a host loop's \p Counter. The test
+/// for 32 bits only grows stricter with a variable's magnitude.
+static Expr legalThroughout(const Expr &Legal, const char *Counter,
+                            const Range &Values) {
+  return substitute(Legal, {{Counter, max(0 - Values.Begin, Values.End)}});
 }
 
 /// A launch for each diagonal of tiles, and a block for each tile.
@@ -148,8 +181,17 @@ static Block mapWavefront(const KernelSite &Site, const KernelFacts &Facts) {
       First = First + Box[D].Tiles.Begin;
       Last = Last + Box[D].Tiles.End - 1;
     }
-    return {For{Wave, First, Last + 1, 1, For::Hint::Plain,
-                launch(Site, compile(Site, Facts, Config))}};
+    std::vector<plan::Candidate> Built;
+    for (const bool IsBounded : {true, false}) {
+      Config.IsBounded = IsBounded;
+      plan::Candidate Next = build(Site, Facts, Config, 1);
+      if (offer(Built, {legalThroughout(Next.Legal, Wave, {First, Last + 1}),
+                        1,
+                        {For{Wave, First, Last + 1, 1, For::Hint::Plain,
+                             std::move(Next.Body)}}}))
+        break;
+    }
+    return Site.chooseAtRunTime(std::move(Built));
   });
 }
 
@@ -177,13 +219,53 @@ static Block mapParts(KernelSite Site, const Nest &Parts) {
   return Code;
 }
 
+/// A host loop over the diagonals of a Tiled band, with no tiles.
+static Block mapDiagonals(KernelSite Site) {
+  const Nest &Diagonals = Site.Tree.child(), &Cells = Diagonals.child();
+  const Nest Parts =
+      Cells.Type == Nest::Kind::Sequence ? Cells : sequenceOf({Cells});
+  Block Code = Site.allocateLocals(Diagonals);
+  append(Code, loopOver(Site.Here, Diagonals.Band.front(), For::Hint::Plain,
+                        [&](const Scope &Inside) {
+                          return mapParts(
+                              {Inside, Parts, Site.Global, Site.Output}, Parts);
+                        }));
+  return Code;
+}
+
+/// The kernels for \p Parts where the locals between them fit in memory, and
+/// otherwise one for the whole site.
+static Block mapPartsIfRoom(const KernelSite &Site, const KernelFacts &Facts,
+                            const Alternative &Parts) {
+  const int64_t Room = Facts.Tune.MaxScratchBytes;
+  Expr Total;
+  for (unsigned Local : localsSpanning(Facts.Model, Parts.Tree, Site.Global)) {
+    const Storage Box = storageFor(
+        Site.Here, referencesOf(Facts.Model, Site.Tree.Statements, Local), "",
+        Memory::Global);
+    // It saturates, since the sides may be anything.
+    Expr Bytes = Facts.Model.Arrays[Local].ElementBytes;
+    for (const Expr &Side : Box.Sizes)
+      Bytes = min(Bytes * min(Side, Room + 1), Room + 1);
+    Total = Total + Bytes;
+  }
+  const Expr Fits = lessEqual(Total, Room);
+  std::vector<plan::Candidate> Built;
+  if ((Fits && Parts.Preferred).is(0) ||
+      !offer(Built, {Fits, Parts.Preferred, mapParts(Site, Parts.Tree)}))
+    Built.push_back({.Body = mapBand(Site, Facts)});
+  return Site.chooseAtRunTime(std::move(Built));
+}
+
 /// Maps a site whose locals have their storage, in the shape that suits it.
 static Block mapReshaped(const KernelSite &Site) {
   const KernelFacts Facts(Site);
   if (Site.Tree.Type == Nest::Kind::Tiled)
-    return mapWavefront(Site, Facts);
+    return hasLongCells(Facts) ? mapDiagonals(Site) : mapWavefront(Site, Facts);
   if (std::optional<Nest> Parts = distribute(Facts))
     return mapParts(Site, *Parts);
+  if (std::optional<Alternative> Parts = isolateProduct(Facts))
+    return mapPartsIfRoom(Site, Facts, *Parts);
   if (std::optional<Scan> Found = findScan(Facts.Tune, Site.Here, Site.Tree);
       Found && canLowerScan(Facts, *Found))
     return mapScan(Site, Facts, *Found);
@@ -226,12 +308,21 @@ static Block mapPanel(const KernelSite &Site) {
 }
 
 /// A host loop over blocks of pivots, if \p Site is an elimination.
-static std::optional<Block> mapElimination(KernelSite Site) {
+static std::optional<Block> mapPivots(KernelSite Site) {
   const Tuning Tune(Site.machine().Overrides);
+  const Region &Model = Site.Here.region();
   Block Code = Site.allocateLocals(Site.Tree), Body;
   const std::vector<PivotPhase> Phases = blockPivots(Tune, Site);
   if (Phases.empty())
     return std::nullopt;
+  // The other locals live within one pivot, so all blocks reuse their storage.
+  for (unsigned Local : unplacedLocals(Model, Site.Tree, Site.Global)) {
+    Storage &Home = Site.Global[Local] =
+        storageFor(withinPivots(Tune, Site),
+                   referencesOf(Model, Site.Tree.Statements, Local),
+                   Model.Arrays[Local].Name, Memory::Global);
+    Code.emplace_back(Allocate{Home.Buffer});
+  }
   for (const PivotPhase &Phase : Phases)
     append(
         Body,
@@ -246,23 +337,68 @@ static std::optional<Block> mapElimination(KernelSite Site) {
   return Code;
 }
 
-/// Keeps a sequential loop inside one block, where launches would cost more.
+/// The same, with copies of each pivot's row and column if it needs them.
+static std::optional<Block> mapElimination(const KernelSite &Site) {
+  if (std::optional<Block> Code = mapPivots(Site))
+    return Code;
+  const std::optional<ScheduledRegion> Copied = copyPivots(Site);
+  if (!Copied)
+    return std::nullopt;
+  return mapPivots({Scope(Copied->Model)
+                        .only(Copied->Tree.Statements)
+                        .assuming(Site.Here.known()),
+                    Copied->Tree, Site.Global, Site.Output});
+}
+
+/// A host loop over blocks of steps, which is legal only for a stencil whose
+/// indices fit in 32 bits.
+static plan::Candidate mapStencil(const KernelSite &Site) {
+  const std::optional<TimeTiles> Tiled =
+      tileSteps(Tuning(Site.machine().Overrides), Site);
+  if (!Tiled || Tiled->Preferred.is(0))
+    return {.Legal = 0};
+  const auto &[Begin, End] = Tiled->Blocks;
+  const isl::set AnyRuns = Tiled->Here.whereAnyRuns();
+  const Scope Busy = Tiled->Here.assuming(AnyRuns);
+  Expr Legal = 1;
+  std::vector<Variant> Phases;
+  for (const Nest &Phase : Tiled->Phases) {
+    const KernelSite Part{Busy, Phase, Site.Global, Site.Output};
+    const KernelFacts Facts(Part);
+    Phases.push_back(compile(Part, Facts, chooseTimeTile(Facts, Tiled->Size)));
+    Legal =
+        Legal && legalThroughout(Phases.back().Legal, StepBlock, Tiled->Blocks);
+    if (Phases.back().Main.IndexBits != 32 || Legal.is(0))
+      return {.Legal = 0};
+  }
+  Block Body;
+  for (Variant &Phase : Phases)
+    append(Body, launch(Site, std::move(Phase)));
+  return {Legal, Tiled->Preferred,
+          loop(StepBlock, Begin, End, 1,
+               when(Tiled->Here.test(AnyRuns), std::move(Body)))};
+}
+
+/// Runs a sequential loop in one block where launches would cost more, and
+/// otherwise several of its iterations for each launch if it can.
 static Block mapLoop(const KernelSite &Site,
                      const std::function<Block()> &PlainLoop) {
-  auto OnHost = [&] {
-    std::optional<Block> Blocked = mapElimination(Site);
-    return Blocked ? std::move(*Blocked) : PlainLoop();
+  std::vector<plan::Candidate> Built;
+  auto OfferOneBlock = [&] {
+    const Expr Preferred = prefersOneBlock(Site);
+    if (Preferred.is(0))
+      return false;
+    const KernelFacts Facts(Site);
+    plan::Candidate Inside = build(Site, Facts, oneBlock(Facts), Preferred);
+    Inside.Body = when(Facts.Here.test(Facts.Here.whereAnyRuns()),
+                       std::move(Inside.Body));
+    return offer(Built, std::move(Inside));
   };
-  const Expr Preferred = prefersOneBlock(Site);
-  if (Preferred.is(0))
-    return OnHost();
-  const KernelFacts Facts(Site);
-  plan::Candidate Inside = build(Site, Facts, oneBlock(Facts.Tune), Preferred);
-  Inside.Body =
-      when(Facts.Here.test(Facts.Here.whereAnyRuns()), std::move(Inside.Body));
-  if (Inside.Legal.is(1) && Preferred.is(1))
-    return Inside.Body;
-  return Site.chooseAtRunTime({Inside, {.Body = OnHost()}});
+  if (!OfferOneBlock() && !offer(Built, mapStencil(Site))) {
+    std::optional<Block> Blocked = mapElimination(Site);
+    Built.push_back({.Body = Blocked ? std::move(*Blocked) : PlainLoop()});
+  }
+  return Site.chooseAtRunTime(std::move(Built));
 }
 
 } // namespace accel::gpu

@@ -9,6 +9,7 @@
 #include "host/Entry.h"
 #include "schedule/Schedule.h"
 #include "schedule/Skew.h"
+#include "schedule/Widen.h"
 #include "support/IslMemo.h"
 #include "transform/Transforms.h"
 
@@ -98,6 +99,7 @@ private:
   Region normalize(bool Thorough) const;
   void analyze();
   const Nest &scheduleFor(ScheduleStyle Style);
+  const ScheduledRegion &widened();
   plan::Program programFor(const Target &Machine);
 
   const Region &Source;
@@ -108,6 +110,8 @@ private:
   Dependences All;
   std::optional<BandFinder> Skewed;
   std::map<ScheduleStyle, Nest> Schedules;
+  /// The region and its schedule as GPUs get them.
+  std::optional<ScheduledRegion> Widened;
   /// What has been given up for the budget, and is not tried for the next
   /// target.
   std::set<std::string_view> Sacrificed;
@@ -196,9 +200,31 @@ const Nest &Pipeline::scheduleFor(ScheduleStyle Style) {
   return Tree;
 }
 
+const ScheduledRegion &Pipeline::widened() {
+  if (Widened)
+    return *Widened;
+  Widened = {Model, scheduleFor(ScheduleStyle::Gpu)};
+  if (Model.Statements.size() > ManyStatements)
+    return *Widened;
+  auto Run = [&](std::string_view Name, ScheduledRegion Pass(ScheduledRegion)) {
+    Widened =
+        attempt("no false dependence is removed for a GPU", [&](bool Thorough) {
+          return Thorough ? Pass(*Widened) : *Widened;
+        });
+    finished(Name, [&] {
+      return printRegion(Widened->Model) +
+             printNest(Widened->Model, Widened->Tree);
+    });
+  };
+  Run("sum-in-place", widenBySumsInPlace);
+  Run("copy-inputs", widenByCopies);
+  return *Widened;
+}
+
 plan::Program Pipeline::programFor(const Target &Machine) {
   ScheduleStyle Style = Machine.IsGpu ? ScheduleStyle::Gpu : ScheduleStyle::Cpu;
-  const Nest &Tree = scheduleFor(Style);
+  const Region &Own = Machine.IsGpu ? widened().Model : Model;
+  const Nest &Tree = Machine.IsGpu ? widened().Tree : scheduleFor(Style);
   MappedProgram Built = attempt(
       Machine.IsGpu ? "the GPU kernels have no tiles in shared memory or "
                       "registers, and no wavefronts"
@@ -208,9 +234,10 @@ plan::Program Pipeline::programFor(const Target &Machine) {
         Target Used = Machine;
         Used.UseShared &= Thorough;
         Used.UsePrivate &= Thorough;
-        MappedProgram Mapped = buildProgram(
-            Model, Thorough ? Tree : schedule(Model, All, Style, nullptr), Used,
-            Machine.IsGpu ? GpuMapper : CpuMapper);
+        MappedProgram Mapped =
+            buildProgram(Thorough ? Own : Model,
+                         Thorough ? Tree : schedule(Model, All, Style, nullptr),
+                         Used, Machine.IsGpu ? GpuMapper : CpuMapper);
         verify(Mapped.Program, Model);
         return Mapped;
       });

@@ -26,8 +26,9 @@ Prints the plan of each region in FILE, or in the standard input for '-'.
   --print-tuning  list the thresholds, and read no FILE
   --print-after=PASS
                   print the result of one pass instead: split-pivots,
-                  expand-scratch, contract-scratch, sink-definitions,
-                  dependences, schedule, candidates, kernels or entry
+                  expand-scratch, map-scalars, contract-scratch,
+                  sink-definitions, dependences, schedule, sum-in-place,
+                  copy-inputs, candidates, kernels or entry
   --print-region  print the region as it was read, and map nothing
 )";
 

@@ -208,10 +208,39 @@ struct Access {
   /// position.
   clang::VarDecl *Position = nullptr;
   clang::VarDecl *AtomicFlag = nullptr;
+  /// The innermost of its statement's own loops that it is in, as an index into
+  /// Code::Loops.
+  std::optional<unsigned> Loop;
   const clang::Expr *Source = nullptr;
   clang::SourceLocation At;
 
   Base &object() const { return *Address.Object; }
+};
+
+/// A loop that is not affine, and so is inside one statement.
+struct CopiedLoop {
+  /// The loop around it, as an index into Code::Loops.
+  std::optional<unsigned> Parent;
+  /// Data symbols from this one on may change while it runs.
+  Symbol FirstVarying = 0;
+  /// Whether the user says that it writes no element in two iterations.
+  bool Independent = false;
+
+  /// The rest is set only for `for (...; i < e; i++)`, or the same with `<=`,
+  /// which ends in no other way, and changes none of the statement's variables
+  /// that outlive an iteration but its counter.
+  clang::ForStmt *Copy = nullptr;
+  Base *Counter = nullptr;
+  /// The number of the iteration, if the counter's value is given by it.
+  std::optional<Symbol> Iteration;
+};
+
+/// The variables with which a statement runs a share of its loops.
+struct Sharing {
+  /// Set in the version of the statement that does so.
+  clang::VarDecl *Flag = nullptr;
+  /// As for Statement::SharedFunction.
+  std::vector<clang::VarDecl *> Operands;
 };
 
 /// A statement's code, before its references are known.
@@ -223,7 +252,8 @@ struct Code {
   /// Its other variables, which are all declared at its start.
   std::vector<clang::VarDecl *> Variables;
   int64_t Cost = 0;
-  bool HasLoop = false;
+  std::vector<CopiedLoop> Loops;
+  Sharing Shares;
   /// If it is `Sum += Left * Right`, those three lvalues.
   std::optional<std::array<const clang::Expr *, 3>> Factors;
 };

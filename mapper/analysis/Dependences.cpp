@@ -220,6 +220,26 @@ Dependences findDependences(const Region &Model) {
   return Result;
 }
 
+bool mayBeWrittenEarlier(const Region &Model, ReferenceId Read,
+                         unsigned Depth) {
+  const Reference &Loaded = lookUp(Model, Read);
+  return any_of(
+      referencesOf(Model, allStatements(Model), Loaded.Array),
+      [&](ReferenceId Write) {
+        const Reference &Stored = lookUp(Model, Write);
+        const unsigned Common = commonDepth(Model.Statements[Write.Statement],
+                                            Model.Statements[Read.Statement]);
+        if (!Stored.Writes || Common <= Depth || !mayOverlap(Stored, Loaded))
+          return false;
+        const isl::map Meeting =
+            agreeing(Stored.Access.apply_range(Loaded.Access.reverse()), Depth);
+        return !ordered(Model, Meeting, Write.Statement, Read.Statement, false)
+                    .is_empty() ||
+               (Write.Statement == Read.Statement &&
+                !agreeing(Meeting, Common).is_empty());
+      });
+}
+
 std::vector<unsigned> carryingLevels(const Region &Model,
                                      const Dependence &Found) {
   const unsigned Depth =

@@ -32,6 +32,10 @@ bool mayOverlap(const Reference &A, const Reference &B);
 /// imply. Other statements keep the order of the source.
 Dependences findDependences(const Region &Model);
 
+/// Whether a write may come before \p Read, or with it, to the same element, in
+/// one run of the loop around it at \p Depth.
+bool mayBeWrittenEarlier(const Region &Model, ReferenceId Read, unsigned Depth);
+
 /// The depths of the source's loops that carry \p Found.
 std::vector<unsigned> carryingLevels(const Region &Model,
                                      const Dependence &Found);

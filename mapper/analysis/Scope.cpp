@@ -31,6 +31,19 @@ const isl::set &Scope::instances(unsigned Statement) const {
   return Left.at(Statement).Instances;
 }
 
+Scope Scope::in(const Region &Extended) const {
+  Scope Result = *this;
+  Result.Model = &Extended;
+  for (auto &[S, Rest] : Result.Left) {
+    const isl::set &Domain = Extended.Statements[S].Domain;
+    const isl::multi_aff Outer =
+        outerCoordinates(Domain.space(), Rest.Instances.tuple_dim());
+    Rest = {Rest.Instances.preimage(Outer).intersect(Domain),
+            Rest.Fixed.preimage(Outer)};
+  }
+  return Result;
+}
+
 Scope Scope::only(const std::vector<unsigned> &Statements) const {
   Scope Result = *this;
   std::erase_if(Result.Left, [&](const auto &Entry) {

@@ -30,6 +30,9 @@ public:
   std::vector<unsigned> statements() const;
   const isl::set &instances(unsigned Statement) const;
 
+  /// The same place in \p Extended: a copy of the region in which statements
+  /// may have further loops, inside those that they have here.
+  Scope in(const Region &Extended) const;
   Scope only(const std::vector<unsigned> &Statements) const;
   /// The instances at which \p Dim equals the variable Dim.Name, or \p Value.
   Scope at(const Dimension &Dim) const;

@@ -62,7 +62,9 @@ Scope withinGrid(const Scope &Outer, const Axes &Tile) {
 Scope withinTile(Scope Outer, const Axes &Tile) {
   for (const Axis &Along : Tile) {
     const auto [Dim, Low, Size] = Along.side(Outer.ctx());
-    Outer = Outer.within(*Dim, Low, Low.add_constant(Size - 1));
+    for (const Dimension *Bounded : {Dim, Along.Other})
+      if (Bounded)
+        Outer = Outer.within(*Bounded, Low, Low.add_constant(Size - 1));
   }
   return Outer;
 }
@@ -123,10 +125,11 @@ std::string KernelConfig::describe(const Nest &Tree) const {
                      Tree.Band.front().Spelling, threads());
   std::string Text = gpu::describe(Tile);
   if (Type == Kind::Wavefront)
-    return Text + ", which run by diagonals";
+    return Text + ", which run by diagonals" +
+           (Marching ? ", each on one warp" : "");
   if (Type == Kind::Panel)
-    return fmt::format("{}, each through a block of pivots on {} threads", Text,
-                       threads());
+    return fmt::format("{}, each through a block of {} on {} threads", Text,
+                       Tile.front().Other ? "steps" : "pivots", threads());
   if (Type == Kind::Teams)
     return fmt::format("{}; {} threads share each iteration's inner loops",
                        Text, Members.Size);

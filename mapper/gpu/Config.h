@@ -41,6 +41,9 @@ struct Axis {
   Expr Warp;
   /// The values of counter() that a launch covers, if not all.
   std::optional<Range> Tiles;
+  /// For tiles whose two sides slant differently: a second dimension that must
+  /// also lie in the tile.
+  const Dimension *Other = nullptr;
 
   int64_t size() const { return Threads * Unroll; }
   /// The variable that holds the tile's start, divided by Alignment.
@@ -122,6 +125,9 @@ struct KernelConfig {
   /// with a layer of blocks for each slice, and a second combines the slices.
   const Nest *Sliced = nullptr;
   bool ComputesSlices = false;
+  /// For a wavefront whose threads each own several adjacent values of one of
+  /// the band's two dimensions: the other, along which they march.
+  const Dimension *Marching = nullptr;
 
   int64_t threads() const { return Threads[0] * Threads[1] * Threads[2]; }
   /// The thread's number within its block.

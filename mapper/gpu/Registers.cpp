@@ -57,9 +57,11 @@ std::vector<RegisterTile> selectRegisterTiles(
     const Scope &Iteration, const Nest &Body, int64_t Registers) {
   std::multimap<double, RegisterTile, std::greater<>> BySaving;
   for (const ReferenceGroup &Group : Groups) {
+    if (Facts.whyNotTiled(Group))
+      continue;
     std::optional<Footprint> Elements = unrolledFootprint(
         Group, Facts.Loops, Body, Facts.Tune.MaxUnrolledNodes);
-    if (!Elements || Facts.whyNotTiled(Group))
+    if (!Elements)
       continue;
     double Reuse = 0;
     for (const Access *Use : Group.Members)

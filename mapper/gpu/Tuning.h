@@ -46,6 +46,14 @@ struct Tuning : Tunable {
   /// Iterations along its other dimensions. Few, since the threads do not share
   /// those, and more tiles keep more blocks busy.
   const int64_t WavefrontSteps = threshold("gpu.wavefront-steps", 4, 1, 128);
+  /// Cost of a wavefront's cell up to which two of them in one thread take less
+  /// time than a barrier between two warps.
+  const int64_t CheapCell = threshold("gpu.cheap-cell", 32, 0, 1024);
+  /// Iterations along each side of a stencil's tile through several steps, if
+  /// its arrays fit. In one dimension it has a quarter of their square.
+  const int64_t TimeTile = threshold("gpu.time-tile", 64, 8, 128, PowerOfTwo);
+  /// Steps of a stencil that such a tile runs. With 1 there are no such tiles.
+  const int64_t TimeSteps = threshold("gpu.time-steps", 64, 1, 1024);
   /// Pivots of an elimination that are applied together. A row of their tile
   /// fills a warp, and two tiles of doubles take 16 KB of shared memory.
   const int64_t Pivots = threshold("gpu.pivots", 32, 2, 64, PowerOfTwo);
@@ -68,8 +76,15 @@ struct Tuning : Tunable {
   /// or a barrier in each step of a loop.
   const int64_t VeryFewIterations =
       threshold("gpu.very-few-iterations", 8, 0, 1 << 20);
-  /// Blocks that share one very long reduction. A few such fill the machine.
+  /// Blocks that share one very long reduction, and warps that share one loop
+  /// whose bounds are data. A few such fill the machine.
   const int64_t Slices = threshold("gpu.slices", 64, 2, 1024);
+  /// Elements of an average row whose bounds are data, from which a warp shares
+  /// it. A lane would read a sector of floats on its own.
+  const int64_t MinSharedRow = threshold("gpu.shared-row", 8, 0, 1 << 20);
+  /// Cost of a kernel from which it gets a remark if it has few threads: about
+  /// a millisecond of one thread.
+  const int64_t NarrowCost = threshold("gpu.narrow-cost", 1 << 18, 1, 1 << 30);
   /// Cost of a parallel loop that one block finishes in the time of a launch.
   const int64_t LaunchCost = threshold("gpu.launch-cost", 1 << 15, 0, 1 << 28);
 

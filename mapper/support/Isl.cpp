@@ -40,6 +40,14 @@ static isl::val coefficientOf(const isl::aff &Function, isl_dim_type Type,
       isl_aff_get_coefficient_val(Function.get(), Type, Position));
 }
 
+isl::multi_aff outerCoordinates(const isl::space &Domain, unsigned Count) {
+  const isl::multi_aff Identity = Domain.identity_multi_aff_on_domain();
+  return isl::manage(isl_multi_aff_set_tuple_id(
+      isl_multi_aff_drop_dims(Identity.copy(), isl_dim_out, Count,
+                              Identity.size() - Count),
+      isl_dim_out, isl_space_get_tuple_id(Domain.get(), isl_dim_set)));
+}
+
 int64_t coefficient(const isl::aff &Function, unsigned Position) {
   return toInteger(
       coefficientOf(Function, isl_dim_in, static_cast<int>(Position)));

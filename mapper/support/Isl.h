@@ -23,6 +23,8 @@ isl::aff parameter(isl::ctx Context, const std::string &Name);
 isl::aff constant(isl::ctx Context, int64_t Value);
 /// { S[i0, i1, ...] -> [i<Position>] }.
 isl::aff coordinate(const isl::space &Domain, unsigned Position);
+/// { S[i0, i1, ...] -> S[i0, ..., i<Count - 1>] }.
+isl::multi_aff outerCoordinates(const isl::space &Domain, unsigned Count);
 int64_t coefficient(const isl::aff &Function, unsigned Position);
 int64_t toInteger(const isl::val &Value);
 

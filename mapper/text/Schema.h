@@ -77,9 +77,12 @@ void fields(auto &Field, Is<Statement> auto &S, const Region &Whole) {
   fields(Field, S.Where, Whole.Where.File);
   Field("function", S.Function);
   Field("atomic-function", S.AtomicFunction);
+  Field("shared-function", S.SharedFunction);
+  Field("shared-loops", S.SharedLoops);
   Field("loops", S.Loops);
   Field("cost", S.Cost, 1);
   Field("has-loop", S.HasLoop);
+  Field("stores-early", S.StoresEarly);
   Field("scattered", S.Scattered);
   Field("may-trap", S.MayTrap);
   Field("stores-last", S.StoresLast);

@@ -3,7 +3,7 @@
 #ifndef ACCEL_MAPPER_TRANSFORM_TRANSFORMS_H
 #define ACCEL_MAPPER_TRANSFORM_TRANSFORMS_H
 
-#include "accel/mapper/Region.h"
+#include "ir/Nest.h"
 
 namespace accel {
 
@@ -25,6 +25,18 @@ Region contractArrays(Region Model);
 /// Recomputes a cheap scalar inside the inner loops that use it, so that its
 /// definition does not pin those loops below the outer ones.
 Region rematerializeScalars(Region Model);
+
+// The rest are used only where they give a GPU more parallel loops.
+
+/// Keeps the scalar \p Local in the element that its last value goes to, if
+/// nothing else uses that element meanwhile. Returns whether it could.
+bool sumInPlace(Region &Model, unsigned Local);
+
+/// Whether \p Read sees only values from before the loop around it at \p Depth.
+bool canCopyEarly(const Region &Model, ReferenceId Read, unsigned Depth);
+/// Points each of \p Reads at a local copy that is made before that loop.
+Region copyEarly(Region Model, const std::vector<ReferenceId> &Reads,
+                 unsigned Depth);
 
 } // namespace accel
 

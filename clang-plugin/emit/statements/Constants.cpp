@@ -323,8 +323,7 @@ static void replaceOperands(const Region &Input, Module &Statements,
   for (const Statement &Stmt : Input.Statements)
     for (auto [Index, Operand] : enumerate(Stmt.Operands))
       if (const std::optional<int64_t> Number = valueOf(Operand, Parameters))
-        for (FunctionIndex Function :
-             {Stmt.Function, Stmt.AtomicFunction.value_or(Stmt.Function)}) {
+        for (FunctionIndex Function : Stmt.functions()) {
           Argument *Given =
               Statements.getFunction(statementName(Function))->getArg(Index);
           Given->replaceAllUsesWith(
@@ -334,8 +333,8 @@ static void replaceOperands(const Region &Input, Module &Statements,
 
 static Argument &pointerOf(Module &Statements, const Statement &Stmt,
                            FunctionIndex Function, size_t Reference) {
-  return *Statements.getFunction(statementName(Function))
-              ->getArg(Stmt.Operands.size() + Reference);
+  auto &Body = *Statements.getFunction(statementName(Function));
+  return *Body.getArg(Body.arg_size() - Stmt.References.size() + Reference);
 }
 
 /// Adds to \p Known each local scalar whose only write stores a constant.
@@ -372,8 +371,7 @@ static bool replaceLoads(const Region &Input, Module &Statements,
   for (const Statement &Stmt : Input.Statements)
     for (auto [Index, Ref] : enumerate(Stmt.References))
       if (Known.contains(Ref.Array) && Ref.Type == Input.Arrays[Ref.Array].Type)
-        for (FunctionIndex Function :
-             {Stmt.Function, Stmt.AtomicFunction.value_or(Stmt.Function)})
+        for (FunctionIndex Function : Stmt.functions())
           Replace(pointerOf(Statements, Stmt, Function, Index),
                   Known.at(Ref.Array));
   return Changed;

@@ -58,9 +58,10 @@ static bool steersExecution(const Argument &Pointer) {
 
 static bool mayBeMisled(const Function &Body, const Statement &Stmt,
                         const Region &Input) {
+  const size_t Operands = Body.arg_size() - Stmt.References.size();
   for (auto [Position, Ref] : enumerate(Stmt.References))
     if (Ref.Reads && isEverWritten(Input, Ref.Array) &&
-        steersExecution(*Body.getArg(Stmt.Operands.size() + Position)))
+        steersExecution(*Body.getArg(Operands + Position)))
       return true;
   return false;
 }

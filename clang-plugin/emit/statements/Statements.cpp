@@ -216,8 +216,7 @@ StatementLibrary collectStatements(const Region &Input, const Function &Parent,
   StatementLibrary Library;
   std::map<FunctionIndex, const Statement *> Roots;
   for (const Statement &S : Input.Statements)
-    for (FunctionIndex Index :
-         {S.Function, S.AtomicFunction.value_or(S.Function)}) {
+    for (FunctionIndex Index : S.functions()) {
       Roots[Index] = &S;
       Library.Locations[statementName(Index)] = S.Where;
     }

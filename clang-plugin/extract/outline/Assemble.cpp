@@ -8,6 +8,7 @@
 #include "extract/outline/Operands.h"
 #include "extract/outline/Parameters.h"
 #include "extract/outline/Prune.h"
+#include "extract/outline/Shares.h"
 
 #include <isl/map.h>
 
@@ -324,6 +325,24 @@ factorsOf(const Code &Contents, const Statement &In, ArrayRef<Group> Groups) {
   return Product{Indices[0], Indices[1], Indices[2]};
 }
 
+static bool storesEarly(const Code &Contents) {
+  return Contents.Loops.empty() && !Contents.Accesses.empty() &&
+         llvm::any_of(
+             llvm::drop_end(Contents.Accesses),
+             [](const Access &Made) { return Made.Writes && !Made.Reads; });
+}
+
+/// Whether each update that all shares of \p In make to one element has become
+/// a reference that can be given a private copy.
+static bool canCombineShares(const Statement &In, ArrayRef<Group> Groups) {
+  for (auto [Own, Merged] : llvm::zip(In.References, Groups))
+    if (Own.Writes &&
+        Merged.has([](const Access &Made) { return !Made.ComputesOffset; }) &&
+        (Own.IsView || !Own.Reduction))
+      return false;
+  return true;
+}
+
 /// Makes the statement abandon the run if \p Range leaves its guessed extent.
 void Assembler::testGuess(const Subscripted &Range, Code &Contents) {
   clang::QualType Word = Build.int64Type();
@@ -344,7 +363,8 @@ void Assembler::addStatement(ModelStatement &From) {
                     "S" + std::to_string(Result.Statements.size())),
                 .Where = locationOf(From.At, Context),
                 .Cost = std::max<int64_t>(Contents.Cost, 1),
-                .HasLoop = Contents.HasLoop};
+                .HasLoop = !Contents.Loops.empty(),
+                .StoresEarly = storesEarly(Contents)};
   std::vector<std::string> Dimensions;
   for (unsigned Index : From.Loops) {
     auto [Entry, IsNew] = LoopIndices.try_emplace(Index, Result.Loops.size());
@@ -388,10 +408,15 @@ void Assembler::addStatement(ModelStatement &From) {
     if (Own.IsView && Own.Reduction && Own.Reduction->Reorderable)
       for (const Subscripted *Member : Merged.Members)
         Atomic.push_back(Member->Made->AtomicFlag);
-  New.Function = Compiled.addStatement(Contents, Bindings, Groups.size(), {});
+  New.Function = Compiled.addStatement(Contents, Bindings, Groups.size());
   if (!Atomic.empty())
     New.AtomicFunction =
         Compiled.addStatement(Contents, Bindings, Groups.size(), Atomic);
+  if (Contents.Shares.Flag && canCombineShares(New, Groups)) {
+    New.SharedFunction = Compiled.addStatement(
+        Contents, Bindings, Groups.size(), {}, /*IsShared=*/true);
+    New.SharedLoops = Contents.Shares.Operands.size() / 2;
+  }
   Result.Statements.push_back(std::move(New));
 }
 
@@ -425,6 +450,7 @@ Region Assembler::run(const RegionDirective &Directive) {
       }))
     throw *Model.FirstOpaqueLoop;
 
+  findShares(Model, Build, &Parent);
   unflattenLoops(Model, Build, &Parent);
   for (const ModelStatement &Stmt : Model.Statements)
     for (const Access &Made : Stmt.Contents.Accesses)

@@ -22,9 +22,12 @@ FunctionDecl *Functions::add(StringRef Kind, QualType Result,
 FunctionIndex Functions::addStatement(const Code &Contents,
                                       ArrayRef<Binding> Bindings,
                                       unsigned References,
-                                      ArrayRef<VarDecl *> Atomic) {
+                                      ArrayRef<VarDecl *> Atomic,
+                                      bool IsShared) {
   ASTContext &Context = Build.context();
-  size_t Operands = Contents.Operands.size();
+  const Sharing &Shares = Contents.Shares;
+  const size_t Operands =
+      Contents.Operands.size() + (IsShared ? Shares.Operands.size() : 0);
   SmallVector<QualType> Types(Operands, Build.int64Type());
   Types.append(References, Build.pointerTo(Context.CharTy));
   FunctionDecl *Function = add("statement", Context.VoidTy, Types);
@@ -32,7 +35,7 @@ FunctionIndex Functions::addStatement(const Code &Contents,
     return Build.reference(Function->getParamDecl(Index));
   };
 
-  // The statement's atomic version shares these declarations, so they are
+  // The statement's other versions share these declarations, so they are
   // assigned rather than initialised.
   SmallVector<Stmt *> Body;
   auto Set = [&](VarDecl *Variable, clang::Expr *To) {
@@ -44,6 +47,11 @@ FunctionIndex Functions::addStatement(const Code &Contents,
     Body.push_back(Build.declare(Operand.second));
     Set(Operand.second, Argument(Index));
   }
+  if (Shares.Flag)
+    Set(Shares.Flag, Build.integer(IsShared));
+  for (auto [Index, Operand] : llvm::enumerate(Shares.Operands))
+    Set(Operand, IsShared ? Argument(Contents.Operands.size() + Index)
+                          : Build.integer(0));
   for (const Access &Made : Contents.Accesses) {
     Body.push_back(Build.declare(Made.Pointer));
     if (Made.AtomicFlag)

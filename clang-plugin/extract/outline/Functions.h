@@ -33,11 +33,12 @@ public:
       : Build(Build), Parent(Parent) {}
 
   /// \p Atomic lists the flags of the updates that this version makes
-  /// atomically.
+  /// atomically. With \p IsShared, it runs one share of its loops.
   FunctionIndex addStatement(const Code &Contents,
                              llvm::ArrayRef<Binding> Bindings,
                              unsigned References,
-                             llvm::ArrayRef<clang::VarDecl *> Atomic);
+                             llvm::ArrayRef<clang::VarDecl *> Atomic = {},
+                             bool IsShared = false);
   /// Parameters must be added in order. Each has a slot in the frame, from
   /// which later ones read it.
   FunctionIndex addParameter(const std::string &Name, const HostValue &Host);

@@ -51,7 +51,7 @@ static bool isDefinition(const SymbolTable &Symbols,
          !Symbols.isData(All[0].Where);
 }
 
-static llvm::DenseSet<const Base *> basesRead(const RegionModel &Model) {
+llvm::DenseSet<const Base *> basesRead(const RegionModel &Model) {
   llvm::DenseSet<const Base *> Read;
   for (const ModelStatement &Stmt : Model.Statements)
     for (const Access &Made : Stmt.Contents.Accesses)

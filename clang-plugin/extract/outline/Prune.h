@@ -25,6 +25,9 @@ struct LastValue {
 /// region and have a closed form.
 std::vector<LastValue> prune(RegionModel &Model);
 
+/// The bases in which a statement may see a value from before it ran.
+llvm::DenseSet<const Base *> basesRead(const RegionModel &Model);
+
 } // namespace accel::extract
 
 #endif

@@ -108,6 +108,7 @@ clang::Expr *Walker::access(const Place &Lvalue, bool Reads, bool Writes) {
                .Writes = Writes,
                .Pointer = Build.variable(&Parent, "pointer", Bytewise),
                .ComputesOffset = Symbols.isData(Address.Known.Poly),
+               .Loop = CurrentLoop,
                .Source = Lvalue.Source,
                .At = At};
     if (Base *Private = Privatized.lookup(Object))

@@ -125,6 +125,7 @@ void Walker::tryOut(llvm::function_ref<void()> Evaluate) {
   Code Scratch;
   llvm::SaveAndRestore Enter(Current, &Scratch);
   llvm::SaveAndRestore Fresh(Loaded, {});
+  llvm::SaveAndRestore NoLoop(CurrentLoop, {});
   Evaluate();
 }
 

@@ -15,10 +15,6 @@ using namespace clang;
 
 namespace accel::extract {
 
-/// The trip count that the cost model assumes for a loop that is not affine.
-constexpr int64_t AssumedTripCount = 16;
-constexpr int64_t HeaviestWeight = 1 << 20;
-
 /// Walks an affine loop's body and increment.
 void Walker::iterate(const LoopParts &Parts, const Uses &Used) {
   isl::set Domain = PathCondition;
@@ -318,48 +314,6 @@ std::optional<Refusal> Walker::affineLoop(const LoopParts &Parts) {
            !Parts.testsFirst();
   });
   return std::nullopt;
-}
-
-Stmt *Walker::copyLoop(const LoopParts &Parts) {
-  Stmt *Init = walkAll(Parts.Init);
-  Uses Used = Uses::in({Parts.Cond, Parts.Inc, Parts.Body});
-  isl::set Entry = PathCondition;
-  Values Before = State;
-  forget(Used, &Parts);
-  Current->HasLoop = true;
-  llvm::SaveAndRestore Repeat(
-      Weight, std::min(Weight * AssumedTripCount, HeaviestWeight));
-  clang::Expr *Cond = nullptr;
-  if (Parts.Cond && Parts.testsFirst()) {
-    Test Tested = test(Parts.Cond);
-    Cond = Tested.Code;
-    PathCondition = PathCondition.intersect(settle(Tested.Known)).coalesce();
-  }
-  isl::set Inside = PathCondition;
-  Values AtStart = State;
-  Stmt *Body = walkAll(Parts.Body);
-  if (PathCondition.get() != Inside.get()) {
-    PathCondition = sometimes(Inside);
-    State = std::move(AtStart);
-    forget(Uses::in(Parts.Body));
-  }
-  clang::Expr *Inc =
-      Parts.Inc && !PathCondition.is_empty() ? discard(Parts.Inc) : nullptr;
-  Stmt *Copy = nullptr;
-  if (Parts.testsFirst())
-    Copy = new (Context)
-        ForStmt(Context, nullptr, Cond, nullptr, Inc, Body, At, At, At);
-  else
-    Copy = new (Context) DoStmt(Body, test(Parts.Cond).Code, At, At, At);
-
-  State = std::move(Before);
-  PathCondition = Entry;
-  forget(Used, &Parts);
-  if (Exits::of(Parts.Body).Return) {
-    Active->ReturnsAreExact = false;
-    PathCondition = sometimes(Entry);
-  }
-  return Build.block({Init, Copy});
 }
 
 static void continueFor(const LabelDecl *Label, Stmt *Node,

@@ -189,7 +189,7 @@ void Walker::describeUpdate(const UpdateForm &Form,
     // result. That needs a position that grows with the innermost loop.
     Access *Recorded = Find(Form.Position);
     if (Recorded == All.end() || !Recorded->Stored || Nest.empty() ||
-        Assigned->ComputesOffset || Current->HasLoop)
+        Assigned->ComputesOffset || !Current->Loops.empty())
       return;
     Symbol Innermost = Model.Loops[Nest.back()].Dimension;
     Polynomial Step = Recorded->Stored->coefficientOf(Innermost);

@@ -156,7 +156,11 @@ private:
                                   const Polynomial &Trips);
   void leaveLoop(const LoopParts &Parts, llvm::ArrayRef<Induction> Inductions,
                  llvm::function_ref<Polynomial()> Trips);
+
+  // CopiedLoops.cpp
   clang::Stmt *copyLoop(const LoopParts &Parts);
+  void applyClauses(const LoopParts &Parts, CopiedLoop &Copied);
+  Base *counterOf(const LoopParts &Parts, const Uses &Used);
 
   // Inductions.cpp
   std::vector<Induction> findInductions(const LoopParts &Parts,
@@ -353,6 +357,8 @@ private:
   Frame *Active = &Outermost;
   /// The statement that is being copied, if any.
   Code *Current = nullptr;
+  /// The innermost of its loops that is being copied, if any.
+  std::optional<unsigned> CurrentLoop;
   /// The number of the first base that the current statement has declared.
   size_t FirstOwnBase = 0;
   /// The expression that the current statement consists of, if it is one.

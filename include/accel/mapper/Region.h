@@ -199,6 +199,13 @@ struct Statement {
   FunctionIndex Function = 0;
   /// The same with each update of a reorderable view made atomically.
   std::optional<FunctionIndex> AtomicFunction;
+  /// The same for one share of its work, if that is in SharedLoops nested loops
+  /// whose bounds are data. For each of those, outermost first, two more
+  /// operands say which iteration to run first, and how far apart the others
+  /// are. Shares write distinct elements of views, and any other reference that
+  /// writes is a reorderable update.
+  std::optional<FunctionIndex> SharedFunction;
+  unsigned SharedLoops = 0;
   /// { S[i,j] : ... }, bounded for all parameters that meet the assumptions.
   isl::set Domain;
   /// Indices into Region::Loops, one for each dimension of the domain.
@@ -212,6 +219,8 @@ struct Statement {
   int64_t Cost = 1;
   /// Whether the function holds a loop whose length depends on data.
   bool HasLoop = false;
+  /// Whether, outside of loops, another access may follow a plain store.
+  bool StoresEarly = false;
   /// The function may also reach memory through addresses that it reads, and
   /// whose dependences someone else rules out. This is how many such accesses,
   /// in the unit of Cost, are not to consecutive elements in its innermost
@@ -225,6 +234,15 @@ struct Statement {
   bool StoresLast = false;
   bool IsCopy = false;
   std::optional<Product> Factors;
+
+  /// Function, and those of its other versions that it has.
+  std::vector<FunctionIndex> functions() const {
+    std::vector<FunctionIndex> All{Function};
+    for (std::optional<FunctionIndex> Other : {AtomicFunction, SharedFunction})
+      if (Other)
+        All.push_back(*Other);
+    return All;
+  }
 };
 
 /// The value that an affine variable, such as a counter, is left with.

@@ -34,6 +34,11 @@ bool hasRequests(const Region &Model, const Nest &Tree);
 const Dimension *findProductAxis(const KernelFacts &Facts,
                                  const Dimension &Adjacent);
 
+/// For each statement of \p Tree, the subscripts of the element of an array of
+/// \p Rank that it writes, or that its locals lead to. None if one has no such.
+std::vector<Dimension> writtenElement(const Region &Model, const Nest &Tree,
+                                      unsigned Rank);
+
 /// The iterations in the box around \p Band, for comparison with a threshold:
 /// the count saturates.
 Expr iterationsOf(const Scope &Here, const Dimensions &Band);

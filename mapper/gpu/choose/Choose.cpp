@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 
 namespace accel::gpu {
 
@@ -70,6 +71,86 @@ Ranking chooseConfigs(const KernelFacts &Facts) {
   return Result;
 }
 
+std::optional<plan::Remark>
+explainNarrow(const KernelFacts &Facts, const std::vector<Candidate> &Chosen) {
+  const unsigned S = heaviestStatement(Facts.Model, Facts.Tree);
+  const Statement &Heaviest = Facts.Model.Statements[S];
+  double Cost = static_cast<double>(Heaviest.Cost);
+  for (const Dimension *Dim : dimensionsOf(Facts.Tree, S))
+    Cost *= static_cast<double>(Facts.Loops.window(S, *Dim)
+                                    ? Facts.Loops.window(S, *Dim)->Size
+                                    : Facts.Tune.NarrowCost);
+  if (Cost < static_cast<double>(Facts.Tune.NarrowCost))
+    return std::nullopt;
+
+  int64_t Most = 1;
+  for (const Candidate &Option : Chosen) {
+    const KernelConfig &Config = Option.Config;
+    int64_t Busy =
+        Config.Members.Size * (Config.Sliced ? Facts.Tune.Slices : 1);
+    for (const Axis &Along : Config.Tile)
+      Busy = std::min(Busy * Facts.Here.likelyExtent(*Along.Dim), MaxThreads);
+    if (!Option.Preferred.is(0))
+      Most = std::max(Most, Busy);
+  }
+  if (Most >= MaxThreads)
+    return std::nullopt;
+  return plan::Remark{
+      plan::Remark::Kind::Missed, Heaviest.Where,
+      Most == 1 ? "a GPU runs this on one thread, since no loop around it is "
+                  "parallel enough"
+                : fmt::format("a GPU runs this on at most {} threads, since "
+                              "its parallel loops are short",
+                              Most)};
+}
+
+static int64_t costOf(const Region &Model, const Nest &Tree) {
+  int64_t Cost = 0;
+  for (unsigned S : Tree.Statements)
+    Cost += Model.Statements[S].Cost;
+  return Cost;
+}
+
+/// For a band of two dimensions that runs cheap cells by diagonals, of which
+/// the threads share one dimension: the other. Otherwise null.
+static const Dimension *findMarchingDimension(const KernelFacts &Facts) {
+  const Nest &Tree = Facts.Tree, &Diagonals = Tree.child();
+  if (Tree.Band.size() != 2 || Diagonals.Type != Nest::Kind::Sequential ||
+      costOf(Facts.Model, Tree) > Facts.Tune.CheapCell)
+    return nullptr;
+  const Nest &Cells = Diagonals.child();
+  if (Cells.Type != Nest::Kind::Parallel || Cells.Band.size() != 1 ||
+      Cells.child().Type != Nest::Kind::Leaf)
+    return nullptr;
+  for (size_t Own : {0, 1})
+    if (all_of(Tree.Statements, [&](unsigned S) {
+          const isl::aff &Owned = Tree.Band[Own].Values.at(S);
+          const isl::pw_aff Sum =
+              isl::pw_aff(Owned).add(Tree.Band[1 - Own].Values.at(S));
+          return Owned.as_map().is_equal(Cells.Band[0].Values.at(S).as_map()) &&
+                 Sum.as_map().is_equal(Diagonals.Band[0].Values.at(S).as_map());
+        }))
+      return &Tree.Band[1 - Own];
+  return nullptr;
+}
+
+bool hasLongCells(const KernelFacts &Facts) {
+  const Nest &Tree = Facts.Tree, &Diagonals = Tree.child();
+  if (Tree.Band.size() != 2 || !Tree.Reduced.empty() ||
+      Diagonals.Type != Nest::Kind::Sequential ||
+      hasRequests(Facts.Model, Tree))
+    return false;
+  const unsigned S = heaviestStatement(Facts.Model, Tree);
+  const Nest &Cells = Diagonals.child();
+  const auto Parts = Cells.Type == Nest::Kind::Sequence
+                         ? std::span<const Nest>(Cells.Children)
+                         : std::span(&Cells, 1);
+  return any_of(Parts, [&](const Nest &Part) {
+    return Part.Type == Nest::Kind::Parallel && has(Part.Statements, S) &&
+           Facts.Loops.trips(Part.child(), S) >= Facts.Tune.UnknownTrips;
+  });
+}
+
 KernelConfig chooseWavefront(const KernelFacts &Facts) {
   const Tuning &Tune = Facts.Tune;
   const std::vector<int64_t> &Asked = Facts.Model.TileSizes;
@@ -84,12 +165,22 @@ KernelConfig chooseWavefront(const KernelFacts &Facts) {
   }
   Result.Threads[0] = std::clamp(powerOfTwoCeil(Result.Tile.front().size()),
                                  WarpSize, Tune.BlockThreads);
+  if (Result.Threads[0] == 2 * WarpSize && Asked.empty())
+    Result.Marching = findMarchingDimension(Facts);
+  if (Result.Marching)
+    Result.Threads[0] = WarpSize;
   Result.Members = Team::wholeBlock(Result.Threads[0]);
   return Result;
 }
 
 KernelConfig choosePanel(const KernelFacts &Facts) {
-  const int64_t Size = Facts.Tune.Pivots, Threads = Facts.Tune.BlockThreads;
+  const int64_t Size = Facts.Tune.Pivots;
+  // The whole machine waits for the diagonal tile, so it gets a thread for each
+  // element.
+  const int64_t Threads =
+      Facts.Here.likelyExtent(Facts.Tree.Band.front()) <= Size
+          ? std::clamp(Size * Size, Facts.Tune.BlockThreads, MaxThreads)
+          : Facts.Tune.BlockThreads;
   return {.Type = KernelConfig::Kind::Panel,
           .Tile = {{.Dim = &Facts.Tree.Band.front(),
                     .Unroll = Size,
@@ -105,12 +196,9 @@ static Expr isBrief(const Tuning &Tune, const Scope &Here, const Nest &Tree) {
     return 0;
   if (isUnordered(Tree)) {
     const Region &Model = Here.region();
-    int64_t Cost = 1;
-    for (unsigned S : Tree.Statements)
-      Cost += Model.Statements[S].Cost;
     const unsigned S = heaviestStatement(Model, Tree);
     return lessEqual(iterationsOf(Here.only({S}), dimensionsOf(Tree, S)),
-                     Tune.LaunchCost / Cost);
+                     Tune.LaunchCost / (costOf(Model, Tree) + 1));
   }
   Expr All = 1;
   for (const Nest &Child : Tree.Children)
@@ -125,11 +213,27 @@ Expr prefersOneBlock(const KernelSite &Site) {
              : isBrief(Tuning(Site.machine().Overrides), Site.Here, Site.Tree);
 }
 
-KernelConfig oneBlock(const Tuning &Tune) {
+KernelConfig oneBlock(const KernelFacts &Facts) {
+  // As many threads as a brief step has iterations. A costly body, which may
+  // need many registers, thus keeps the ordinary number.
+  int64_t Threads = Facts.Tune.BlockThreads;
+  anyNode(Facts.Tree, [&](const Nest &Node) {
+    if (!isUnordered(Node))
+      return false;
+    const Scope Here = Facts.Here.only(Node.Statements);
+    const int64_t Brief =
+        Facts.Tune.LaunchCost / (costOf(Facts.Model, Node) + 1);
+    int64_t Iterations = 1;
+    for (const Dimension &Dim : Node.Band)
+      Iterations = std::min(Iterations * Here.likelyExtent(Dim), Brief);
+    while (Threads < MaxThreads && 2 * Threads <= Iterations)
+      Threads *= 2;
+    return Threads == MaxThreads;
+  });
   return {.Type = KernelConfig::Kind::Teams,
-          .Threads = {Tune.BlockThreads, 1, 1},
+          .Threads = {Threads, 1, 1},
           .IsBounded = true,
-          .Members = Team::wholeBlock(Tune.BlockThreads)};
+          .Members = Team::wholeBlock(Threads)};
 }
 
 } // namespace accel::gpu

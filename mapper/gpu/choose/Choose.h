@@ -10,6 +10,7 @@
 
 #include "gpu/Config.h"
 #include "gpu/Facts.h"
+#include "schedule/Widen.h"
 
 namespace accel::gpu {
 
@@ -66,6 +67,14 @@ std::optional<Alternative> hoistScatter(const KernelFacts &Facts);
 /// has such parts.
 std::optional<Nest> distribute(const KernelFacts &Facts);
 
+/// The same for a parallel band in which one of several parts is a product. Its
+/// test leaves out the room for the locals that pass between the parts.
+std::optional<Alternative> isolateProduct(const KernelFacts &Facts);
+
+/// Whether each cell of a Tiled band has so long a loop of its own that the
+/// cells of a whole diagonal should run at once, and not those of a few tiles.
+bool hasLongCells(const KernelFacts &Facts);
+
 /// A site in a region of its own, in which some loops and subscripts are
 /// joined.
 struct CoalescedSite {
@@ -76,8 +85,27 @@ struct CoalescedSite {
 };
 std::optional<CoalescedSite> coalesceLoops(const KernelFacts &Facts);
 
+/// A site in a region of its own, in which the shares of the loops inside
+/// statements are iterations of further loops.
+struct SharedSite {
+  Region Model;
+  Nest Tree;
+  int64_t TeamSize;
+  /// The host's test for when to use it.
+  Expr Preferred;
+};
+/// The ways to share such loops, from the most threads for each to the fewest.
+std::vector<SharedSite> shareLoops(const KernelFacts &Facts);
+/// A team of \p Size threads for each iteration of such a site's band.
+KernelConfig chooseTeams(const KernelFacts &Facts, int64_t Size);
+
 /// For any site but a Tiled band.
 Ranking chooseConfigs(const KernelFacts &Facts);
+
+/// Says why a site that may have much work gets few threads in each of
+/// \p Chosen, if it does.
+std::optional<plan::Remark> explainNarrow(const KernelFacts &Facts,
+                                          const std::vector<Candidate> &Chosen);
 
 /// For a Tiled band.
 KernelConfig chooseWavefront(const KernelFacts &Facts);
@@ -92,16 +120,40 @@ struct PivotPhase {
   Nest Tree;
 };
 
+/// The instances of \p Site, a sequential loop, in the block PivotBlock.
+Scope withinPivots(const Tuning &Tune, const KernelSite &Site);
 /// For a sequential loop that is an elimination: the phases of each block of
-/// pivots, in order. Otherwise none.
+/// pivots, in order. Otherwise none. Its locals must outlive each phase.
 std::vector<PivotPhase> blockPivots(const Tuning &Tune, const KernelSite &Site);
+/// For such a loop that also updates the rows or columns before its pivot: a
+/// region in which it reads copies of the pivot's, and its schedule there.
+std::optional<ScheduledRegion> copyPivots(const KernelSite &Site);
 /// For the Tiled band of such a phase.
 KernelConfig choosePanel(const KernelFacts &Facts);
+
+/// The variable of host code that numbers the blocks of a stencil's steps.
+inline constexpr const char *StepBlock = "_steps";
+
+struct TimeTiles {
+  /// The values of StepBlock, and the instances in one block.
+  Range Blocks;
+  Scope Here;
+  /// Tiled bands whose tiles are independent, in order. Each has a dimension
+  /// for every axis, and then another for its Axis::Other.
+  std::vector<Nest> Phases;
+  int64_t Size;
+  /// The host's test for whether there are steps enough to gain.
+  Expr Preferred;
+};
+/// For a sequential loop whose steps are stencils.
+std::optional<TimeTiles> tileSteps(const Tuning &Tune, const KernelSite &Site);
+/// For one of its phases.
+KernelConfig chooseTimeTile(const KernelFacts &Facts, int64_t Size);
 
 /// For a sequential loop around parallel ones: whether to prefer one block for
 /// the whole loop to launches in each of its iterations.
 Expr prefersOneBlock(const KernelSite &Site);
-KernelConfig oneBlock(const Tuning &Tune);
+KernelConfig oneBlock(const KernelFacts &Facts);
 
 } // namespace accel::gpu
 

@@ -10,6 +10,9 @@
 
 namespace accel::gpu {
 
+/// Where each team is a warp.
+static constexpr int64_t WarpsPerBlock = 4;
+
 /// Whether no loop of \p Tree is around a barrier, so that teams with different
 /// iterations can share a block.
 static bool hasUniformBarriers(const KernelFacts &Facts, const Nest &Tree) {
@@ -57,6 +60,17 @@ static KernelConfig teamsOf(const KernelFacts &Facts, const Dimensions &Band,
   return Result;
 }
 
+KernelConfig chooseTeams(const KernelFacts &Facts, int64_t Size) {
+  Dimensions Band = bandOf(Facts.Tree);
+  std::ranges::reverse(Band);
+  const bool SharesBlock =
+      Size == WarpSize && hasUniformBarriers(Facts, Facts.Tree.child());
+  KernelConfig Result =
+      teamsOf(Facts, Band, {Size, SharesBlock ? WarpsPerBlock : 1});
+  Result.IsBounded = true;
+  return Result;
+}
+
 std::vector<Candidate> teamCandidates(const KernelFacts &Facts) {
   using enum ProblemClass;
   const Tuning &Tune = Facts.Tune;
@@ -99,7 +113,6 @@ std::vector<Candidate> teamCandidates(const KernelFacts &Facts) {
     return All;
   }
   // Along rows, a team coalesces, and so wins for any number of iterations.
-  constexpr int64_t WarpsPerBlock = 4;
   All.push_back({"teams", LongInnerLoops, teamsOf(Facts, Band, Wide),
                  lessEqual(Tune.BlockTeamTrips * Tune.BlockThreads, Length) ||
                      (FillsBlock && FewerThan(WarpsPerBlock))});

@@ -4,7 +4,7 @@
 // of it. So each element is copied under a test, unless the whole box is known
 // to pass. A load may read more than is needed if the device has those bytes
 // and nobody writes them. A store writes exactly the elements that may have
-// changed.
+// changed, except in a tile of several steps of a stencil.
 
 #include "gpu/lower/Lower.h"
 
@@ -228,6 +228,17 @@ Block TileCopier::copyOnly(const isl::set &Valid) const {
               std::move(Singly));
 }
 
+/// The smallest product of sets of subscripts that holds \p Elements.
+static isl::set productAround(const isl::set &Elements) {
+  isl::set Result = Elements.space().universe_set();
+  for (unsigned D = 0; D < Elements.tuple_dim(); ++D)
+    Result = Result.intersect(
+        projectOnto(Elements, D)
+            .coalesce()
+            .preimage(isl::multi_aff(coordinate(Elements.space(), D))));
+  return Result;
+}
+
 /// Elements that include all that \p Tile needs \p Here, and that are safe to
 /// read: the device has them, and no other block writes them. The larger the
 /// set, the simpler the tests.
@@ -240,31 +251,86 @@ readable(const KernelFacts &Facts, const Scope &Here, const SharedTile &Tile) {
        referencesOf(Facts.Model, Facts.Tree.Statements, Tile.array()))
     if (lookUp(Facts.Model, Id).Writes)
       return All;
-  isl::set Around = All.space().universe_set();
-  for (unsigned D = 0; D < All.tuple_dim(); ++D)
-    Around = Around.intersect(projectOnto(All, D).coalesce().preimage(
-        isl::multi_aff(coordinate(All.space(), D))));
-  return Around;
+  return productAround(All);
+}
+
+/// A box of constant size around \p Elements, or all elements if there is none.
+static isl::set boxAround(const isl::set &Elements) {
+  isl::set Result = Elements.space().universe_set();
+  for (unsigned D = 0; D < Elements.tuple_dim(); ++D)
+    if (std::optional<Window> Side = coveringWindow(projectOnto(Elements, D)))
+      Result = Result.intersect(
+          whereBetween(coordinate(Elements.space(), D), Side->Origin,
+                       Side->Origin.add_constant(Side->Size - 1)));
+  return Result;
+}
+
+/// Whether no element is in \p Own for one tile and in \p Others for another.
+static bool staysApart(const Axes &Tile, const isl::set &Own, isl::set Others) {
+  isl::ctx Context = Own.ctx();
+  isl::set Same = isl::space::unit(Context).universe_set();
+  for (const Axis &Along : Tile) {
+    const std::string Name = Along.counter(), Twin = Name + "_other";
+    const isl::set Equal =
+        isl::pw_aff(parameter(Context, Name)).eq_set(parameter(Context, Twin));
+    Others = withoutParameter(Others.intersect_params(Equal), Name);
+    Same = Same.intersect(Equal);
+  }
+  return Own.intersect(Others).params().is_subset(Same);
+}
+
+namespace {
+/// The elements of a tile that are copied in and out, if any.
+struct CopiedElements {
+  std::optional<isl::set> In, Out;
+};
+} // namespace
+
+static CopiedElements elementsToCopy(const Lowering &Kernel, const Scope &Here,
+                                     const SharedTile &Tile) {
+  const KernelFacts &Facts = Kernel.Facts;
+  const Axes &Grid = Kernel.Config.Tile;
+  auto WritesElsewhere = [&](const Access *Use) {
+    return Use->Ref->Writes && Use->Ref->Array == Tile.array() &&
+           !has(Tile.Members, Use);
+  };
+  // A slanted tile's elements are costly to test for. It takes whole boxes if
+  // no other block does, and gives back only what the region writes anyway.
+  if (any_of(Grid, &Axis::Other) && Tile.isWritten() &&
+      none_of(Facts.Uses.of(Facts.Tree.Statements), WritesElsewhere)) {
+    const isl::set &Known = Here.known();
+    const isl::set In = boxAround(Tile.touched(Here).intersect_params(Known))
+                            .intersect(productAround(Tile.touched(Facts.Here)));
+    const isl::set Out = boxAround(Tile.changed(Here)->intersect_params(Known))
+                             .intersect(*Tile.changed(Facts.Here))
+                             .intersect(In);
+    if (staysApart(Grid, In.intersect_params(Known),
+                   Out.intersect_params(Known)))
+      return {In, Out};
+  }
+  return {readable(Facts, Here, Tile), Tile.changed(Here)};
 }
 
 Block aroundCopies(const Lowering &Kernel, const Scope &Here,
                    const SharedTiles &Tiles, Block Work, bool RunsAgain) {
-  auto CopyAll = [&](Direction Way) {
-    Block Code;
-    for (const SharedTile &Tile : Tiles)
-      if (auto Valid = Way == Direction::In ? readable(Kernel.Facts, Here, Tile)
-                                            : Tile.changed(Here))
-        append(Code, TileCopier{Kernel, Tile, Way}.copyOnly(
-                         Valid->gist_params(Here.known()).coalesce()));
-    return Code;
-  };
-  Block Code = CopyAll(Direction::In);
+  Block Code, Out;
+  for (const SharedTile &Tile : Tiles) {
+    auto Add = [&](Block &To, Direction Way,
+                   const std::optional<isl::set> &Valid) {
+      if (Valid)
+        append(To, TileCopier{Kernel, Tile, Way}.copyOnly(
+                       Valid->gist_params(Here.known()).coalesce()));
+    };
+    const CopiedElements Elements = elementsToCopy(Kernel, Here, Tile);
+    Add(Code, Direction::In, Elements.In);
+    Add(Out, Direction::Out, Elements.Out);
+  }
   if (!Code.empty() && Kernel.Facts.Machine.HasAsyncCopy)
     Code.emplace_back(AwaitCopies{});
   if (!Code.empty())
     Code.emplace_back(Barrier{});
   append(Code, std::move(Work));
-  if (Block Out = CopyAll(Direction::Out); !Out.empty()) {
+  if (!Out.empty()) {
     Code.emplace_back(Barrier{});
     append(Code, std::move(Out));
   }

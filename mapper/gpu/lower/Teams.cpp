@@ -50,8 +50,11 @@ struct TeamLowering {
     return lowerSerially(Facts, Kernel.Placed.Addresses, Iteration,
                          asSingleLoops(Step.Tree->child()));
   }
-  Block cyclicLoops(const TeamStep &Step, const Scope &Here, size_t Axes) const;
-  std::optional<Block> ownedIteration(const TeamStep &Loop) const;
+  Block cyclicLoops(const TeamStep &Step, const Scope &Here,
+                    size_t First) const;
+  std::optional<Block> ownedIteration(const TeamStep &Loop,
+                                      int64_t PerThread) const;
+  std::optional<Phase> march(const TeamStep &Loop) const;
   Block sharedLoops(const TeamStep &Step) const;
   Block workShared(const TeamStep &Step) const;
   Phase lower(const TeamStep &Step) const;
@@ -97,44 +100,78 @@ Phase TeamLowering::phaseOf(Block Code, const TeamStep &Step) const {
   return {std::move(Code), All, All};
 }
 
-/// Deals out single iterations along the first \p Axes of the step's tile. Each
-/// thread's loops have exact bounds, so its statements need no guards.
+/// Deals out single iterations along the step's tile, from its \p First axis
+/// on. Each thread's loops have exact bounds, so its statements need no guards.
+/// The axis of adjacent threads is outermost, since it seldom needs a second
+/// round.
 Block TeamLowering::cyclicLoops(const TeamStep &Step, const Scope &Here,
-                                size_t Axes) const {
-  if (Axes == 0)
+                                size_t First) const {
+  if (First == Step.Tile.size())
     return body(Step, Here);
-  const Axis &Along = Step.Tile[Axes - 1];
+  const Axis &Along = Step.Tile[First];
   std::optional<LoopShell> Loop = enterLoop(Here, *Along.Dim, For::Hint::Plain);
   if (!Loop)
     return {};
   Loop->Header.Begin = Loop->Header.Begin + Along.Lane;
   Loop->Header.Step = Along.Threads;
-  return Loop->around(cyclicLoops(Step, Loop->Inside, Axes - 1));
+  return Loop->around(cyclicLoops(Step, Loop->Inside, First + 1));
 }
 
 /// The body of a loop around one parallel loop whose values, over all steps,
-/// are no more than the threads: the diagonals of a tile, for one. Each thread
-/// then keeps one value, and all that a step tests is its own counter.
-std::optional<Block> TeamLowering::ownedIteration(const TeamStep &Loop) const {
+/// are no more than \p PerThread for each thread: the diagonals of a tile, for
+/// one. Each thread then keeps its values, and all that a step tests is its own
+/// counter. The caller defines the parallel loop's variable.
+std::optional<Block> TeamLowering::ownedIteration(const TeamStep &Loop,
+                                                  int64_t PerThread) const {
   const TeamStep &Step = Loop.Children.front();
   if (Step.Type != TeamStep::Kind::WorkShared || Step.Tile.size() != 1 ||
       unrollOf(Step.Tile) != 1 || !Step.Partials.empty())
     return std::nullopt;
   const Dimension &Owned = *Step.Tile.front().Dim;
-  if (Loop.Here.likelyExtent(Owned) > Members.Size)
+  if (Loop.Here.likelyExtent(Owned) > PerThread * Members.Size)
     return std::nullopt;
   const std::optional<LoopShell> Steps =
       enterLoop(Loop.Here.at(Owned), Loop.Tree->Band.front(), For::Hint::Plain);
-  const Range Values = Loop.Here.range(Owned);
   if (!Steps)
     return std::nullopt;
   const Expr Now = variable(Steps->Header.Variable);
-  Block Code{Let{Owned.Name, Values.Begin + Members.Rank}};
   const Expr &Begin = Steps->Header.Begin;
   const Expr End = select(Steps->Guard, Steps->Header.End, Begin);
-  append(Code, when(lessEqual(Begin, Now) && less(Now, End),
-                    body(Step, Steps->Inside)));
-  return Code;
+  return when(lessEqual(Begin, Now) && less(Now, End),
+              body(Step, Steps->Inside));
+}
+
+/// The diagonals of a tile, if each thread can own rows of it. With two each,
+///
+///   for (step) { S(2 * rank, step - rank); S(2 * rank + 1, step - rank); }
+///
+/// These are diagonals of 2×1 tiles, which a Tiled band allows like any others.
+std::optional<Phase> TeamLowering::march(const TeamStep &Loop) const {
+  const Dimension *Marching = Kernel.Config.Marching;
+  const int64_t Rows = Marching ? 2 : 1;
+  const std::optional<Block> Cell = ownedIteration(Loop, Rows);
+  if (!Cell)
+    return std::nullopt;
+  const TeamStep &Step = Loop.Children.front();
+  const Dimension &Owned = *Step.Tile.front().Dim;
+  const Range Values = Loop.Here.range(Owned);
+  LoopShell Shell = *Loop.Loop;
+  if (Marching) {
+    const Range Along = Loop.Here.range(*Marching);
+    Shell.Header = {"_step", Along.Begin,
+                    Along.End + ceilDiv(Values.size(), Rows) - 1};
+  }
+  Block Code;
+  for (int64_t Row = 0; Row < Rows; ++Row) {
+    const Expr Own = Values.Begin + Rows * Members.Rank + Row;
+    Bindings At{{Owned.Name, Own}};
+    if (Marching)
+      At[Loop.Loop->Header.Variable] = variable("_step") - Members.Rank + Own;
+    append(Code, substitute(*Cell, At));
+  }
+  Phase Body = phaseOf(std::move(Code), Step);
+  Body.closeLoop();
+  return Phase{Shell.around(std::move(Body.Code)), Body.Head, Body.Tail};
 }
 
 /// The team's loops over the tiles of a shared band. If that is sliced, each
@@ -142,7 +179,7 @@ std::optional<Block> TeamLowering::ownedIteration(const TeamStep &Loop) const {
 Block TeamLowering::sharedLoops(const TeamStep &Step) const {
   const Scope &Here = Step.Here;
   if (Kernel.Config.Type != KernelConfig::Kind::Teams)
-    return cyclicLoops(Step, Here, Step.Tile.size());
+    return cyclicLoops(Step, Here, 0);
   Block Code = lowerThreadTile(Kernel, {atIteration(Here, Step.Tile), Step.Tile,
                                         asSingleLoops(Step.Tree->child())});
   for (const Axis &Along : Step.Tile) {
@@ -206,15 +243,12 @@ Phase TeamLowering::lower(const TeamStep &Step) const {
         onLeader(Members, lowerSerially(Facts, Kernel.Placed.Addresses,
                                         Step.Here, asSingleLoops(*Step.Tree))),
         Step);
+  if (Step.Loop && Kernel.Config.Type == KernelConfig::Kind::Wavefront)
+    if (std::optional<Phase> Diagonals = march(Step))
+      return *Diagonals;
   Phase Body;
-  if (std::optional<Block> Code =
-          Step.Loop && Kernel.Config.Type == KernelConfig::Kind::Wavefront
-              ? ownedIteration(Step)
-              : std::nullopt)
-    Body = phaseOf(std::move(*Code), Step.Children.front());
-  else
-    for (const TeamStep &Child : Step.Children)
-      Body.append(lower(Child));
+  for (const TeamStep &Child : Step.Children)
+    Body.append(lower(Child));
   if (!Step.Loop)
     return Body;
   Body.closeLoop();
