@@ -133,10 +133,15 @@ static void offerRanked(const KernelSite &Site, const KernelFacts &Facts,
   if (Built.empty())
     if (std::optional<Remark> Narrow = explainNarrow(Facts, Ranked.Chosen))
       Site.Output.Remarks.push_back(std::move(*Narrow));
-  for (const Candidate &Option : Ranked.Chosen)
-    if (!Option.Preferred.is(0) &&
-        offer(Built, build(Site, Facts, Option.Config, Option.Preferred)))
+  for (const Candidate &Option : Ranked.Chosen) {
+    if (Option.Preferred.is(0))
+      continue;
+    plan::Candidate Next = build(Site, Facts, Option.Config, Option.Preferred);
+    Next.IsRival = Option.Class >= ProblemClass::Huge &&
+                   Option.Config.Type == KernelConfig::Kind::Tiles;
+    if (offer(Built, std::move(Next)))
       break;
+  }
 }
 
 static Block mapBand(const KernelSite &Site, const KernelFacts &Facts) {

@@ -6,6 +6,7 @@
 #include "accel/mapper/IslContext.h"
 #include "accel/mapper/Text.h"
 #include "accel/mapper/Verify.h"
+#include "gpu/Scans.h"
 #include "host/Entry.h"
 #include "schedule/Schedule.h"
 #include "schedule/Skew.h"
@@ -247,6 +248,16 @@ plan::Program Pipeline::programFor(const Target &Machine) {
   return std::move(Built.Program);
 }
 
+/// Null if none of \p Targets is a GPU.
+static ScanTest scanTestFor(std::span<const Target> Targets) {
+  const auto Gpu = std::ranges::find_if(Targets, &Target::IsGpu);
+  if (Gpu == Targets.end())
+    return nullptr;
+  return [Gpu](const Scope &Outer, const Nest &Loop) {
+    return gpu::findScan(gpu::Tuning(Gpu->Overrides), Outer, Loop).has_value();
+  };
+}
+
 void Pipeline::run(std::span<const Target> Targets,
                    const ProgramObserver &Deliver) {
   analyze();
@@ -257,13 +268,14 @@ void Pipeline::run(std::span<const Target> Targets,
                                       : Schedules.rbegin()->second;
   Result.IsSerial =
       !findAround(Any, heaviestStatement(Model, Any), canUseThreads);
-  Result.OnEntry = attempt("outputs are copied to a GPU as well as from it",
-                           [&](bool Thorough) {
-                             plan::Entry OnEntry = planEntry(Model, Any);
-                             OnEntry.Transfers = planTransfers(Model, Thorough);
-                             verify(OnEntry, Model);
-                             return OnEntry;
-                           });
+  Result.OnEntry = attempt(
+      "outputs are copied to a GPU as well as from it", [&](bool Thorough) {
+        plan::Entry OnEntry =
+            planEntry(Model, Any, Thorough ? scanTestFor(Targets) : nullptr);
+        OnEntry.Transfers = planTransfers(Model, Thorough);
+        verify(OnEntry, Model);
+        return OnEntry;
+      });
   finished("entry", [&] { return printEntry(Model, Result.OnEntry); });
 }
 

@@ -13,6 +13,7 @@
 #include "emit/report/Diagnostics.h"
 #include "emit/report/Report.h"
 #include "reader/Reader.h"
+#include "reader/Resumption.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -77,7 +78,10 @@ private:
   json::Array Reports;
   SmallPtrSet<Function *, 8> GpuEntries;
   /// Of the last loop that the reader has taken; see ReadLoop::Started.
-  Value *ReaderStarted = nullptr;
+  CallInst *ReaderStarted = nullptr;
+  /// The same for each loop that the reader has only as a second resort, so
+  /// that the original code nearly always runs from its start.
+  std::vector<CallInst *> SeldomStarted;
   /// The operands of erased marker calls, which may now be unused.
   SmallVector<WeakVH> Operands;
 };
@@ -162,6 +166,21 @@ void Ladder::publish(const Attempt &Own, const Region &Model,
                   Model, Compiled));
 }
 
+/// Removes the cleanup of a \p State that nothing enters. In the loop around
+/// it, the call would cost time and hide what the loop leaves unchanged.
+static void dropIdleCleanup(Value &State) {
+  SmallVector<Instruction *> Cleanups;
+  for (User *Use : State.users()) {
+    auto *Call = dyn_cast<CallInst>(Use);
+    if (Call && Call->getCalledOperand()->getName() == marker::LeaveFunction)
+      Cleanups.push_back(Call);
+    else if (!isa<StoreInst>(Use) && !(Call && Call->isLifetimeStartOrEnd()))
+      return;
+  }
+  for (Instruction *Cleanup : Cleanups)
+    Cleanup->eraseFromParent();
+}
+
 /// Without an \p Entry, the original code always runs.
 void Ladder::replaceMarker(const MarkedRegion &Marked, Function *Entry) {
   CallInst *Call = Marked.Marker;
@@ -172,7 +191,10 @@ void Ladder::replaceMarker(const MarkedRegion &Marked, Function *Entry) {
                                Call->getArgOperand(marker::State)});
   Call->replaceAllUsesWith(Ran);
   append_range(Operands, Call->operand_values());
+  Value *State = Call->getArgOperand(marker::State);
   Call->eraseFromParent();
+  if (isa<AllocaInst>(State))
+    dropIdleCleanup(*State);
 }
 
 void Ladder::dropInner(const MarkedRegion &Marked) {
@@ -276,8 +298,11 @@ bool Ladder::tryModel(Attempt &Own) {
   }
   if (std::string Refusal; Own.Marked.Note &&
                            mayFailOnEntry(Own.Model, Own.Compiled) &&
-                           read(Own, Refusal))
+                           read(Own, Refusal)) {
     Own.Compiled.Flags |= ACCEL_REGION_HAS_NEXT_RUNG;
+    if (!Own.Marked.hasFallback())
+      SeldomStarted.push_back(ReaderStarted);
+  }
   dropInner(Own.Marked);
   enter(Own);
   return true;
@@ -419,6 +444,8 @@ void Ladder::finish() {
     Question->eraseFromParent();
   }
   reader::eraseLoopNotes(M);
+  for (CallInst *Started : SeldomStarted)
+    reader::resumeInCopy(*Started);
   // At -O0 nothing else would remove the texts and the statements.
   for (Value *Operand : Operands)
     if (auto *G = dyn_cast_if_present<GlobalValue>(Operand);

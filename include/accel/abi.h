@@ -68,6 +68,11 @@ enum accel_results {
   ACCEL_RESULTS_OWN
 };
 
+enum accel_program_flags {
+  /* It multiplies doubles on tensor cores, which few GPUs are fast at. */
+  ACCEL_PROGRAM_WANTS_FAST_DOUBLES = 1
+};
+
 /* A region compiled for one target. Of the programs of a kind, the runtime
  * takes the highest level that the machine has. */
 typedef struct accel_program {
@@ -84,6 +89,8 @@ typedef struct accel_program {
   void (*host)(accel_run *run, const int64_t *parameters, void *const *arrays,
                int64_t workers);
   const accel_import *imports; /* The routines that it calls, or null. */
+  int64_t flags;
+  const void *cubin; /* The PTX as machine code for `level`, or null. */
 } accel_program;
 
 enum accel_array_flags {
@@ -184,15 +191,26 @@ typedef struct accel_request {
   const accel_array *arrays;
   const char *failed_test; /* Null if all passed. */
   int64_t if_clause_false;
-  /* Estimates: scalar instructions in all, those on the critical path, and
-   * launches on a GPU. */
+  /* Estimates: scalar instructions in all and on the critical path; and on a
+   * GPU, the launches and that path. */
   int64_t work;
   int64_t span;
   int64_t launches;
+  int64_t gpu_span;
   /* Null unless the runtime has to find boxes and dependences itself. */
   accel_inspection *inspection;
   accel_pace *pace; /* May be null. */
 } accel_request;
+
+/* With less work, no kernel makes up for the tests on entry and a launch. */
+#define ACCEL_LEAST_WORK 3000
+
+/* Returns null unless the runtime is idle: it chooses the device itself,
+ * reports nothing, and knows all memory to be the host's and current there.
+ * Then a hoisted load needs no preparation but its check. And a run with less
+ * than ACCEL_LEAST_WORK needs no request: the result is its `state`, as if
+ * accel_region_enter had returned 0. */
+void *accel_idle_state(int64_t abi_version);
 
 /* Tests the arrays for overlap, chooses a device and runs the region there.
  * Returns 1 if that is done, and 0 if the caller must run the original code.
@@ -229,6 +247,14 @@ void accel_upload(accel_run *run, void *to, const void *from, int64_t bytes);
 /* Device memory to one of the program's constants. */
 void accel_set_constant(accel_run *run, int64_t constant, int64_t offset,
                         const void *from, int64_t bytes);
+
+/* Returns which variant of a kernel to launch: `usual`, or another whose bit is
+ * set in `rivals`. All give the same results. `choice` numbers the kernel in
+ * its program, and `shape` is a hash of its sizes. accel_end_variant follows
+ * the variant's launches. */
+int64_t accel_begin_variant(accel_run *run, int64_t choice, int64_t shape,
+                            int64_t usual, int64_t rivals);
+void accel_end_variant(accel_run *run);
 
 /* 32 bits of device memory, at first 0. If a kernel sets them, the runtime
  * undoes all that the run has written, and the original code runs instead. */

@@ -13,10 +13,10 @@ namespace accel::gpu {
 /// The most threads of a block, and of a multiprocessor.
 inline constexpr int64_t MaxThreads = 1024, ResidentThreads = 2048;
 
-/// An `mma` adds an 8×4 times a 4×8 matrix to an 8×8 one, of which a thread has
-/// two neighbours in one row. That fixes the first two axes of a tile.
+/// Of each 8×8 sums of an `mma`, a thread has two neighbours in one row. That
+/// fixes the first two axes of a tile.
 inline constexpr int64_t MmaColumnLanes = 4, MmaColumnVector = 2;
-inline constexpr int64_t MmaRowLanes = 8, MmaDepth = 4;
+inline constexpr int64_t MmaRowLanes = 8;
 
 /// The variable that says which of a thread's iterations some code is for,
 /// until unroll-and-jam replaces it.

@@ -1,6 +1,7 @@
 // What is true of a site whatever its configuration.
 
 #include "gpu/Facts.h"
+#include "gpu/MatrixInstructions.h"
 
 #include <algorithm>
 
@@ -121,10 +122,8 @@ bool KernelFacts::hasSharedWork(const Nest &Part) const {
 
 bool KernelFacts::suitsMma(const Nest &Part) const {
   const unsigned S = heaviestStatement(Model, Part);
-  const Statement &Heaviest = Model.Statements[S];
-  return Machine.HasDoubleMma && Tune.Tensorizes && Heaviest.Factors &&
-         Heaviest.Factors->Fused &&
-         Heaviest.References[Heaviest.Factors->Sum].Type == ScalarType::F64 &&
+  return Tune.Tensorizes &&
+         findMatrixInstruction(Machine, Model.Statements[S]) &&
          findAround(Part, S, [](const Nest &Loop) {
            return Loop.Type == Nest::Kind::Reduction &&
                   Loop.child().Type == Nest::Kind::Leaf &&

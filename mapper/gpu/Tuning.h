@@ -104,6 +104,10 @@ struct Tuning : Tunable {
   /// Iterations in a strip of a long loop. The operands of a 128×128 product
   /// then fit in shared memory twice.
   const int64_t Strip = threshold("gpu.strip", 16, 4, 256, PowerOfTwo);
+  /// The same for a product of bytes or halves on tensor cores: whole
+  /// instructions, and whole sectors of each row.
+  const int64_t MatrixStrip =
+      threshold("gpu.matrix-strip", 32, 16, 256, PowerOfTwo);
   /// Reduced elements that each thread keeps in registers. Each one costs a
   /// reduction across the block.
   const int64_t MaxAccumulators = threshold("gpu.accumulators", 16, 1, 64);

@@ -4,7 +4,6 @@
 
 #include "host/Entry.h"
 #include "analysis/Dependences.h"
-#include "analysis/Scope.h"
 
 namespace accel {
 
@@ -36,7 +35,38 @@ static Estimate estimate(const Scope &Whole, const Nest &Tree) {
   return {Result.Span, Tree.Band.empty() ? Result.Launches : 1};
 }
 
-plan::Entry planEntry(const Region &Model, const Nest &Schedule) {
+/// The span of \p Tree if its scans are parallel, or nothing if it has none.
+/// \p Here is at one iteration of the loops around it.
+static std::optional<Expr> spanWithScans(const Scope &Whole, const Scope &Here,
+                                         const Nest &Tree,
+                                         const ScanTest &IsScan) {
+  // Two passes, each about as deep as the tree over a block's threads.
+  constexpr int64_t ScanSteps = 64;
+  if (canUseThreads(Tree) || Tree.Type == Nest::Kind::Leaf)
+    return std::nullopt;
+  if (IsScan(Here, Tree))
+    return ScanSteps * estimate(Whole, Tree.child()).Span;
+  // One thread runs a loop that has no parallel band, with any scan in it.
+  if (!Tree.Band.empty() && !hasParallelism(Tree))
+    return std::nullopt;
+  const Scope Inside = Here.only(Tree.Statements).at(bandOf(Tree));
+  Expr Span;
+  bool HasScan = false;
+  for (const Nest &Child : Tree.Children) {
+    const std::optional<Expr> Own = spanWithScans(Whole, Inside, Child, IsScan);
+    HasScan |= Own.has_value();
+    Span = Span + (Own ? *Own : estimate(Whole, Child).Span);
+  }
+  if (!HasScan)
+    return std::nullopt;
+  return Tree.Band.empty()
+             ? Span
+             : Span *
+                   Whole.only(Tree.Statements).range(Tree.Band.front()).size();
+}
+
+plan::Entry planEntry(const Region &Model, const Nest &Schedule,
+                      const ScanTest &IsScan) {
   plan::Entry Result;
   for (const Assumption &Assumed : Model.Assumptions)
     Result.Tests.push_back(
@@ -56,6 +86,10 @@ plan::Entry planEntry(const Region &Model, const Nest &Schedule) {
   Result.Work = Whole.work();
   Result.Span = hasParallelism(Schedule) ? Found.Span : Result.Work;
   Result.Launches = max(Found.Launches, 1);
+  Result.GpuSpan = Result.Span;
+  if (IsScan)
+    Result.GpuSpan =
+        spanWithScans(Whole, Whole, Schedule, IsScan).value_or(Result.Span);
   return Result;
 }
 

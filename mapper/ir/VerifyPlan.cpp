@@ -88,8 +88,9 @@ private:
       return IsHost && IsHostNode;
     if (IsOneOf.operator()<Barrier, AwaitCopies, WarpReduce>())
       return Machine.IsGpu;
-    if (std::holds_alternative<Mma>(Any))
-      return Machine.HasDoubleMma;
+    if (const auto *Tile = std::get_if<Mma>(&Any))
+      return std::ranges::count(Machine.MatrixInstructions,
+                                Tile->Instruction) != 0;
     return !IsOneOf.operator()<Lanes, Prefetch>() || !Machine.IsGpu;
   }
 
@@ -195,7 +196,7 @@ void verify(const Entry &OnEntry, const Region &Model) {
   for (const Parameter &Given : Model.Parameters)
     Code.bindVariable(Given.Name);
   auto Use = [&](const auto &...Values) { (Code.use(Values), ...); };
-  Use(OnEntry.Work, OnEntry.Span, OnEntry.Launches);
+  Use(OnEntry.Work, OnEntry.Span, OnEntry.Launches, OnEntry.GpuSpan);
   for (const Test &Tested : OnEntry.Tests)
     Use(Tested.Holds);
   for (const FinalStore &Store : OnEntry.FinalStores)

@@ -8,6 +8,27 @@ namespace accel {
 
 static constexpr int64_t KiB = 1024;
 
+static std::vector<MatrixInstruction> matrixInstructions(int Capability) {
+  using enum ScalarType;
+  struct Row {
+    MatrixInstruction Form;
+    int Since;
+  };
+  static constexpr Row Table[] = {{{I8, 16, 32}, 80},  {{I8, 16, 16}, 80},
+                                  {{I8, 8, 16}, 75},   {{F16, 16, 16}, 80},
+                                  {{F16, 16, 8}, 75},  {{BF16, 16, 16}, 80},
+                                  {{BF16, 16, 8}, 80}, {{F64, 16, 8}, 90},
+                                  {{F64, 16, 4}, 90},  {{F64, 8, 4}, 80}};
+  // The others have the instructions for doubles, but few units behind them.
+  const bool HasFastDoubles =
+      Capability == 80 || Capability == 90 || Capability == 100;
+  std::vector<MatrixInstruction> Result;
+  for (const auto &[Form, Since] : Table)
+    if (Capability >= Since && (Form.Factors != F64 || HasFastDoubles))
+      Result.push_back(Form);
+  return Result;
+}
+
 static Target gpu(std::string_view Name, int Capability) {
   return {.Name = std::string(Name),
           .IsGpu = true,
@@ -19,7 +40,7 @@ static Target gpu(std::string_view Name, int Capability) {
                         : Capability >= 80 ? 108
                                            : 64,
           .HasAsyncCopy = Capability >= 80,
-          .HasDoubleMma = Capability >= 80};
+          .MatrixInstructions = matrixInstructions(Capability)};
 }
 
 static Target cpu(std::string_view Name, int64_t Registers, int64_t VectorBytes,

@@ -99,8 +99,8 @@ private:
     line("choose{}", Options.SameOrder ? " same-order" : "");
     ++Depth;
     for (const Candidate &Option : Options.Candidates) {
-      line("candidate legal {} preferred {}", show(Option.Legal),
-           show(Option.Preferred));
+      line("candidate legal {} preferred {}{}", show(Option.Legal),
+           show(Option.Preferred), Option.IsRival ? " rival" : "");
       print(Option.Body);
     }
     --Depth;
@@ -129,7 +129,13 @@ private:
     line("warp-reduce {} {}", show(W.How), show(W.Own));
   }
   void print(const Mma &M) {
-    line("mma {} += {} * {}", show(M.Sum), show(M.Left), show(M.Right));
+    auto Factor = [&](const Matrix &Of) {
+      return fmt::format("{} {} strides ({}, {})", nameOf(Of.Type),
+                         show(Of.First), Of.LineStride, Of.DepthStride);
+    };
+    line("mma {}x{} by m{}n8k{} {} += {} * {}", M.Rows, M.Columns,
+         M.Instruction.Rows, M.Instruction.Depth, show(M.Sum), Factor(M.Left),
+         Factor(M.Right));
   }
   void print(const Launch &L) {
     line("launch {} grid ({})", Current->Kernels[L.Kernel].Name, join(L.Grid));
@@ -194,6 +200,8 @@ void Printer::print(const Region &Input, const Entry &OnEntry) {
     line("final {} = {} if {}", F.Address, show(F.Value), show(F.When));
   line("work {}", show(OnEntry.Work));
   line("span {}", show(OnEntry.Span));
+  if (OnEntry.GpuSpan != OnEntry.Span)
+    line("gpu-span {}", show(OnEntry.GpuSpan));
   line("launches {}", show(OnEntry.Launches));
   --Depth;
 }

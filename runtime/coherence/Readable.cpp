@@ -6,6 +6,7 @@
 
 #include <cerrno>
 #include <csignal>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -28,6 +29,22 @@ static bool probe(Address Page) {
   return Read;
 }
 
+/// True only if many pages are all readable, which takes one system call from
+/// Linux 5.14 on. An emulator may ignore the request, and accept even page 0.
+static bool probeAll(Range Bytes) {
+  constexpr size_t LeastBytes = 64 << 10;
+  constexpr int PopulateRead = 22;
+  if (Bytes.size() < LeastBytes)
+    return false;
+  const Address First = Bytes.Begin & -Address(getpagesize());
+  const int SavedError = errno;
+  const bool Read =
+      madvise(pointerTo(First), Bytes.End - First, PopulateRead) == 0 &&
+      madvise(nullptr, 1, PopulateRead) != 0;
+  errno = SavedError;
+  return Read;
+}
+
 /// Calls Visit on the pages that a box meets, until it returns false.
 template <typename Visitor>
 static bool allPages(const Box &Shape, Visitor Visit) {
@@ -42,7 +59,10 @@ static bool allPages(const Box &Shape, Visitor Visit) {
 }
 
 bool isReadable(const Box &Shape) {
-  return !Shape.wraps() &&
+  if (Shape.wraps())
+    return false;
+  const Range Hull = Shape.hull();
+  return (Shape.size() >= Hull.size() / 2 && probeAll(Hull)) ||
          allPages(Shape, [](Range Page) { return probe(Page.Begin); });
 }
 

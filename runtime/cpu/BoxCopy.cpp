@@ -4,17 +4,21 @@
 
 #include "cpu/WorkerPool.h"
 
+#include <bit>
 #include <cstring>
 
 namespace accel::runtime {
 
+void gather(const Box &From, std::byte *To) {
+  From.forEachRun([&](Range Run) {
+    copyBytes(To, pointerTo(Run.Begin), Run.size());
+    To += Run.size();
+  });
+}
+
 Packed gather(const Box &From) {
   Packed Result = roomFor(From);
-  std::byte *Next = Result.get();
-  From.forEachRun([&](Range Run) {
-    copyBytes(Next, pointerTo(Run.Begin), Run.size());
-    Next += Run.size();
-  });
+  gather(From, Result.get());
   return Result;
 }
 
@@ -25,36 +29,58 @@ void scatter(const Box &To, const std::byte *From) {
   });
 }
 
-/// Compares a word at a time, since most words change in every byte or in none.
+/// A bit for each of 64 units, set where they differ.
+template <typename Unit>
+static uint64_t differences(const std::byte *Before, const std::byte *After) {
+  using Units [[clang::ext_vector_type(64)]] = Unit;
+  using Bits [[clang::ext_vector_type(64)]] = bool;
+  Units Old, New;
+  std::memcpy(&Old, Before, sizeof Old);
+  std::memcpy(&New, After, sizeof New);
+  return __builtin_bit_cast(uint64_t,
+                            __builtin_convertvector(Old != New, Bits));
+}
+
+/// Goes by masks, since a branch for each unit would often be mispredicted.
+template <typename Unit>
 static void storeChanges(std::byte *To, const std::byte *Before,
                          const std::byte *After, size_t Bytes) {
-  auto StoreEach = [&](size_t Begin, size_t End) {
-    // The store is volatile so that it is not vectorized into a blend, which
-    // would also write the unchanged bytes.
-    for (size_t I = Begin; I < End; ++I)
-      if (Before[I] != After[I])
-        *static_cast<volatile std::byte *>(To + I) = After[I];
+  constexpr size_t Step = 64 * sizeof(Unit);
+  auto Store = [&](size_t At) {
+    std::memcpy(To + At, After + At, sizeof(Unit));
   };
-  constexpr uint64_t Ones = 0x0101010101010101;
   size_t At = 0;
-  for (; At + sizeof(uint64_t) <= Bytes; At += sizeof(uint64_t)) {
-    uint64_t Old = 0, New = 0;
-    std::memcpy(&Old, Before + At, sizeof Old);
-    std::memcpy(&New, After + At, sizeof New);
-    uint64_t Changed = Old ^ New;
-    bool SomeByteIsSame = (Changed - Ones) & ~Changed & (Ones << 7);
-    if (!SomeByteIsSame)
-      std::memcpy(To + At, &New, sizeof New);
-    else if (Changed)
-      StoreEach(At, At + sizeof New);
+  for (; At + Step <= Bytes; At += Step) {
+    uint64_t Changed = differences<Unit>(Before + At, After + At);
+    if (Changed == UINT64_MAX)
+      std::memcpy(To + At, After + At, Step);
+    else
+      for (; Changed; Changed &= Changed - 1)
+        Store(At + std::countr_zero(Changed) * sizeof(Unit));
   }
-  StoreEach(At, Bytes);
+  for (; At < Bytes; At += sizeof(Unit))
+    if (std::memcmp(Before + At, After + At, sizeof(Unit)) != 0)
+      Store(At);
 }
 
 void scatterChanges(const Box &To, const std::byte *Before,
-                    const std::byte *After) {
+                    const std::byte *After, size_t Unit) {
+  constexpr size_t PieceBytes = 1 << 20;
   To.forEachRun([&](Range Run) {
-    storeChanges(pointerTo(Run.Begin), Before, After, Run.size());
+    const size_t Whole = (Run.Begin | Run.End) % Unit == 0 ? Unit : 1;
+    auto *Store = Whole == 8   ? storeChanges<uint64_t>
+                  : Whole == 4 ? storeChanges<uint32_t>
+                  : Whole == 2 ? storeChanges<uint16_t>
+                               : storeChanges<uint8_t>;
+    auto StorePieces = [&](uint64_t First, uint64_t End) {
+      const size_t At = First * PieceBytes;
+      Store(pointerTo(Run.Begin + At), Before + At, After + At,
+            std::min<size_t>(End * PieceBytes, Run.size()) - At);
+    };
+    if (Run.size() <= PieceBytes)
+      StorePieces(0, 1);
+    else
+      parallelFor((Run.size() + PieceBytes - 1) / PieceBytes, StorePieces);
     Before += Run.size();
     After += Run.size();
   });

@@ -17,10 +17,13 @@ inline Packed roomFor(const Box &Shape) {
 }
 
 Packed gather(const Box &From);
+void gather(const Box &From, std::byte *To);
 void scatter(const Box &To, const std::byte *From);
-/// Stores only those bytes of After that differ from Before.
+/// Stores only those bytes of After that differ from Before. If the box
+/// holds numbers of \p Unit bytes, which nobody writes in part, each is stored
+/// whole.
 void scatterChanges(const Box &To, const std::byte *Before,
-                    const std::byte *After);
+                    const std::byte *After, size_t Unit = 1);
 
 } // namespace accel::runtime
 

@@ -5,6 +5,7 @@
 #define ACCEL_RUNTIME_DEVICE_DEVICE_H
 
 #include "cpu/Blocks.h"
+#include "device/Variants.h"
 #include "support/BufferPool.h"
 #include "support/Settings.h"
 
@@ -64,7 +65,15 @@ struct Speed {
   float Bytes = 3'350;
   /// How many times as long an operation on doubles takes.
   float DoubleCost = 2;
+
+  bool hasFastDoubles() const { return DoubleCost <= 4; }
 };
+
+/// Machine code runs on the later GPUs of its own major version.
+inline bool hasCubinFor(const accel_program &Program, int64_t Capability) {
+  return Program.cubin && Program.level / 10 == Capability / 10 &&
+         Program.level <= Capability;
+}
 
 /// A program that a device has loaded.
 class Module {
@@ -72,6 +81,8 @@ public:
   virtual ~Module() = default;
   virtual void launch(const Launch &What) = 0;
   virtual Address constant(int64_t Index) = 0;
+  /// Null unless it can time its kernels.
+  virtual VariantTuner *tuner() { return nullptr; }
 };
 
 /// Work is done in the order of the calls. Callers hold lockDevices(). Every
@@ -97,11 +108,19 @@ public:
   virtual bool wasReset() { return false; }
 
   virtual std::unique_ptr<Module> load(const accel_program &Program) = 0;
-  /// The host's bytes may change as soon as this returns.
+  /// Host memory that is cheaper than any other to upload from and download to.
+  virtual std::shared_ptr<std::byte[]> hostBuffer(size_t Bytes) {
+    return std::make_unique_for_overwrite<std::byte[]>(Bytes);
+  }
+  /// The host's bytes may change as soon as this returns, unless they are in a
+  /// hostBuffer. Those must stay until the next wait.
   virtual void upload(Address To, const std::byte *From, Rows Shape) = 0;
   /// The bytes have arrived when this returns.
   virtual void download(std::byte *To, Address From, Rows Shape) = 0;
   virtual void copy(Address To, Address From, size_t Bytes) = 0;
+  /// Says that kernels will use \p Bytes in place, as far as they lie in one
+  /// allocation with \p Inside. Pages that can migrate then move all at once.
+  virtual void prefetch(Range /*Bytes*/, Address /*Inside*/) {}
   virtual bool isBusy() { return false; }
   virtual void synchronize() = 0;
 

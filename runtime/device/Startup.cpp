@@ -32,7 +32,8 @@ struct Gpus {
   /// entry for this rank's GPU.
   std::map<int, Attempt> Attempts;
   /// Includes those that have been reset, to which mappings and modules may
-  /// still refer.
+  /// still refer. Its own mutex lets others look at it during a start.
+  std::mutex AllMutex;
   std::vector<std::unique_ptr<Device>> All;
 };
 
@@ -57,6 +58,11 @@ Device &emuDevice() {
   return *Instance;
 }
 
+static Device &keep(std::unique_ptr<Device> Started) {
+  std::scoped_lock Lock(gpus().AllMutex);
+  return *gpus().All.emplace_back(std::move(Started));
+}
+
 static const Attempt &attemptOn(int Ordinal) {
   auto [Entry, IsNew] = gpus().Attempts.try_emplace(Ordinal);
   Attempt &Result = Entry->second;
@@ -67,7 +73,7 @@ static const Attempt &attemptOn(int Ordinal) {
     if (Ordinal < 0)
       Result = attemptOn(int(localRank() % std::max(countCudaDevices(), 1)));
     else
-      Result.Started = gpus().All.emplace_back(createCudaDevice(Ordinal)).get();
+      Result.Started = &keep(createCudaDevice(Ordinal));
   } catch (const DeviceError &) {
     Result.Failure = std::current_exception();
   }
@@ -113,8 +119,36 @@ Device &deviceFor(Selection Choice) {
 
 CudaStatus cudaStatus() { return Status.load(std::memory_order_relaxed); }
 
-/// The driver must not be torn down under a thread that is still starting it.
-static void awaitStart() { Status.wait(CudaStatus::Starting); }
+static std::atomic<bool> IsExiting = false;
+
+/// The driver's exit handlers must not tear it down under a thread that is
+/// inside it, and nothing can keep them from running. So exit waits for the
+/// step in progress, and cancels the rest.
+static void awaitStart() {
+  IsExiting = true;
+  Status.wait(CudaStatus::Starting);
+}
+
+/// Loads the driver, starts it and creates a context, for as long as the
+/// process is not exiting.
+static void startInSteps() {
+  DeferSignals Deferred;
+  try {
+    cuda();
+    if (!IsExiting)
+      countCudaDevices();
+  } catch (const DeviceError &) {
+    std::scoped_lock Lock(gpus().Mutex);
+    gpus().Attempts.try_emplace(-1, nullptr, std::current_exception());
+    return setStatus(CudaStatus::Finished);
+  }
+  if (!IsExiting) {
+    startCuda(-1);
+  } else if (CudaStatus Expected = CudaStatus::Starting;
+             Status.compare_exchange_strong(Expected, CudaStatus::Untried)) {
+    Status.notify_all();
+  }
+}
 
 /// Waits for a background start when the process exits. The driver registers
 /// its exit handler after ours, so it runs earlier; but the main thread's
@@ -126,6 +160,8 @@ static void awaitStart() { Status.wait(CudaStatus::Starting); }
 }
 
 void startCudaInBackground() {
+  if (IsExiting)
+    return;
   CudaTried = true;
   CudaStatus Expected = CudaStatus::Untried;
   if (!Status.compare_exchange_strong(Expected, CudaStatus::Starting))
@@ -134,7 +170,7 @@ void startCudaInBackground() {
   countUserThread();
   std::atexit(awaitStart);
   try {
-    std::thread([] { startCuda(-1); }).detach();
+    std::thread(startInSteps).detach();
   } catch (const std::system_error &) {
     setStatus(CudaStatus::Unusable);
   }
@@ -164,7 +200,7 @@ void synchronizeDevices() {
     emuDevice().synchronize();
   if (!hasStartedCuda())
     return;
-  std::scoped_lock Lock(gpus().Mutex);
+  std::scoped_lock Lock(gpus().AllMutex);
   try {
     for (const auto &Gpu : gpus().All)
       if (!Gpu->Retired && !Gpu->wasReset())

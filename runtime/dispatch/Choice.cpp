@@ -26,15 +26,14 @@
 
 namespace accel::runtime {
 
-/// With less work, a kernel cannot make up for the entry tests and the launch.
-static constexpr int64_t LeastWork = 3000;
 static constexpr float OriginalRateGuess = 0.15F;
 /// Nanoseconds per unit of work on one worker, with SIMD.
 static constexpr float CpuRateGuess = 0.05F;
 /// Between trials of the slower version, the faster one runs for this many
 /// times as long as a trial takes.
 static constexpr float TrialInterval = 64;
-/// A first trial of the original code comes sooner, if runs are this short.
+/// A first trial of the original code comes sooner if runs are this short, or
+/// if the kernels are little faster than that code is guessed to be.
 static constexpr float ShortRun = 2e6F, FirstTrialInterval = 8;
 /// A shorter run of the original code is timed only right after a trial,
 /// because reading the clock would slow it noticeably.
@@ -111,7 +110,7 @@ static bool isTimeForTrial(History &Past, float Slower) {
 }
 
 bool isTooSmallToShare(const accel_request &Request) {
-  return Request.work < LeastWork;
+  return Request.work < ACCEL_LEAST_WORK;
 }
 
 static float guessOnCpu(const accel_request &Request) {
@@ -131,7 +130,7 @@ static float guessOnGpu(const accel_request &Request, const Speed &Card = {}) {
   return GpuEntryTime + LaunchTime * float(Request.launches) +
          std::max(Cost * float(Request.work) /
                       (OperationShare * Card.Operations),
-                  GpuStepTime * float(Request.span));
+                  GpuStepTime * float(Request.gpu_span));
 }
 
 static float memoryTime(const Traffic &Bytes, const Speed &Card = {}) {
@@ -160,8 +159,9 @@ static Estimate bestOnHost(const accel_request &Request, RegionState &State,
 
   float Spent = Past.SinceTrial.load(Relaxed);
   if (!Original) {
-    float Interval = Cpu < ShortRun ? FirstTrialInterval : TrialInterval;
-    if (Spent > Interval * std::max(Guess, 2 * Cpu))
+    const float Gain = Cpu < ShortRun ? 1 : std::max(Guess / Cpu, 1.0F);
+    if (Spent > std::min(FirstTrialInterval * Gain, TrialInterval) *
+                    std::max(Guess, 2 * Cpu))
       return Run(Target::Host, "a trial, to compare times", Cpu, true);
     return Run(Target::Cpu, "enough parallel work", Cpu);
   }
@@ -219,25 +219,30 @@ static bool isCudaReady(float Saving, float HostTime) {
          awaitCuda(int64_t(WaitShare * HostTime));
 }
 
+static float compileTime(const RegionState &State) {
+  return CompileTime + CompileByteTime * State.PtxBytes;
+}
+
 /// Whether the savings that a region has missed would have paid for compiling
 /// its PTX.
 static bool isWorthCompiling(RegionState &State, float Saving) {
-  return State.RanOnGpu || (State.MissedOnGpu += Saving) >
-                               CompileTime + CompileByteTime * State.PtxBytes;
+  return State.RanOnGpu || (State.MissedOnGpu += Saving) > compileTime(State);
 }
 
 /// Chooses by the model alone, for a region whose results on a GPU may differ
 /// from those of OnHost.
-static Choice chooseWithoutClock(const accel_request &Request, Choice OnHost) {
+static Choice chooseWithoutClock(const accel_request &Request,
+                                 const RegionState &State, Choice OnHost) {
+  const float Setup = CudaStartTime + compileTime(State);
   float Host = OnHost.Where == Target::Cpu
                    ? guessOnCpu(Request)
                    : float(Request.work) * OriginalRateGuess;
   float Saving = Host - guessOnGpu(Request);
-  if (Saving * RunsPerStart <= CudaStartTime)
+  if (Saving * RunsPerStart <= Setup)
     return OnHost;
   Traffic Bytes = trafficOf(Request, /*MayUseClock=*/false);
   Saving -= memoryTime(Bytes) + LinkByteTime * Bytes.ForGpuEachRun;
-  if (Saving * (Bytes.IsMapped ? RunsPerStart : 1) <= CudaStartTime)
+  if (Saving * (Bytes.IsMapped ? RunsPerStart : 1) <= Setup)
     return OnHost;
   return {Target::Cuda, "estimated to be faster"};
 }
@@ -260,7 +265,7 @@ Choice choose(const accel_request &Request, RegionState &State) {
     return OnHost;
   if (!State.MayTimeGpu ||
       (!State.MayTimeOriginal && OnHost.Where == Target::Host))
-    return chooseWithoutClock(Request, OnHost);
+    return chooseWithoutClock(Request, State, OnHost);
   const Speed Card = speedOfGpu();
   float Gpu = guessOnGpu(Request, Card);
   if (HostTime < Gpu && !AnyOnDevice)

@@ -78,6 +78,8 @@ public:
     Home.copy(Loaded.constant(Index) + Offset, From, Bytes);
   }
 
+  VariantTuner *tuner() override { return Loaded.tuner(); }
+
 private:
   Device &Home;
   Module &Loaded;
@@ -89,9 +91,9 @@ struct Result {
   Box Shape;
   /// The bytes that were uploaded, so that only the changes are stored. Null if
   /// the kernels certainly write all of the piece.
-  Packed Before;
+  std::shared_ptr<std::byte[]> Before;
   /// The downloaded bytes. Null if they went straight to their host addresses.
-  Packed After;
+  std::shared_ptr<std::byte[]> After;
 };
 
 /// Where one array is during this run: in a mapping, in a temporary buffer, or
@@ -112,9 +114,8 @@ struct Binding : Footprint {
     return Readable ? std::vector{Shape} : readableParts(Shape);
   }
 
-  Packed snapshot(const Box &Part) const {
-    return Readable ? gather(Part) : peek(Part);
-  }
+  /// Whether reading all of it could make AddressSanitizer complain.
+  bool needsPeeking() const { return !Readable && hasAddressSanitizer(); }
 };
 
 class Offload {
@@ -151,8 +152,11 @@ public:
     if (worksInPlace() ||
         std::ranges::any_of(Bindings, &Binding::IsDeviceMemory))
       Home.awaitUser();
-    for (Binding &Array : Bindings)
+    for (Binding &Array : Bindings) {
       fill(Array);
+      if (Array.IsDeviceMemory || worksInPlace())
+        prefetch(Array);
+    }
     if (speculates(Run.Request))
       backUp();
     IsUnderWay = true;
@@ -232,6 +236,25 @@ private:
       fetchToHost(Array.Touched, Site);
   }
 
+  /// Spares the kernels a fault for each page of memory that they use in place,
+  /// unless the run is too short to touch most of them. Without a box, the
+  /// array is taken to be all of its mapping or allocation.
+  void prefetch(const Binding &Array) {
+    constexpr size_t BytesPerInstruction = 8;
+    Range Bytes = Array.Touched.hull();
+    if (Array.is(ACCEL_ARRAY_HOST_ONLY) || !Array.Base)
+      return;
+    if (const Mapping *Mapped =
+            worksInPlace() ? mappingOf(Range{Array.Base, Array.Base + 1})
+                           : nullptr)
+      Bytes = Mapped->span();
+    else if (worksInPlace() && Home.owns(Array.Base))
+      Bytes = Home.allocationAt(Array.Base);
+    if (!Bytes.empty() &&
+        Bytes.size() / BytesPerInstruction <= size_t(Run.Request.work))
+      Home.prefetch(Bytes, probesOf(Bytes, Array.Base).front());
+  }
+
   void fillResident(const Binding &Array, Mapping &Mapped) {
     Home.awaitUserOf(Mapped.buffer().address());
     if (settings().Verify)
@@ -241,20 +264,27 @@ private:
       Mapped.send(Array.Written.hull(), Site);
   }
 
+  std::shared_ptr<std::byte[]> snapshot(const Binding &Array, const Box &Part) {
+    if (Array.needsPeeking())
+      return peek(Part);
+    std::shared_ptr<std::byte[]> Copy = Home.hostBuffer(Part.size());
+    gather(Part, Copy.get());
+    return Copy;
+  }
+
   void fillTemporary(Binding &Array) {
     fetchInputs(Array, Site);
     Purpose Why = {Site, Array.Info->name};
     bool ComesBack = Array.is(ACCEL_ARRAY_LIVE_OUT) && !Array.Written.empty();
     bool NeedsSnapshot = ComesBack && !Array.WritesAll;
-    bool IsIndirect = !Array.Readable && hasAddressSanitizer();
     if (!Array.is(ACCEL_ARRAY_SKIP_UPLOAD) &&
         !(NeedsSnapshot && Array.LiveIn == Array.Written))
       for (const Box &Part : Array.partsOf(Array.LiveIn.bridged(NarrowGap)))
         upload(Home, Part, Array.Shift, Why,
-               IsIndirect ? peek(Part).get() : nullptr);
+               Array.needsPeeking() ? peek(Part).get() : nullptr);
     if (NeedsSnapshot) {
       for (const Box &Part : Array.partsOf(Array.Written)) {
-        Array.Results.push_back({Part, Array.snapshot(Part)});
+        Array.Results.push_back({Part, snapshot(Array, Part)});
         upload(Home, Part, Array.Shift, Why, Array.Results.back().Before.get());
       }
     } else if (ComesBack) {
@@ -315,7 +345,7 @@ private:
     for (Binding &Array : Bindings)
       for (Result &Piece : Array.Results) {
         if (Piece.Before || Array.LiveIn.mayOverlap(Piece.Shape))
-          Piece.After = roomFor(Piece.Shape);
+          Piece.After = Home.hostBuffer(Piece.Shape.size());
         download(Home, Piece.Shape, Array.Shift, {Site, Array.Info->name},
                  Piece.After.get());
       }
@@ -332,7 +362,8 @@ private:
         refreshMirrors(Array.Written.hull());
       for (const Result &Piece : Array.Results)
         if (Piece.Before)
-          scatterChanges(Piece.Shape, Piece.Before.get(), Piece.After.get());
+          scatterChanges(Piece.Shape, Piece.Before.get(), Piece.After.get(),
+                         std::max<int64_t>(Array.Info->number_bytes, 1));
         else if (Piece.After)
           scatter(Piece.Shape, Piece.After.get());
       if (!Array.Results.empty())

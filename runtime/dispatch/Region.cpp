@@ -97,6 +97,17 @@ void accel_region_yield(const accel_request *Request, void **State) {
   orFatal(Request->region->site, [&] { enterHostCode(*Request, State); });
 }
 
+void *accel_idle_state(int64_t Version) {
+  if (Version != ACCEL_ABI_VERSION)
+    return nullptr;
+  const bool IsIdle = orFatal(NoSite, [] {
+    return settings().Device.load(std::memory_order_relaxed).Kind ==
+               Target::Auto &&
+           !isObserved() && !mayHaveCudaMemory();
+  });
+  return IsIdle ? &FastPathSmall : nullptr;
+}
+
 int accel_region_enter(const accel_request *Request, void **State) {
   const accel_region &Region = *Request->region;
   checkVersion(Region.site);

@@ -301,7 +301,8 @@ bool RegionRun::tryDevice(const accel_request &Request, Selection Wanted,
       mirrorInPlace(Request);
     if (mayVerify())
       Check = Verifier::create(Request, *Home);
-    const accel_program &Program = *programFor(Region, Kind, Home->level());
+    const accel_program &Program = *programFor(Region, Kind, Home->level(),
+                                               Home->speed().hasFastDoubles());
     if (Where == Target::Cuda)
       State.moduleFor(*Home, Program);
     // A run that is timed has the device to itself, and ends with its kernels.

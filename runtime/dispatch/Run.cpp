@@ -43,6 +43,21 @@ void accel_launch(accel_run *Run, int64_t Kernel, const int64_t *Grid,
   });
 }
 
+int64_t accel_begin_variant(accel_run *Run, int64_t Choice, int64_t Shape,
+                            int64_t Usual, int64_t Rivals) {
+  int64_t Chosen = Usual;
+  if (VariantTuner *Tuner = Run->tuner())
+    attempt(Run, [&] {
+      Chosen = Tuner->begin({Choice, Shape, Usual, Rivals, Run->Request.work});
+    });
+  return Chosen;
+}
+
+void accel_end_variant(accel_run *Run) {
+  if (VariantTuner *Tuner = Run->tuner())
+    attempt(Run, [&] { Tuner->end(); });
+}
+
 void *accel_allocate(accel_run *Run, int64_t Bytes) {
   Address Buffer = 0;
   attempt(Run, [&] { Buffer = Run->allocate(std::max<int64_t>(Bytes, 0)); });

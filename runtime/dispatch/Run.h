@@ -36,6 +36,7 @@ struct accel_run { // NOLINT(readability-identifier-naming)
   virtual void upload(Address To, const void *From, size_t Bytes) = 0;
   virtual void setConstant(int64_t Index, size_t Offset, Address From,
                            size_t Bytes) = 0;
+  virtual accel::runtime::VariantTuner *tuner() { return nullptr; }
 
   const accel_request &Request;
   const accel_program &Program;

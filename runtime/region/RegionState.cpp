@@ -13,14 +13,19 @@
 #include <linux/futex.h>
 #include <span>
 #include <sys/syscall.h>
+#include <tuple>
 #include <unistd.h>
 
 namespace accel::runtime {
 
 const accel_program *programFor(const accel_region &Region,
-                                accel_program_kind Kind, int64_t Level) {
+                                accel_program_kind Kind, int64_t Level,
+                                bool HasFastDoubles) {
   auto Distance = [&](const accel_program &Program) {
-    return std::pair(Program.level > Level, std::abs(Level - Program.level));
+    return std::tuple(Program.level > Level,
+                      !HasFastDoubles &&
+                          Program.flags & ACCEL_PROGRAM_WANTS_FAST_DOUBLES,
+                      std::abs(Level - Program.level));
   };
   const accel_program *Best = nullptr;
   for (const accel_program &Program :
@@ -39,7 +44,7 @@ RegionState::RegionState(const accel_region &Region)
   if (CpuProgram && CpuProgram->level > cpuLevel())
     CpuProgram = nullptr;
   const accel_program *Gpu = programFor(Region, ACCEL_PROGRAM_CUDA, 0);
-  if (Gpu && Gpu->ptx)
+  if (Gpu && Gpu->ptx && !Gpu->cubin)
     PtxBytes = float(std::strlen(Gpu->ptx));
   MayTimeOriginal = !isInexact(Region);
   MayTimeGpu = MayTimeOriginal ||

@@ -55,6 +55,7 @@ struct RegionState {
   /// The best that this machine can run, or null.
   const accel_program *CpuProgram;
   bool HasCudaProgram;
+  /// Of its PTX, unless that has been assembled.
   float PtxBytes = 0;
   /// Whether timing may choose between the original code and the kernels, and
   /// between a GPU and the host. It may if the two give the same bits.
@@ -99,9 +100,11 @@ inline bool isInexact(const accel_region &Region) {
 
 /// The program of this kind with the highest level up to Level. If all are
 /// higher, the lowest, which a GPU's driver may still accept. Null if there is
-/// none of this kind.
+/// none of this kind. One that wants fast doubles is the last resort of a GPU
+/// without them.
 const accel_program *programFor(const accel_region &Region,
-                                accel_program_kind Kind, int64_t Level);
+                                accel_program_kind Kind, int64_t Level,
+                                bool HasFastDoubles = true);
 
 } // namespace accel::runtime
 

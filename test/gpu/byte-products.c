@@ -1,6 +1,7 @@
-// Sums of products of bytes take `dp4a` on the GPUs that have it.
-// RUN: rm -rf %t && %accel-cc -O2 -c --accel-targets=cuda --accel-save-temps=%t %s -o %t.o
-// RUN: cat %t/*.sm_80.ptx | FileCheck %s
+// Sums of products of bytes take `dp4a` on the GPUs that have it, but no `mma`.
+// RUN: rm -rf %t && %accel-cc -O2 -c --accel-targets=cuda --accel-gpu-arch=sm_52,sm_70 \
+// RUN:   --accel-save-temps=%t %s -o %t.o
+// RUN: cat %t/*.sm_70.ptx | FileCheck %s
 // RUN: cat %t/*.sm_52.ptx | not grep dp4a
 
 #include "Inputs/data.h"

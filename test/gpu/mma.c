@@ -3,6 +3,7 @@
 // RUN: %compare -O1 -ffp-contract=off && not grep " mma " %t.plan
 // RUN: %compare -O1 -ffp-contract=fast
 // RUN: FileCheck %s < %t.plan
+// RUN: %compare -O1 -ffp-contract=fast --accel-gpu-arch=sm_90 && grep -q m16n8k8 %t.plan
 // RUN: %compare -O1 -ffp-contract=fast --accel-gpu-arch=sm_70
 // RUN: FileCheck --check-prefix=OLD --implicit-check-not={+=,async} %s < %t.plan
 
@@ -11,7 +12,7 @@
 enum { N = 70, M = 45, L = 53 };
 
 // CHECK-LABEL: target
-// CHECK: mma _private_c[0] += _shared_a[{{.*}}] * _shared_b[
+// CHECK: mma {{.*}} _private_c[0] += f64 _shared_a[{{.*}} * f64 _shared_b[
 // OLD: place a: shared
 static void reordered(double a[N][L], double b[M][L], double c[N][M]) {
 #pragma accel reduction(+ : c[0 : N][0 : M])

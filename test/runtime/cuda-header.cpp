@@ -16,6 +16,8 @@ namespace ours = accel::runtime;
 #define ACCEL_CUDA_FUNCTION(Name, ...)                                         \
   static_assert(std::is_same_v<decltype(Name), CUresult(__VA_ARGS__)>);        \
   static_assert(std::string_view(#Name) == EXPANDED(Name));
+// Of those that it has replaced, it declares only the new version.
+#define ACCEL_OLD_CUDA_FUNCTION(Name, ...)
 #include "device/cuda/CudaFunctions.def"
 
 static_assert(std::is_same_v<ours::CUdevice, CUdevice>);
@@ -25,16 +27,21 @@ static_assert(std::is_same_v<ours::CUdeviceptr, CUdeviceptr>);
   static_assert(unsigned(ours::Name) == unsigned(Name) &&                      \
                 sizeof(ours::Name) == sizeof(Name))
 SAME(CUDA_SUCCESS);
+SAME(CUDA_ERROR_INVALID_VALUE);
 SAME(CUDA_ERROR_OUT_OF_MEMORY);
 SAME(CUDA_ERROR_NOT_INITIALIZED);
 SAME(CUDA_ERROR_DEINITIALIZED);
+SAME(CUDA_ERROR_INVALID_IMAGE);
 SAME(CUDA_ERROR_INVALID_CONTEXT);
+SAME(CUDA_ERROR_NO_BINARY_FOR_GPU);
+SAME(CUDA_ERROR_INVALID_SOURCE);
 SAME(CUDA_ERROR_NOT_READY);
 SAME(CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);
 SAME(CUDA_ERROR_CONTEXT_IS_DESTROYED);
 SAME(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
 SAME(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
 SAME(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+SAME(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS);
 SAME(CU_EVENT_DISABLE_TIMING);
 SAME(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
 SAME(CU_JIT_ERROR_LOG_BUFFER);

@@ -38,7 +38,7 @@ int main(int argc, char **argv) {
   W version = strtol(argv[1], NULL, 10), cache = 0, amount = 10, stride = 4,
     count = 3;
   W kernel[] = {(W) "kernel", 8, 1, 1, 1, (W)block};
-  W programs[][10] = {{0, 0, 0, 0, 1, (W)kernel, 0, 0, (W)host, 0},
+  W programs[][12] = {{0, 0, 0, 0, 1, (W)kernel, 0, 0, (W)host, 0},
                       {1, 0, 0, 0, 1, (W)kernel, 0, 0, (W)host, 0}};
   W info[] = {(W) "a", 2, 1, 4, 1, 4};
   W region[] = {version, (W) "old.c", 7, 0,           0,        0,
@@ -46,7 +46,7 @@ int main(int argc, char **argv) {
   W counts = (W)&count;
   W array[] = {(W)a,   (W)&stride, 0, 4,      counts, 0, 4,
                counts, 0,          4, counts, 1,      1};
-  W request[] = {(W)region, (W)&amount, (W)array, 0, 0, 3, 1, 1, 0, 0};
+  W request[] = {(W)region, (W)&amount, (W)array, 0, 0, 3, 1, 1, 1, 0, 0};
   W shape[] = {(W)a, 4, 1, 3, 4};
 
   accel_data(argc > 2 ? version : 2, "old.c", 7, "a", 0, shape);

@@ -13,6 +13,7 @@
 // generated code traps if they do not.
 
 #include "accel/mapper/Errors.h"
+#include "emit/emu/WarpMatrices.h"
 #include "emit/gpu/Device.h"
 #include "emit/gpu/Lines.h"
 #include "emit/support/BodyBuilder.h"
@@ -36,8 +37,6 @@ namespace accel {
 /// A thread starts at stop 0, and returns it when it has finished. Barriers are
 /// positive and warp operations negative.
 static constexpr int Finished = 0;
-/// The room for one thread's operands of a warp operation: two doubles.
-static constexpr int64_t SlotBytes = 16;
 static constexpr int64_t CacheLine = 64;
 
 namespace {
@@ -72,9 +71,9 @@ private:
   }
   void placeSharedMemory();
   void stopBefore(Instruction &I, bool WholeBlock);
-  Value *slot(StepParameter Slots, Value *OfLane, unsigned Half = 0);
+  Value *slot(StepParameter Slots, Value *OfLane);
   Value *lowerShuffle(IntrinsicInst &Call);
-  Value *lowerMma(IntrinsicInst &Call);
+  Value *lowerMatrixOperation(IntrinsicInst &Call);
   Value *lower(IntrinsicInst &Call);
   void buildFrame();
 
@@ -129,10 +128,9 @@ void StepFunction::stopBefore(Instruction &I, bool WholeBlock) {
   HasWarpStops |= !WholeBlock;
 }
 
-Value *StepFunction::slot(StepParameter Slots, Value *OfLane, unsigned Half) {
-  Value *Start = B.CreateMul(OfLane, B.getInt32(SlotBytes));
+Value *StepFunction::slot(StepParameter Slots, Value *OfLane) {
   return B.CreatePtrAdd(parameter(Slots),
-                        B.CreateAdd(Start, B.getInt32(8 * Half)));
+                        B.CreateMul(OfLane, B.getInt32(SlotBytes)));
 }
 
 Value *StepFunction::lowerShuffle(IntrinsicInst &Call) {
@@ -142,29 +140,10 @@ Value *StepFunction::lowerShuffle(IntrinsicInst &Call) {
   return B.CreateLoad(Call.getType(), slot(Received, Partner));
 }
 
-/// Emulates an m8n8k4 `mma`. Lane 4r + k has Left[r][k], lane 4c + k has
-/// Right[k][c], and lane 4r + c / 2 has Sum[r][c].
-Value *StepFunction::lowerMma(IntrinsicInst &Call) {
-  for (unsigned Half = 0; Half < 2; ++Half)
-    B.CreateStore(Call.getArgOperand(Half), slot(Sent, parameter(Lane), Half));
+Value *StepFunction::lowerMatrixOperation(IntrinsicInst &Call) {
+  sendMatrixOperands(B, Call, slot(Sent, parameter(Lane)));
   stopBefore(Call, /*WholeBlock=*/false);
-  Value *Row = B.CreateAnd(parameter(Lane), ~3U);
-  Value *Columns = B.CreateShl(B.CreateAnd(parameter(Lane), 3), 3);
-  auto Factor = [&](Value *Group, unsigned Offset, unsigned Half) {
-    return B.CreateLoad(
-        B.getDoubleTy(),
-        slot(Received, B.CreateAdd(Group, B.getInt32(Offset)), Half));
-  };
-  Value *Sums = PoisonValue::get(Call.getType());
-  for (unsigned Column = 0; Column < 2; ++Column) {
-    Value *Sum = Call.getArgOperand(2 + Column);
-    for (unsigned K = 0; K < 4; ++K)
-      Sum = B.CreateIntrinsic(
-          Intrinsic::fmuladd, {B.getDoubleTy()},
-          {Factor(Row, K, 0), Factor(Columns, 4 * Column + K, 1), Sum});
-    Sums = B.CreateInsertValue(Sums, Sum, Column);
-  }
-  return Sums;
+  return receiveMatrixResult(B, Call, parameter(Received), parameter(Lane));
 }
 
 /// Emits the effect of an NVVM intrinsic, and returns its value if it has one.
@@ -178,14 +157,14 @@ Value *StepFunction::lower(IntrinsicInst &Call) {
     B.CreateMemCpy(To, Align(Bytes), Generic(1), Align(Bytes), Bytes);
     return nullptr;
   };
+  if (isMatrixOperation(Call))
+    return lowerMatrixOperation(Call);
   switch (Call.getIntrinsicID()) {
   case Intrinsic::nvvm_barrier_cta_sync_aligned_all:
     stopBefore(Call, /*WholeBlock=*/true);
     return nullptr;
   case Intrinsic::nvvm_shfl_sync_bfly_i32:
     return lowerShuffle(Call);
-  case Intrinsic::nvvm_mma_m8n8k4_row_col_f64:
-    return lowerMma(Call);
   case Intrinsic::nvvm_cp_async_ca_shared_global_4:
     return Copy(4);
   case Intrinsic::nvvm_cp_async_ca_shared_global_8:

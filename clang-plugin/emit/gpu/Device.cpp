@@ -2,7 +2,9 @@
 
 #include "emit/gpu/Device.h"
 
+#include "accel/mapper/Errors.h"
 #include "emit/gpu/Lines.h"
+#include "emit/gpu/TensorCores.h"
 #include "emit/statements/Speculation.h"
 #include "emit/support/Pipeline.h"
 #include "emit/translate/Layout.h"
@@ -194,14 +196,12 @@ void DeviceTranslator::emit(const plan::WarpReduce &Node) {
 }
 
 void DeviceTranslator::emit(const plan::Mma &Node) {
-  Value *First = address(Node.Sum), *Second = B.word(First, 1);
-  auto Load = [&](Value *From) { return B.CreateLoad(B.getDoubleTy(), From); };
-  Value *Sums =
-      B.CreateIntrinsic(Intrinsic::nvvm_mma_m8n8k4_row_col_f64,
-                        {Load(address(Node.Left)), Load(address(Node.Right)),
-                         Load(First), Load(Second)});
-  B.CreateStore(B.CreateExtractValue(Sums, 0), First);
-  B.CreateStore(B.CreateExtractValue(Sums, 1), Second);
+  ensure(Kernel.Threads[0] % WarpSize == 0, "an mma's warps lie along x");
+  Value *Lane = Index.value(Expr::variable(plan::ThreadIndex[0]) % WarpSize);
+  emitMma(
+      B, Node,
+      {address(Node.Sum), address(Node.Left.First), address(Node.Right.First)},
+      B.CreateTrunc(Lane, B.getInt32Ty()));
 }
 
 static Function *declareKernel(Module &M, const plan::Kernel &Kernel,
@@ -249,7 +249,17 @@ static void refineAccesses(Function &F) {
   }
 }
 
+/// The back end takes leave to contract as leave to round a double straight to
+/// a half, where the source rounds it to a float first. That is no faster.
+static void keepRoundings(Module &Statements) {
+  for (Function &F : Statements)
+    for (Instruction &I : instructions(F))
+      if (isa<FPTruncInst>(I))
+        I.setHasAllowContract(false);
+}
+
 void retargetToDevice(Module &Statements) {
+  keepRoundings(Statements);
   defineComplex(Statements, /*Arithmetic=*/true);
   checkForDevice(Statements);
   Triple Target("nvptx64-nvidia-cuda");

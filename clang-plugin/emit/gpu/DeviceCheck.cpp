@@ -17,7 +17,7 @@ namespace accel {
 static void checkType(Type *T) {
   if (T->isX86_FP80Ty() || T->isFP128Ty() || T->isPPC_FP128Ty())
     throw Unsupported("a GPU has no floating-point type wider than double");
-  if (T->isBFloatTy() || T->isScalableTy())
+  if (T->isScalableTy())
     throw Unsupported("it uses a type that not every GPU has");
   for (Type *Part : T->subtypes())
     checkType(Part);
@@ -77,6 +77,13 @@ static bool needsSupportLibrary(const Instruction &I) {
   return false;
 }
 
+/// Whether \p I gives a `__bf16` in a way that targets round differently.
+/// Clang does arithmetic on them in floats, which needs only conversions.
+static bool roundsToBrainFloat(const Instruction &I) {
+  return I.getType()->getScalarType()->isBFloatTy() &&
+         isa<SIToFPInst, UIToFPInst, CallBase, AtomicRMWInst>(I);
+}
+
 void checkForDevice(const Module &Statements) {
   for (const Function &F : Statements)
     for (const Instruction &I : instructions(F)) {
@@ -90,6 +97,9 @@ void checkForDevice(const Module &Statements) {
         throw Unsupported("it declares an array of variable length");
       if (needsSupportLibrary(I))
         throw Unsupported("it divides or converts integers of over 64 bits");
+      if (roundsToBrainFloat(I))
+        throw Unsupported(
+            "it makes a __bf16 other than from a float or a double");
       if (isa<IndirectBrInst, VAArgInst>(I))
         throw Unsupported(Twine("a GPU has no ") + I.getOpcodeName());
     }

@@ -2,6 +2,7 @@
 
 #include "emit/gpu/Device.h"
 #include "emit/gpu/DotProducts.h"
+#include "emit/gpu/Ptxas.h"
 #include "emit/math/MathLibrary.h"
 #include "emit/statements/Imports.h"
 #include "emit/support/Pipeline.h"
@@ -86,20 +87,24 @@ std::string compileRoutine(Function &Root, StringRef Name) {
   return StringRef(Ptx).split(".address_size 64").second.str();
 }
 
+/// LLVM picks the first PTX version that supports the GPU. For an old GPU, that
+/// predates `shfl.sync`, or Turing's `mma` and `ldmatrix`.
+static const char *ptxVersionFor(const Module &M, int64_t Capability) {
+  if (Capability < 70 && M.getFunction("llvm.nvvm.shfl.sync.bfly.i32"))
+    return "+ptx60";
+  return Capability == 75 ? "+ptx65" : "";
+}
+
 void compileForCuda(CompiledProgram &Program, const BackendInput &Input) {
   KernelContext Context;
   std::unique_ptr<Module> M =
       buildDeviceModule(Program, Program.Level, Input, Context);
-  // LLVM picks the first PTX version that supports the GPU. For an old GPU,
-  // that predates `shfl.sync`.
-  bool NeedsPtx60 =
-      Program.Level < 70 && M->getFunction("llvm.nvvm.shfl.sync.bfly.i32");
   if (!createMachine(M->getTargetTriple(), "", "")
            ->getMCSubtargetInfo()
            ->isCPUStringValid(Program.Name))
     throw Unsupported("LLVM knows no GPU named " + Program.Name);
   std::unique_ptr<TargetMachine> Machine = createMachine(
-      M->getTargetTriple(), Program.Name, NeedsPtx60 ? "+ptx60" : "");
+      M->getTargetTriple(), Program.Name, ptxVersionFor(*M, Program.Level));
   optimizeForGpu(*M, *Machine);
   if (Program.Level >= DotProductLevel)
     formDotProducts(*M);
@@ -107,6 +112,8 @@ void compileForCuda(CompiledProgram &Program, const BackendInput &Input) {
     Program.IR = printModule(*M);
   Program.Ptx = emitPtx(*M, *Machine);
   Context.check();
+  if (Input.Assembles)
+    Program.Cubin = assembleCubin(Program, Input.CudaToolkit);
 }
 
 } // namespace accel

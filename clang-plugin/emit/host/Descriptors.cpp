@@ -1,6 +1,7 @@
 // The constant records through which the runtime knows a region.
 
 #include "emit/host/Descriptors.h"
+#include "emit/gpu/TensorCores.h"
 #include "emit/statements/Imports.h"
 #include "emit/support/Reductions.h"
 
@@ -57,6 +58,14 @@ Constant *Descriptors::nativeSymbol(const std::string &Name, Type *Type) {
   return Declared;
 }
 
+static Constant *embedCubin(Module &M, StringRef Image) {
+  GlobalVariable *Bytes = createGlobal(
+      M, ConstantDataArray::getString(M.getContext(), Image, /*AddNull=*/false),
+      true, "cubin");
+  Bytes->setAlignment(Align(8));
+  return Bytes;
+}
+
 void Descriptors::addProgram(const CompiledProgram &Program, Function *Host) {
   IRBuilder<> Types(M.getContext());
   Type *Pointer = Types.getPtrTy();
@@ -79,14 +88,17 @@ void Descriptors::addProgram(const CompiledProgram &Program, Function *Host) {
     std::string Name = Program.symbol(Table.Name);
     append_values(Constants, string(Name), Native(Name, Types.getInt8Ty()));
   }
-  append_range(Programs, ArrayRef<Constant *>{
-                             number(Program.Kind), number(Program.Level),
-                             number(Program.Results), string(Program.Ptx),
-                             number(Program.Plan->Kernels.size()),
-                             table(Kernels, "kernels"),
-                             number(Program.Plan->Constants.size()),
-                             table(Constants, "constants"), Host,
-                             describeImports(M, Program.Imports)});
+  append_range(
+      Programs,
+      ArrayRef<Constant *>{
+          number(Program.Kind), number(Program.Level), number(Program.Results),
+          string(Program.Ptx), number(Program.Plan->Kernels.size()),
+          table(Kernels, "kernels"), number(Program.Plan->Constants.size()),
+          table(Constants, "constants"), Host,
+          describeImports(M, Program.Imports),
+          number(hasDoubleMma(*Program.Plan) ? ACCEL_PROGRAM_WANTS_FAST_DOUBLES
+                                             : 0),
+          Program.Cubin.empty() ? null() : embedCubin(M, Program.Cubin)});
 }
 
 void Descriptors::addArray(StringRef Name, int64_t Flags, int64_t Rank,

@@ -30,6 +30,11 @@ public:
   void evaluateParameters(ArrayRef<Function *> Functions);
   void takeParameters(const SurveyedRun &Run);
 
+  /// Call these before and after `evaluateParameters`, to spare a run the
+  /// calls that an idle runtime does not need.
+  void askIfIdle();
+  void returnIfSmall(Value *State);
+
   Entered enter(Value *State, Constant *Pace);
 
 private:
@@ -45,6 +50,7 @@ private:
   Value *spill(ArrayRef<Value *> Words, const Twine &Name);
   Value *evaluateParameter(const Parameter &Param, const Expr &Guard,
                            Function *Computes);
+  Value *prepareLoad(const Parameter &Param, Value *Check);
   void bind(const Parameter &Param, Value *Given);
   void addBox(const plan::Box &Box, unsigned Rank);
   void addArray(const plan::Transfer &Transfer);
@@ -68,6 +74,8 @@ private:
   Value *Unreadable;
   /// The page of the latest hoisted load, or -1.
   Value *LastPage;
+  /// The result of accel_idle_state, if that was called.
+  Value *IdleState = nullptr;
   /// Whether an unreadable load or an overflow left some parameters
   /// unevaluated.
   Value *Incomplete = nullptr;
@@ -77,6 +85,23 @@ private:
   std::vector<Value *> Arrays;
 };
 } // namespace
+
+/// Emits `Wanted ? Compute() : Otherwise`.
+static Value *chooseLazily(BodyBuilder &B, Value *Wanted, Value *Otherwise,
+                           function_ref<Value *()> Compute) {
+  if (Wanted == B.getTrue())
+    return Compute();
+  BasicBlock *Skipped = B.GetInsertBlock(), *Taken = nullptr;
+  Value *Computed = nullptr;
+  B.when(Wanted, [&] {
+    Computed = Compute();
+    Taken = B.GetInsertBlock();
+  });
+  PHINode *Result = B.CreatePHI(Computed->getType(), 2);
+  Result->addIncoming(Computed, Taken);
+  Result->addIncoming(Otherwise, Skipped);
+  return Result;
+}
 
 /// Evaluates \p E. Its overflow counts as a failure only if \p Matters is true.
 Value *EntryBuilder::evaluate(const Expr &E, Value *Matters) {
@@ -104,26 +129,44 @@ Value *EntryBuilder::spill(ArrayRef<Value *> Words, const Twine &Name) {
   return B.spill(Words, Name);
 }
 
+void EntryBuilder::askIfIdle() {
+  IdleState =
+      B.call("accel_idle_state", B.getPtrTy(), {B.getInt64(ACCEL_ABI_VERSION)});
+}
+
+/// A run that fails a test goes to the runtime, as its estimate means nothing.
+void EntryBuilder::returnIfSmall(Value *State) {
+  Value *IsSmall = B.CreateICmpSLT(Estimates.saturated(Entry.Work),
+                                   B.getInt64(ACCEL_LEAST_WORK));
+  Value *Fails = either(B, Incomplete, B.CreateIsNull(IdleState));
+  for (const plan::Test &Test : Entry.Tests) {
+    const Checked Holds = Exact.condition(Test.Holds);
+    Fails =
+        either(B, Fails, either(B, B.CreateNot(Holds.Value), Holds.Overflow));
+  }
+  Value *Returns = both(B, IsSmall, B.CreateNot(Fails));
+  B.when(Returns, [&] { B.CreateStore(IdleState, State); });
+  B.returnIf(Returns);
+}
+
+/// Where to make \p Param's load, or null if \p Check finds it unreadable.
+Value *EntryBuilder::prepareLoad(const Parameter &Param, Value *Check) {
+  Value *Address = pointer(Param.LoadAddress);
+  Value *Asks =
+      IdleState ? either(B, Check, B.CreateIsNull(IdleState)) : B.getTrue();
+  return chooseLazily(B, Asks, Address, [&] {
+    return B.call("accel_prepare_load", B.getPtrTy(),
+                  {Address, B.getInt64(Param.LoadBytes),
+                   B.CreateZExt(Check, B.getInt32Ty()),
+                   B.temporary(16, 16, "room")});
+  });
+}
+
 Value *EntryBuilder::evaluateParameter(const Parameter &Param,
                                        const Expr &Guard, Function *Computes) {
   Value *Wanted = holds(Guard, B.getTrue());
   // Stop after a failure, since a later function may repeat the failed load.
   Wanted = both(B, Wanted, B.CreateNot(either(B, Overflow, Unreadable)));
-  // Emits `Wanted ? Compute() : 0`.
-  auto IfWanted = [&](function_ref<Value *()> Compute) -> Value * {
-    if (Wanted == B.getTrue())
-      return Compute();
-    BasicBlock *Skipped = B.GetInsertBlock(), *Taken = nullptr;
-    Value *Computed = nullptr;
-    B.when(Wanted, [&] {
-      Computed = Compute();
-      Taken = B.GetInsertBlock();
-    });
-    PHINode *Result = B.CreatePHI(Computed->getType(), 2);
-    Result->addIncoming(Computed, Taken);
-    Result->addIncoming(Constant::getNullValue(Computed->getType()), Skipped);
-    return Result;
-  };
   Value *Source = ConstantPointerNull::get(B.getPtrTy());
   if (!Param.LoadAddress.empty()) {
     Value *Bytes = B.getInt64(Param.LoadBytes);
@@ -140,12 +183,8 @@ Value *EntryBuilder::evaluateParameter(const Parameter &Param,
           B.CreateOr(B.CreateICmpNE(Page, LastPage),
                      B.CreateICmpNE(Page, B.CreateLShr(Last, LeastPageBits)));
     }
-    Source = IfWanted([&] {
-      return B.call("accel_prepare_load", B.getPtrTy(),
-                    {pointer(Param.LoadAddress), Bytes,
-                     B.CreateZExt(Check, B.getInt32Ty()),
-                     B.temporary(16, 16, "room")});
-    });
+    Source = chooseLazily(B, Wanted, Source,
+                          [&] { return prepareLoad(Param, Check); });
     if (Param.Speculative) {
       Value *Ready = B.CreateIsNotNull(Source);
       Unreadable = either(B, Unreadable, both(B, Wanted, B.CreateNot(Ready)));
@@ -154,8 +193,9 @@ Value *EntryBuilder::evaluateParameter(const Parameter &Param,
     LastPage = B.CreateSelect(Wanted, Page, LastPage);
     Loads.push_back({Param, B.CreateSelect(Wanted, Bytes, B.getInt64(0))});
   }
-  return IfWanted(
-      [&] { return B.CreateCall(Computes, {F.getArg(0), Source}); });
+  return chooseLazily(B, Wanted, B.getInt64(0), [&] {
+    return B.CreateCall(Computes, {F.getArg(0), Source});
+  });
 }
 
 void EntryBuilder::bind(const Parameter &Param, Value *Given) {
@@ -270,7 +310,8 @@ Entered EntryBuilder::enter(Value *State, Constant *Pace) {
   std::vector<FinalStore> Stores;
   Value *Failure = Records.string(""),
         *IfClauseFalse = Surveyed ? Surveyed->IfClauseFalse : B.getFalse();
-  Value *Zero = B.getInt64(0), *Work = Zero, *Span = Zero, *Launches = Zero;
+  Value *Zero = B.getInt64(0), *Work = Zero, *Span = Zero, *Launches = Zero,
+        *GpuSpan = Zero;
   auto FailIf = [&](Value *Failed, StringRef Reason) {
     if (Failed != B.getFalse())
       Failure = B.CreateSelect(Failed, Records.string(Reason), Failure);
@@ -296,11 +337,13 @@ Entered EntryBuilder::enter(Value *State, Constant *Pace) {
     Work = Estimates.saturated(Entry.Work);
     Span = Estimates.saturated(Entry.Span);
     Launches = Estimates.saturated(Entry.Launches);
+    GpuSpan =
+        Entry.GpuSpan == Entry.Span ? Span : Estimates.saturated(Entry.GpuSpan);
   }
   Value *Request =
       spill({describeRegion(), spill(Parameters, "parameters"), Boxes, Failure,
              B.CreateZExt(IfClauseFalse, B.getInt64Ty()), Work, Span, Launches,
-             Surveyed ? Surveyed->Inspection : Records.null(),
+             GpuSpan, Surveyed ? Surveyed->Inspection : Records.null(),
              Pace ? Pace : Records.null()},
             "request");
   Value *Ran = B.CreateIsNotNull(
@@ -355,7 +398,13 @@ Function *emitEntry(Module &M, const Region &Input,
   BodyBuilder B(*F);
   Constant *Pace = IsPaced ? emitPace(B) : nullptr;
   EntryBuilder Builder(B, Input, Compiled);
+  // A paced region has its own way around the runtime, which must set it.
+  const bool HasShortcut = !IsPaced && Compiled.Refusal.empty();
+  if (HasShortcut)
+    Builder.askIfIdle();
   Builder.evaluateParameters(Site.Functions);
+  if (HasShortcut)
+    Builder.returnIfSmall(F->getArg(1));
   B.CreateRet(
       B.CreateZExt(Builder.enter(F->getArg(1), Pace).Ran, B.getInt32Ty()));
   return F;

@@ -22,6 +22,7 @@ private:
   void emit(const plan::Allocate &Node) override;
   void emit(const plan::Copy &Node) override;
   void emit(const plan::Launch &Node) override;
+  void emit(const plan::Choice &Node) override;
   void release(Value *Buffer) override {
     B.call("accel_release", B.getVoidTy(), {Run, Buffer});
   }
@@ -30,11 +31,14 @@ private:
     return B.call("accel_allocate", B.getPtrTy(), {Run, Bytes});
   }
   Value *word(const plan::Argument &Formal);
+  bool mayTime(const plan::Choice &Node) const;
+  Value *hashSizes(const plan::Choice &Node);
   Value *uploadArguments(const plan::Kernel &Kernel);
 
   Function &F;
   Value *Run;
   const CompiledProgram &Program;
+  int64_t TimedChoices = 0;
 };
 } // namespace
 
@@ -104,6 +108,60 @@ void HostTranslator::emit(const plan::Launch &Node) {
           Index.saturated(Node.Work)});
   if (Packed)
     release(Packed);
+}
+
+/// Whether the clock may choose among \p Node's rivals, since it cannot change
+/// a bit of the results. A routine may be inlined in one and not in another.
+bool HostTranslator::mayTime(const plan::Choice &Node) const {
+  return Program.Kind == ACCEL_PROGRAM_CUDA && Program.Imports.empty() &&
+         count_if(Node.Candidates, std::mem_fn(&plan::Candidate::IsRival)) >
+             1 &&
+         (Program.Results != ACCEL_RESULTS_OWN ||
+          (Node.SameOrder && !Program.IsLoose));
+}
+
+/// A hash of the variables on which the rivals' grids depend.
+Value *HostTranslator::hashSizes(const plan::Choice &Node) {
+  std::set<std::string> Used;
+  for (const plan::Candidate &Option : Node.Candidates)
+    if (Option.IsRival)
+      walk(Option.Body, [&](const plan::Node &Any) {
+        if (const auto *Definition = std::get_if<plan::Let>(&Any))
+          Definition->Value.collectVariables(Used);
+        if (const auto *Launch = std::get_if<plan::Launch>(&Any))
+          for (const Expr &Size : Launch->Grid)
+            Size.collectVariables(Used);
+      });
+  constexpr uint64_t GoldenRatio = 0x9e3779b97f4a7c15;
+  Value *Hash = B.getInt64(0);
+  for (const auto &[Name, Size] : Index.variables())
+    if (Used.contains(Name))
+      Hash = B.CreateMul(B.CreateAdd(Hash, Size), B.getInt64(GoldenRatio));
+  return Hash;
+}
+
+void HostTranslator::emit(const plan::Choice &Node) {
+  if (!mayTime(Node))
+    return Translator::emit(Node);
+  const Expr Chosen = Expr::variable("_variant");
+  const int64_t Last = std::ssize(Node.Candidates) - 1;
+  Expr Usual = Last, Rivals;
+  plan::Block Code = Node.Candidates.back().Body;
+  for (int64_t C = Last; C >= 0; --C) {
+    const plan::Candidate &Option = Node.Candidates[C];
+    if (Option.IsRival)
+      Rivals = Rivals + select(C == Last ? 1 : Option.Legal, 1 << C, 0);
+    if (C == Last)
+      continue;
+    Usual = select(Option.Preferred && Option.Legal, C, Usual);
+    Code = {plan::If{equal(Chosen, C), Option.Body, std::move(Code)}};
+  }
+  Index.bind(Chosen.name(),
+             B.call("accel_begin_variant", B.getInt64Ty(),
+                    {Run, B.getInt64(TimedChoices++), hashSizes(Node),
+                     Index.value(Usual), Index.value(Rivals)}));
+  translate(Code);
+  B.call("accel_end_variant", B.getVoidTy(), {Run});
 }
 
 void HostTranslator::translateProgram(const Region &Input,

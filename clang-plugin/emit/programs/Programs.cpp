@@ -4,7 +4,8 @@
 
 #include "accel/mapper/Errors.h"
 #include "accel/mapper/Mapper.h"
-#include "emit/gpu/Spills.h"
+#include "emit/gpu/Ptxas.h"
+#include "emit/gpu/TensorCores.h"
 #include "emit/support/MathCalls.h"
 #include "emit/support/Pipeline.h"
 #include "emit/support/Reductions.h"
@@ -153,6 +154,23 @@ static std::vector<CompiledProgram> serveOldGpus(const CompiledProgram &Default,
   return {Default, Old};
 }
 
+/// The programs that the default CUDA program stands for, the best first.
+static std::vector<CompiledProgram> serveAllGpus(const CompiledProgram &Default,
+                                                 CompiledRegion &Result,
+                                                 const Region &Input,
+                                                 const Options &Chosen) {
+  std::vector<CompiledProgram> All =
+      serveOldGpus(Default, Result, Input, Chosen);
+  // On Hopper, the default's `mma` on doubles is no faster than scalar code.
+  if (hasDoubleMma(*Default.Plan)) {
+    CompiledProgram Hopper = cudaProgram(90);
+    Hopper.Plan = remap(Result, Input, targetNamed(Hopper.Name, Chosen));
+    if (Hopper.Plan)
+      All.insert(All.begin(), Hopper);
+  }
+  return All;
+}
+
 static CompiledProgram emuProgram(const plan::Program *Plan,
                                   const Function &Parent) {
   CompiledProgram Emu = {.Kind = ACCEL_PROGRAM_EMU,
@@ -277,10 +295,10 @@ static void mapAndCompile(CompiledRegion &Result, const Region &Input,
   for (const CompiledProgram &Program : Listed)
     Targets.push_back(targetNamed(Program.Name, Chosen));
   const size_t Gpus = count_if(Targets, std::mem_fn(&Target::IsGpu));
-  const BackendInput Backend = {Statements,
-                                Chosen.CudaToolkit.empty() ? ACCEL_CUDA_TOOLKIT
-                                                           : Chosen.CudaToolkit,
-                                !Chosen.TempsDirectory.empty()};
+  const BackendInput Backend = {
+      Statements,
+      Chosen.CudaToolkit.empty() ? ACCEL_CUDA_TOOLKIT : Chosen.CudaToolkit,
+      !Chosen.TempsDirectory.empty(), !Chosen.GpuArchitectures.empty()};
   std::deque<CompiledProgram> Started;
   // By the first program, which is the best one for a GPU if there is any.
   int64_t Spilled = 0;
@@ -289,6 +307,7 @@ static void mapAndCompile(CompiledRegion &Result, const Region &Input,
 
   auto Start = [&](const CompiledProgram &Planned) {
     CompiledProgram &Program = Started.emplace_back(Planned);
+    Program.IsLoose = anyStatement(Statements, &FloatUse::Loose);
     Program.Imports = Statements.Imports;
     const bool IsCuda = Program.Kind == ACCEL_PROGRAM_CUDA;
     Program.Prefix = IsCuda ? Site.Name
@@ -308,7 +327,7 @@ static void mapAndCompile(CompiledRegion &Result, const Region &Input,
             (Chosen.Cuda && !Chosen.GpuArchitectures.empty()))
           Start(Program);
         else if (Chosen.Cuda)
-          for_each(serveOldGpus(Program, Result, Input, Chosen), Start);
+          for_each(serveAllGpus(Program, Result, Input, Chosen), Start);
         if (Chosen.Emu && Index + 1 == Gpus)
           Start(emuProgram(&Result.Plans.front(), Site.Parent));
       });

@@ -9,6 +9,8 @@ namespace accel {
 Type *typeOf(ScalarType Scalar, LLVMContext &Context) {
   switch (Scalar) {
   case ScalarType::Opaque:
+  case ScalarType::F16:
+  case ScalarType::BF16:
     return nullptr;
   case ScalarType::Bool:
   case ScalarType::I8:

@@ -9,7 +9,7 @@
 
 namespace accel {
 
-/// The type in memory, or null for Opaque.
+/// The type in memory, or null for Opaque and halves, which are only copied.
 llvm::Type *typeOf(ScalarType Type, llvm::LLVMContext &Context);
 /// The inverse of typeOf. It never returns Bool.
 ScalarType scalarOf(const llvm::Type *Number, bool IsSigned);

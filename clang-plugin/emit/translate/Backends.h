@@ -27,6 +27,8 @@ struct CompiledProgram {
   NativeTarget Processor;
 
   accel_results Results = ACCEL_RESULTS_ORIGINAL;
+  /// Whether two compilations of one statement may round differently.
+  bool IsLoose = false;
   /// As in StatementLibrary.
   std::vector<std::string> Imports;
 
@@ -35,6 +37,8 @@ struct CompiledProgram {
   /// The InternalError behind that, if there was one.
   std::string Bug;
   std::string Ptx;
+  /// Empty unless it has been assembled.
+  std::string Cubin;
   NativeCode Code;
   /// For all but CUDA: what each kernel needs besides its dynamic shared
   /// memory.
@@ -50,6 +54,8 @@ struct BackendInput {
   /// Empty if there is none.
   std::string CudaToolkit;
   bool KeepIR = false;
+  /// Whether CUDA programs also get their machine code.
+  bool Assembles = false;
 };
 
 /// Each fills in \p Program or throws Unsupported. They may run at once, on

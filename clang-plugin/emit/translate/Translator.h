@@ -35,6 +35,7 @@ protected:
   virtual void emit(const plan::WarpReduce &) { misplaced("a shuffle"); }
   virtual void emit(const plan::Mma &) { misplaced("an mma"); }
   virtual void emit(const plan::Launch &) { misplaced("a launch"); }
+  virtual void emit(const plan::Choice &Node) { translate(byPreference(Node)); }
   /// Called at the end of a plan::Block for each buffer that it allocated.
   virtual void release(llvm::Value *) {}
 
@@ -56,7 +57,6 @@ protected:
 private:
   void emit(const plan::For &Node);
   void emit(const plan::If &Node);
-  void emit(const plan::Choice &Node) { translate(byPreference(Node)); }
   void emit(const plan::Let &Node);
   void emit(const plan::Call &Node);
   void emit(const plan::Reset &Node);

@@ -94,6 +94,12 @@ ScalarType scalarTypeOf(QualType Type, const ASTContext &Context) {
                                  llvm::Log2_64(Context.getTypeSize(Type) / 8));
 }
 
+ScalarType elementTypeOf(QualType Type, const ASTContext &Context) {
+  return Type->isFloat16Type() || Type->isHalfType() ? ScalarType::F16
+         : Type->isBFloat16Type() ? ScalarType::BF16
+                                  : scalarTypeOf(Type, Context);
+}
+
 static bool hasMember(const CXXRecordDecl *Class, StringRef Name) {
   return Class && Class->hasDefinition() &&
          (!Class->lookup(&Class->getASTContext().Idents.get(Name)).empty() ||

@@ -32,6 +32,9 @@ clang::QualType pointeeOf(clang::QualType Type);
 /// elements, such as `.data()`. Empty if \p Type has no such method.
 std::string accessorFor(clang::QualType Type);
 ScalarType scalarTypeOf(clang::QualType Type, const clang::ASTContext &Context);
+/// The same, but it also knows halves, which cannot be accumulators.
+ScalarType elementTypeOf(clang::QualType Type,
+                         const clang::ASTContext &Context);
 /// Whether \p Matches holds for \p Type, or for any element, field or base in
 /// it.
 bool holdsType(clang::QualType Type,

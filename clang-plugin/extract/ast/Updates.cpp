@@ -3,6 +3,7 @@
 #include "extract/ast/Updates.h"
 
 #include "extract/ast/AstQueries.h"
+#include "extract/ast/Products.h"
 #include "extract/ast/Signs.h"
 
 #include "llvm/ADT/StringSwitch.h"
@@ -128,12 +129,9 @@ std::optional<UpdateForm> Matcher::arithmetic(BinaryOperatorKind Opcode,
       !BinaryOperator::isLogicalOp(Opcode))
     return std::nullopt;
   UpdateForm Result = form(Found->second, Read);
-  Operation Product = Operation::of(Other ? bare(Other) : Target);
-  if (Opcode == BO_Add && Product.Binary == BO_Mul && !isInteger(Type) &&
-      Context.hasSameUnqualifiedType(Computed, Type)) {
-    Result.Left = loadedBy(Product.Left);
-    Result.Right = loadedBy(Product.Right);
-  }
+  if (Opcode == BO_Add && Other &&
+      Context.hasSameUnqualifiedType(Computed, Type))
+    std::tie(Result.Left, Result.Right) = matchProduct(Other, Context);
   return Result;
 }
 

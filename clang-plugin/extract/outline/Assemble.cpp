@@ -82,8 +82,9 @@ void Assembler::addArray(const ArrayLayout &From) {
   Base &Object = *From.Object;
   Array New{.Name = Symbols.uniqueName(From.Spelling),
             .Spelling = From.Spelling,
-            .Type = From.Element.isNull() ? ScalarType::Opaque
-                                          : scalarTypeOf(From.Element, Context),
+            .Type = From.Element.isNull()
+                        ? ScalarType::Opaque
+                        : elementTypeOf(From.Element, Context),
             .ElementBytes = From.ElementBytes,
             .Alignment = From.Alignment,
             .FreshDepth = Object.FreshDepth,
@@ -244,7 +245,7 @@ Reference Assembler::referenceOf(const Group &Merged, const Statement &In,
                 .Writes = Merged.has([](auto &Made) { return Made.Writes; }),
                 .Offset = First.Field,
                 .Bytes = First.IsView ? Of.ElementBytes : First.Made->Bytes,
-                .Type = scalarTypeOf(First.Made->Type, Context),
+                .Type = elementTypeOf(First.Made->Type, Context),
                 .Reduction = First.Made->Reduction};
   isl::set Elements = isl::set::empty(First.Elements.space());
   isl::set Possible = Symbols.none();
@@ -255,7 +256,8 @@ Reference Assembler::referenceOf(const Group &Merged, const Statement &In,
     Possible = Possible.unite(Made.Where);
     if (Made.Writes == New.Writes)
       Certain = Certain.unite(Made.Where);
-    if (scalarTypeOf(Made.Type, Context) != New.Type || Made.Bytes != New.Bytes)
+    if (elementTypeOf(Made.Type, Context) != New.Type ||
+        Made.Bytes != New.Bytes)
       New.Type = ScalarType::Opaque;
     if (!Made.Reduction || !New.Reduction ||
         Made.Reduction->Op != New.Reduction->Op ||

@@ -15,7 +15,7 @@ namespace accel {
 constexpr auto namesOf(ScalarType) {
   return std::to_array<std::string_view>({"opaque", "bool", "i8", "i16", "i32",
                                           "i64", "u8", "u16", "u32", "u64",
-                                          "f32", "f64"});
+                                          "f32", "f64", "f16", "bf16"});
 }
 constexpr auto namesOf(Memory) {
   return std::to_array<std::string_view>(

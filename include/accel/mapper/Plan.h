@@ -167,12 +167,29 @@ struct WarpReduce {
   Accumulator Own;
 };
 
-/// `mma.m8n8k4.row.col.f64` by a whole warp. Each thread gives one double of
-/// Left and of Right, and two adjacent doubles of Sum, which are updated.
+/// A factor of an Mma, in shared memory and the same for the whole warp. Its
+/// lines are the rows of the left factor, or the columns of the right one.
+struct Matrix {
+  Address First;
+  ScalarType Type = ScalarType::Opaque;
+  /// The bytes from one line to the next, and from one element of a line to the
+  /// next.
+  int64_t LineStride = 0;
+  int64_t DepthStride = 0;
+  /// Of First, in bytes.
+  int64_t Alignment = 1;
+};
+
+/// `Sum += Left * Right` by a whole warp, in as many of one instruction as
+/// cover Rows × Columns sums. Lane 4r + c owns the rows 8i + r and the columns
+/// 8j + 2c and 8j + 2c + 1, which it keeps at Sum in row-major order.
 struct Mma {
+  MatrixInstruction Instruction;
+  int64_t Rows = 0;
+  int64_t Columns = 0;
   Address Sum;
-  Address Left;
-  Address Right;
+  Matrix Left;
+  Matrix Right;
 };
 
 /// Runs a kernel, unless the grid is empty. Its arguments are the variables and
@@ -194,6 +211,9 @@ struct Candidate {
   /// estimate, which a measurement may overrule.
   Expr Preferred = 1;
   Block Body;
+  /// Rivals differ only in their tiles, so none is far slower than another.
+  /// Where the default is one, the runtime may time the others.
+  bool IsRival = false;
 };
 
 /// Runs one legal candidate: by default, the first that is also preferred. The
@@ -314,6 +334,8 @@ struct Entry {
   Expr Work;
   Expr Span;
   Expr Launches;
+  /// The span on a GPU, where scans are parallel too.
+  Expr GpuSpan;
 };
 
 struct Remark {

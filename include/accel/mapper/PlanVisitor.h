@@ -46,8 +46,8 @@ PartsOf<Address, AnyNode> addressesOf(AnyNode &Parent) {
     Result = {&Move->To, &Move->From};
   } else if (auto *Early = std::get_if<Prefetch>(&Parent)) {
     Result = {&Early->Line};
-  } else if (auto *Matrix = std::get_if<Mma>(&Parent)) {
-    Result = {&Matrix->Sum, &Matrix->Left, &Matrix->Right};
+  } else if (auto *Tile = std::get_if<Mma>(&Parent)) {
+    Result = {&Tile->Sum, &Tile->Left.First, &Tile->Right.First};
   } else if (auto *Start = std::get_if<Reset>(&Parent)) {
     Add(Start->To);
   } else if (auto *Merge = std::get_if<Combine>(&Parent)) {

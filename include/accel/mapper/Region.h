@@ -42,11 +42,14 @@ enum class ScalarType : uint8_t {
   U64,
   F32,
   F64,
+  /// `_Float16` and `__bf16`. They are copied and multiplied, never reduced.
+  F16,
+  BF16,
 };
 
 /// The size of a number, and 0 for an opaque type.
 constexpr int64_t bytesOf(ScalarType Type) {
-  constexpr int64_t Bytes[] = {0, 1, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8};
+  constexpr int64_t Bytes[] = {0, 1, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 2, 2};
   return Bytes[static_cast<size_t>(Type)];
 }
 
@@ -181,7 +184,9 @@ struct Loop {
   bool Independent = false;
 };
 
-/// The statement is exactly `Sum += Left * Right` in one floating-point type.
+/// The statement is exactly `Sum += Left * Right`, computed in the type of Sum.
+/// The factors have that floating-point type too, or are bytes for a 32-bit
+/// integer, or halves for a float.
 /// The members are indices into Statement::References.
 struct Product {
   unsigned Sum = 0;

@@ -3,16 +3,28 @@
 #ifndef ACCEL_MAPPER_TARGET_H
 #define ACCEL_MAPPER_TARGET_H
 
+#include "accel/mapper/Region.h"
 #include "accel/mapper/Tuning.h"
 
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace accel {
 
 inline constexpr int64_t WarpSize = 32;
+
+/// A warp's `mma`, which adds the product of a Rows × Depth and a Depth × 8
+/// matrix to its sums. I8 stands for bytes of either sign.
+struct MatrixInstruction {
+  ScalarType Factors = ScalarType::Opaque;
+  int64_t Rows = 0;
+  int64_t Depth = 0;
+
+  bool operator==(const MatrixInstruction &) const = default;
+};
 
 struct Target {
   std::string Name;
@@ -30,7 +42,8 @@ struct Target {
   /// Whether a CPU's masked stores are as fast as plain ones.
   bool HasMasks = false;
   bool HasAsyncCopy = false;
-  bool HasDoubleMma = false;
+  /// Those that are faster than scalar code, the best first.
+  std::vector<MatrixInstruction> MatrixInstructions;
 
   bool UseShared = true;
   bool UsePrivate = true;

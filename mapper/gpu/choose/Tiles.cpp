@@ -7,6 +7,7 @@
 //
 // Each is offered wherever it can be built. The cost model picks among them.
 
+#include "gpu/MatrixInstructions.h"
 #include "gpu/Registers.h"
 #include "gpu/choose/Candidates.h"
 
@@ -192,6 +193,12 @@ KernelConfig TileEnumerator::product(const Dimension &Cross,
   // Without mma, a thread also holds a row and a column of operands.
   Result = fit(Result, Mma || Registers <= 1 ? 64 : 32);
   Result.UsesMma = Mma && Result.Tile[0].Vector == MmaColumnVector;
+  if (Result.UsesMma &&
+      factorTypeOf(Facts.Model.Statements[Heaviest]) != ScalarType::F64 &&
+      Facts.Here.only({Heaviest})
+              .likelyExtent(*dimensionsOf(Body, Heaviest).back()) >=
+          Tune.MatrixStrip)
+    Result.StripSize = Tune.MatrixStrip;
   return Result;
 }
 

@@ -76,7 +76,8 @@ Block BlockLowering::fullStrip(Block Step, const Axis &Strip, const Nest &Loop,
                                Vectorizer &Wide) const {
   Step = unrollShortLoops(Facts, std::move(Step), Tile);
   if (Kernel.Config.UsesMma && Facts.suitsMma(Loop))
-    if (auto Code = tensorize(Step, Facts.Model, Kernel.Buffers, Tile, Strip))
+    if (auto Code = tensorize(Step, Facts.Model, Facts.Machine, Kernel.Buffers,
+                              Tile, Strip))
       return *Code;
 
   const Tuning &Tune = Facts.Tune;

@@ -126,10 +126,11 @@ void Allocator::finish() {
 }
 
 std::string describe(const std::vector<Expr> &Sizes, ScalarType Type) {
-  std::string Noun = Type == ScalarType::F32      ? "float"
-                     : Type == ScalarType::F64    ? "double"
-                     : Type == ScalarType::Opaque ? "element"
-                                                  : "integer";
+  std::string Noun = Type == ScalarType::F32   ? "float"
+                     : Type == ScalarType::F64 ? "double"
+                     : Type == ScalarType::Opaque || Type >= ScalarType::F16
+                         ? "element"
+                         : "integer";
   if (!volume(Sizes).constant())
     return "a run-time number of " + Noun + "s";
   std::string Text;

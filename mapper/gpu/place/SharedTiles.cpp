@@ -153,9 +153,11 @@ void TileSelector::alignRows(SharedTile &Shared) const {
 /// Pads the subscripts that differ within a warp, against bank conflicts.
 std::vector<int64_t> TileSelector::paddingOf(const SharedTile &Shared) const {
   const size_t Outer = Shared.Elements.Sides.size() - 1;
-  // For an mma, half a warp reads four doubles from each of four rows.
+  // For an mma, half a warp reads four doubles from each of four rows, or
+  // `ldmatrix` reads half a sector from each of eight.
   if (Strip && Memories.Config.UsesMma)
-    return std::vector<int64_t>(Outer, SectorBytes);
+    return std::vector<int64_t>(Outer, SectorBytes /
+                                           (Shared.field().Bytes < 8 ? 2 : 1));
   std::vector<int64_t> Result(Outer);
   for (size_t D = 0; D < Outer; ++D)
     for (const Axis &Along : axesInWarp(Tile))

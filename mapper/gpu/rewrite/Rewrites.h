@@ -43,9 +43,9 @@ plan::Block pipelineCopies(plan::Block Code, const BufferTable &Buffers);
 
 /// Matrix instructions for all iterations of \p Tile and all steps of \p Strip,
 /// if \p Step, the code for one of each, is a product whose operands are in the
-/// right memories. Its sum must be one that may be reordered and fused.
+/// right memories. Its sum must be one that may be reordered.
 std::optional<plan::Block> tensorize(const plan::Block &Step,
-                                     const Region &Model,
+                                     const Region &Model, const Target &Machine,
                                      const BufferTable &Buffers,
                                      const Axes &Tile, const Axis &Strip);
 

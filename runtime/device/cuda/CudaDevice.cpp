@@ -11,6 +11,7 @@
 #include <array>
 #include <fmt/format.h>
 #include <memory>
+#include <unistd.h>
 #include <vector>
 
 namespace accel::runtime {
@@ -31,6 +32,84 @@ void freeAfterQueue(CudaContext &Context, Function Free) {
   }
 }
 
+/// A pair of events in the stream.
+class CudaStopwatch final : public Stopwatch {
+public:
+  explicit CudaStopwatch(CudaContext &Context) : Context(Context) {}
+  ~CudaStopwatch() override {
+    for (CUevent Event : {Start, Stop})
+      if (Event)
+        freeAfterQueue(Context, [&] { cuda().cuEventDestroy_v2(Event); });
+  }
+
+  void start() override { record(Start); }
+  void stop() override { record(Stop); }
+
+  std::optional<float> read() override {
+    auto Current = Context.enter();
+    const CUresult Result = cuda().cuEventQuery.Unchecked(Stop);
+    if (Result == CUDA_ERROR_NOT_READY)
+      return std::nullopt;
+    cuda().cuEventQuery.check(Result);
+    float Milliseconds = 0;
+    cuda().cuEventElapsedTime(&Milliseconds, Start, Stop);
+    return Milliseconds * 1e6F;
+  }
+
+private:
+  void record(CUevent &Event) {
+    auto Current = Context.enter();
+    if (!Event)
+      cuda().cuEventCreate(&Event, 0);
+    cuda().cuEventRecord(Event, Context.stream());
+  }
+
+  CudaContext &Context;
+  CUevent Start = nullptr, Stop = nullptr;
+};
+
+/// Page-locked host memory, which a GPU copies to and from by itself.
+class PinnedPool final : public BufferPool {
+public:
+  explicit PinnedPool(CudaContext &Context) : Context(Context) {
+    // It cannot be swapped, so leave nearly all memory to the program.
+    const size_t Physical = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    IdleLimit = std::min(Physical / 8, size_t{4} << 30);
+  }
+
+  /// Null if \p Bytes are too few to gain by it, or there is no room.
+  std::shared_ptr<std::byte[]> borrow(size_t Bytes) {
+    constexpr size_t Least = 256 << 10;
+    const Address Buffer =
+        Bytes >= Least && Lent + Bytes <= IdleLimit ? allocate(Bytes) : 0;
+    if (!Buffer)
+      return nullptr;
+    Lent += Bytes;
+    return {pointerTo(Buffer), [=, this](std::byte *) {
+              Lent -= Bytes;
+              release(Buffer);
+            }};
+  }
+
+private:
+  Address obtain(size_t Bytes) override {
+    auto Current = Context.enter();
+    void *Buffer = nullptr;
+    const CUresult Result = cuda().cuMemAllocHost_v2.Unchecked(&Buffer, Bytes);
+    if (Result == CUDA_ERROR_OUT_OF_MEMORY)
+      return 0;
+    cuda().cuMemAllocHost_v2.check(Result);
+    return addressOf(Buffer);
+  }
+
+  void giveBack(Address Buffer, size_t /*Bytes*/) override {
+    freeAfterQueue(Context, [&] { cuda().cuMemFreeHost(pointerTo(Buffer)); });
+  }
+
+  CudaContext &Context;
+  size_t Lent = 0;
+};
+
 class CudaModule final : public Module {
 public:
   CudaModule(CudaContext &Context, const accel_program &Program)
@@ -39,9 +118,12 @@ public:
 
   /// Not part of the constructor, so that the destructor unloads a module that
   /// fails halfway.
-  void load() {
+  void load(int64_t Capability) {
     auto Current = Context.enter();
-    Handle = compile(Routines(Program.imports).link(Program.ptx).c_str());
+    if (hasCubinFor(Program, Capability))
+      Handle = loadCubin(Program.cubin);
+    if (!Handle)
+      Handle = compile(Routines(Program.imports).link(Program.ptx).c_str());
     for (size_t I = 0; I < Kernels.size(); ++I)
       cuda().cuModuleGetFunction(&Kernels[I].Function, Handle,
                                  Program.kernels[I].name);
@@ -79,6 +161,7 @@ public:
   }
 
   Address constant(int64_t Index) override { return Constants[Index]; }
+  VariantTuner *tuner() override { return &Tuner; }
 
 private:
   struct Kernel {
@@ -86,6 +169,19 @@ private:
     /// The dynamic shared memory that it has been allowed so far.
     int64_t SharedBytes = 0;
   };
+
+  /// Null if the driver does not take it, as when it is older than the toolkit.
+  static CUmodule loadCubin(const void *Image) {
+    CUmodule Handle = nullptr;
+    const CUresult Result = cuda().cuModuleLoadDataEx.Unchecked(
+        &Handle, Image, 0, nullptr, nullptr);
+    if (Result == CUDA_ERROR_NO_BINARY_FOR_GPU ||
+        Result == CUDA_ERROR_INVALID_IMAGE ||
+        Result == CUDA_ERROR_INVALID_SOURCE)
+      return nullptr;
+    cuda().cuModuleLoadDataEx.check(Result);
+    return Handle;
+  }
 
   static CUmodule compile(const char *Ptx) {
     std::array<char, 4096> Log = {};
@@ -111,6 +207,8 @@ private:
   CUmodule Handle = nullptr;
   std::vector<Kernel> Kernels;
   std::vector<CUdeviceptr> Constants;
+  CudaStopwatch Watch{Context};
+  VariantTuner Tuner{Watch};
 };
 
 class CudaDevice final : public Device {
@@ -146,8 +244,13 @@ public:
 
   std::unique_ptr<Module> load(const accel_program &Program) override {
     auto Loaded = std::make_unique<CudaModule>(Context, Program);
-    Loaded->load();
+    Loaded->load(level());
     return Loaded;
+  }
+
+  std::shared_ptr<std::byte[]> hostBuffer(size_t Bytes) override {
+    std::shared_ptr<std::byte[]> Buffer = Pinned.borrow(Bytes);
+    return Buffer ? Buffer : Device::hostBuffer(Bytes);
   }
 
   void upload(Address To, const std::byte *From, Rows Shape) override {
@@ -155,7 +258,8 @@ public:
     const DeviceBuffer Packed = bufferToPack(Shape);
     if (!Packed.home())
       return Shape.forEachPlane([&](size_t Here, size_t There, Rows Plane) {
-        Staging->upload(To + There, From + Here, Plane);
+        Staging->upload(To + There, From + Here, Plane,
+                        Pinned.holds(addressOf(From)));
       });
     std::vector<std::byte> Bytes;
     Shape.forEachPiece(
@@ -177,7 +281,8 @@ public:
     const DeviceBuffer Packed = bufferToPack(Shape);
     if (!Packed.home())
       return Shape.forEachPlane([&](size_t Here, size_t There, Rows Plane) {
-        Staging->download(To + Here, From + There, Plane);
+        Staging->download(To + Here, From + There, Plane,
+                          Pinned.holds(addressOf(To)));
       });
     std::vector<std::byte> Bytes;
     Shape.forEachPiece(
@@ -196,6 +301,26 @@ public:
   void copy(Address To, Address From, size_t Bytes) override {
     auto Current = Context.enter();
     cuda().cuMemcpyDtoDAsync_v2(To, From, Bytes, Context.stream());
+  }
+
+  void prefetch(Range Bytes, Address Inside) override {
+    // The driver moves this much for one fault anyway.
+    constexpr size_t Least = 64 << 10;
+    if (!Properties.MigratesPages || Bytes.size() <= Least)
+      return;
+    const bool IsCudas = isCudaMemory(Inside);
+    if (IsCudas ? !CudaPointer(Inside).IsManaged : !reachesHost())
+      return;
+    if (IsCudas)
+      Bytes = Bytes & allocationAt(Inside);
+    if (Bytes.empty() || Bytes.size() > Properties.MemoryBytes / 2)
+      return;
+    auto Current = Context.enter();
+    const CUresult Result = cuda().cuMemPrefetchAsync.Unchecked(
+        Bytes.Begin, Bytes.size(), Properties.Handle, Context.stream());
+    // Not all of the host's pages can move: those of a file, say.
+    if (IsCudas || Result != CUDA_ERROR_INVALID_VALUE)
+      cuda().cuMemPrefetchAsync.check(Result);
   }
 
   bool isBusy() override { return Context.isBusy(); }
@@ -236,6 +361,7 @@ private:
 
   CudaProperties Properties;
   CudaContext Context;
+  PinnedPool Pinned{Context};
   std::unique_ptr<CudaStaging> Staging;
   std::optional<CudaPacker> Packer;
 };

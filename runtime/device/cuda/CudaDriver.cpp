@@ -156,6 +156,7 @@ CudaProperties::CudaProperties(int Ordinal) {
                Get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
   Multiprocessors = Get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
   ReachesPageableMemory = Get(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS);
+  MigratesPages = Get(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS);
   // The clocks are in kHz. Memory moves its width in bits twice a cycle.
   const float Lanes = Capability <= 80 ? 64 : 128;
   Peak = {

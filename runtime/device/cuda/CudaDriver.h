@@ -101,6 +101,8 @@ struct CudaProperties {
   int Multiprocessors = 0;
   size_t MemoryBytes = 0;
   bool ReachesPageableMemory = false;
+  /// Whether managed pages move when they are touched, or prefetched.
+  bool MigratesPages = false;
   Speed Peak;
 
   explicit CudaProperties(int Ordinal);

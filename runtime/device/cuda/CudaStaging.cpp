@@ -52,28 +52,59 @@ std::byte *CudaStaging::reserve(size_t Bytes) {
   return Buffers[0].Memory + std::exchange(Filled, Filled + Taken);
 }
 
-void CudaStaging::upload(Address To, const std::byte *From, Rows Shape) {
+void CudaStaging::send(Address To, const std::byte *Pinned, Rows Shape) {
+  if (Shape.Count == 1)
+    return cuda().cuMemcpyHtoDAsync_v2(To, Pinned, Shape.Bytes, Stream);
+  CUDA_MEMCPY2D Copy = {.srcMemoryType = CU_MEMORYTYPE_HOST,
+                        .srcHost = Pinned,
+                        .srcPitch = Shape.HostPitch,
+                        .dstMemoryType = CU_MEMORYTYPE_DEVICE,
+                        .dstDevice = To,
+                        .dstPitch = Shape.DevicePitch,
+                        .WidthInBytes = Shape.Bytes,
+                        .Height = Shape.Count};
+  cuda().cuMemcpy2DAsync_v2(&Copy, Stream);
+}
+
+void CudaStaging::fetch(std::byte *Pinned, Address From, Rows Shape) {
+  if (Shape.Count == 1)
+    return cuda().cuMemcpyDtoHAsync_v2(Pinned, From, Shape.Bytes, Stream);
+  CUDA_MEMCPY2D Copy = {.srcMemoryType = CU_MEMORYTYPE_DEVICE,
+                        .srcDevice = From,
+                        .srcPitch = Shape.DevicePitch,
+                        .dstMemoryType = CU_MEMORYTYPE_HOST,
+                        .dstHost = Pinned,
+                        .dstPitch = Shape.HostPitch,
+                        .WidthInBytes = Shape.Bytes,
+                        .Height = Shape.Count};
+  cuda().cuMemcpy2DAsync_v2(&Copy, Stream);
+}
+
+static bool isOneCopy(Rows Shape) {
+  return Shape.Count == 1 ||
+         std::max(Shape.HostPitch, Shape.DevicePitch) <= MostPitch;
+}
+
+void CudaStaging::upload(Address To, const std::byte *From, Rows Shape,
+                         bool IsPinned) {
+  if (IsPinned && isOneCopy(Shape))
+    return send(To, From, Shape);
   forEachPiece(Shape, Shape.Bytes, [&](size_t Here, size_t There, Rows Piece) {
     std::byte *Staged = reserve(Piece.Bytes * Piece.Count);
     copyRows(Staged, Piece.Bytes, From + Here, Piece.HostPitch, Piece.Bytes,
              Piece.Count);
-    if (Piece.Count == 1)
-      return cuda().cuMemcpyHtoDAsync_v2(To + There, Staged, Piece.Bytes,
-                                         Stream);
-    CUDA_MEMCPY2D Copy = {.srcMemoryType = CU_MEMORYTYPE_HOST,
-                          .srcHost = Staged,
-                          .srcPitch = Piece.Bytes,
-                          .dstMemoryType = CU_MEMORYTYPE_DEVICE,
-                          .dstDevice = To + There,
-                          .dstPitch = Piece.DevicePitch,
-                          .WidthInBytes = Piece.Bytes,
-                          .Height = Piece.Count};
-    cuda().cuMemcpy2DAsync_v2(&Copy, Stream);
+    Piece.HostPitch = Piece.Bytes;
+    send(To + There, Staged, Piece);
   });
 }
 
-void CudaStaging::download(std::byte *To, Address From, Rows Shape) {
+void CudaStaging::download(std::byte *To, Address From, Rows Shape,
+                           bool IsPinned) {
   bool WithGaps = Shape.Count > 1 && Shape.DevicePitch <= NarrowPitch;
+  if (IsPinned && isOneCopy(Shape) && !WithGaps) {
+    fetch(To, From, Shape);
+    return cuda().cuStreamSynchronize(Stream);
+  }
   size_t Pitch = WithGaps ? Shape.DevicePitch : Shape.Bytes;
   // A piece is unpacked while the next one is on its way.
   struct {
@@ -88,19 +119,9 @@ void CudaStaging::download(std::byte *To, Address From, Rows Shape) {
   forEachPiece(Shape, Pitch, [&](size_t Here, size_t There, Rows Piece) {
     size_t Bytes = (Piece.Count - 1) * Pitch + Piece.Bytes;
     std::byte *Staged = reserve(Bytes);
-    if (WithGaps || Piece.Count == 1) {
-      cuda().cuMemcpyDtoHAsync_v2(Staged, From + There, Bytes, Stream);
-    } else {
-      CUDA_MEMCPY2D Copy = {.srcMemoryType = CU_MEMORYTYPE_DEVICE,
-                            .srcDevice = From + There,
-                            .srcPitch = Piece.DevicePitch,
-                            .dstMemoryType = CU_MEMORYTYPE_HOST,
-                            .dstHost = Staged,
-                            .dstPitch = Pitch,
-                            .WidthInBytes = Piece.Bytes,
-                            .Height = Piece.Count};
-      cuda().cuMemcpy2DAsync_v2(&Copy, Stream);
-    }
+    fetch(Staged, From + There,
+          WithGaps ? Rows{Bytes}
+                   : Rows{Piece.Bytes, Piece.Count, Pitch, Piece.DevicePitch});
     Unpack();
     cuda().cuStreamSynchronize(Stream);
     Arrived = {To + Here, Staged, Piece};

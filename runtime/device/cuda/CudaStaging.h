@@ -16,8 +16,10 @@ class CudaStaging {
 public:
   explicit CudaStaging(CUstream Stream);
 
-  void upload(Address To, const std::byte *From, Rows Shape);
-  void download(std::byte *To, Address From, Rows Shape);
+  /// Host memory that \p IsPinned needs no stop in the buffers.
+  void upload(Address To, const std::byte *From, Rows Shape,
+              bool IsPinned = false);
+  void download(std::byte *To, Address From, Rows Shape, bool IsPinned = false);
 
 private:
   struct Buffer {
@@ -27,6 +29,8 @@ private:
   };
 
   std::byte *reserve(size_t Bytes);
+  void send(Address To, const std::byte *Pinned, Rows Shape);
+  void fetch(std::byte *Pinned, Address From, Rows Shape);
 
   CUstream Stream;
   std::array<Buffer, 2> Buffers;

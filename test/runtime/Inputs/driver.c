@@ -1,5 +1,5 @@
 // A stand-in for libcuda with two devices. It runs no kernel, and refuses all
-// PTX unless ACCEPT_PTX is set. It puts each copy off until someone waits for
+// PTX unless ACCEPT_PTX is set, and all cubins unless ACCEPT_CUBIN is. It puts each copy off until someone waits for
 // it, which is the latest that a real driver may. As the real one, it reserves
 // the addresses of device memory with no access (unless FOREIGN_ADDRESSES is
 // set), shuts down in an exit handler and does not survive fork.
@@ -15,6 +15,10 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+// The runtime uses the versions that older drivers have too.
+#undef cuEventElapsedTime
+#undef cuMemPrefetchAsync
 
 enum { MostCopies = 1 << 16, MostBuffers = 256, Granule = 1 << 16 };
 
@@ -36,6 +40,16 @@ static _Atomic bool starting, shutDown;
 
 int loadedModules, launches, contextWaits, launchResult;
 bool (*isKernelRunning)(void);
+void (*whileStarting)(void);
+float (*timeOfKernel)(const char *name);
+size_t prefetchedBytes, copiesMade;
+
+// What the kernels have taken so far.
+static double milliseconds;
+struct CUevent_st {
+  size_t queued;
+  double milliseconds;
+};
 
 static CUresult inContext(void) {
   return contexts ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
@@ -71,6 +85,7 @@ CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D *copy, CUstream stream) {
   struct Queue *queue = (struct Queue *)stream;
   assert(queue->queued < MostCopies);
   queue->copies[queue->queued++] = *copy;
+  copiesMade++;
   return inContext();
 }
 
@@ -114,17 +129,34 @@ CUresult cuCtxSynchronize(void) {
 }
 
 CUresult cuEventCreate(CUevent *event, unsigned) {
-  *event = calloc(1, sizeof(size_t));
+  *event = calloc(1, sizeof **event);
   return inContext();
 }
 
 CUresult cuEventRecord(CUevent event, CUstream) {
-  *(size_t *)event = queues->queued;
+  *event = (struct CUevent_st){queues->queued, milliseconds};
   return inContext();
 }
 
 CUresult cuEventSynchronize(CUevent event) {
-  return finish(queues, *(size_t *)event);
+  return finish(queues, event->queued);
+}
+
+CUresult cuEventQuery(CUevent event) { return cuEventSynchronize(event); }
+
+CUresult cuEventElapsedTime(float *time, CUevent start, CUevent stop) {
+  *time = stop->milliseconds - start->milliseconds;
+  return inContext();
+}
+
+CUresult cuMemPrefetchAsync(CUdeviceptr start, size_t bytes, CUdevice,
+                            CUstream) {
+  struct Buffer *buffer = bufferAt(start);
+  assert(buffer ? buffer->start == (CUdeviceptr)buffer->contents &&
+                      buffer == bufferAt(start + bytes - 1)
+                : getenv("PAGEABLE") != NULL);
+  prefetchedBytes += bytes;
+  return inContext();
 }
 
 // With room around it, so that no granule is shared with the host.
@@ -205,15 +237,23 @@ CUresult cuDevicePrimaryCtxReset(CUdevice) {
   return CUDA_SUCCESS;
 }
 
-CUresult cuLaunchKernel(CUfunction, unsigned, unsigned, unsigned, unsigned,
-                        unsigned, unsigned, unsigned, CUstream, void **,
-                        void **) {
+CUresult cuLaunchKernel(CUfunction function, unsigned, unsigned, unsigned,
+                        unsigned, unsigned, unsigned, unsigned, CUstream,
+                        void **, void **) {
+  if (timeOfKernel)
+    milliseconds += timeOfKernel((const char *)function);
   launches += launchResult == CUDA_SUCCESS;
   return launchResult;
 }
 
 CUresult cuModuleLoadDataEx(CUmodule *module, const void *ptx, unsigned count,
                             CUjit_option *options, void **values) {
+  if (strncmp(ptx, "\177ELF", 4) == 0) {
+    fputs("driver: given a cubin\n", stderr);
+    if (!getenv("ACCEPT_CUBIN"))
+      return CUDA_ERROR_NO_BINARY_FOR_GPU;
+    return *module = (CUmodule)queues, loadedModules++, inContext();
+  }
   if (getenv("PRINT_PTX"))
     fputs(ptx, stderr);
   if (getenv("ACCEPT_PTX"))
@@ -249,6 +289,8 @@ CUresult cuInit(unsigned) {
     pthread_setname_np(thread, "cuda-EvtHandlr");
   if (getenv("SLOW_START"))
     usleep(500000);
+  if (whileStarting)
+    whileStarting();
   starting = false;
   return CUDA_SUCCESS;
 }
@@ -269,6 +311,15 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute which, CUdevice) {
   int isUnknown = which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR ||
                   which == CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE;
   *value = isUnknown ? 0 : 9;
+  if (which == CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS)
+    *value = getenv("PAGEABLE") != NULL;
+  // A card whose doubles take this many times as long as floats.
+  const char *ratio = getenv("DOUBLE_RATIO");
+  if (ratio && which == CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE)
+    *value = 9;
+  if (ratio &&
+      which == CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO)
+    *value = strtol(ratio, NULL, 10);
   return CUDA_SUCCESS;
 }
 
@@ -299,8 +350,10 @@ CUresult cuDeviceTotalMem(size_t *bytes, CUdevice) SUCCEEDS(*bytes = 1 << 30)
 CUresult cuCtxPopCurrent(CUcontext *) SUCCEEDS(contexts--)
 CUresult cuCtxGetCurrent(CUcontext *context) SUCCEEDS(*context = NULL)
 CUresult cuMemFree(CUdeviceptr) SUCCEEDS()
+CUresult cuMemFreeHost(void *) SUCCEEDS()
+CUresult cuEventDestroy(CUevent event) SUCCEEDS(free(event))
 CUresult cuMemcpyDtoDAsync(CUdeviceptr, CUdeviceptr, size_t, CUstream) UNSUPPORTED
-CUresult cuModuleGetFunction(CUfunction *, CUmodule, const char *) SUCCEEDS()
+CUresult cuModuleGetFunction(CUfunction *function, CUmodule, const char *name) SUCCEEDS(*function = (CUfunction)name)
 CUresult cuModuleGetGlobal(CUdeviceptr *, size_t *, CUmodule, const char *) UNSUPPORTED
 CUresult cuFuncSetAttribute(CUfunction, CUfunction_attribute, int) UNSUPPORTED
     // clang-format on

@@ -173,9 +173,14 @@ TEST_F(KernelTest, MmaMultipliesFragments) {
   // Left is 8 by 4; Right, after it, is 4 by 8; Sum is 8 by 8.
   K.Threads = {32, 1, 1};
   K.Arguments = {input("in"), output("out")};
-  K.Body = {Mma{{"out", 16 * Thread},
-                {"in", 8 * Thread},
-                {"in", 8 * (32 + Thread % 4 * 8 + Thread / 4)}}};
+  K.Shared = {{"tile", Memory::Shared, 512, 16}};
+  K.Body = {Copy{{"tile", 16 * Thread}, {"in", 16 * Thread}, 16, 8}, Barrier{},
+            Mma{{ScalarType::F64, 8, 4},
+                8,
+                8,
+                {"out", 16 * Thread},
+                {{"tile", 0}, ScalarType::F64, 32, 8},
+                {{"tile", 256}, ScalarType::F64, 8, 64}}};
   std::iota(In.begin(), In.end(), 1);
   std::iota(Out.begin(), Out.end(), 0);
   run({&InAddress, &OutAddress});

@@ -138,25 +138,26 @@ copy 16 bytes c[0] <- _private_fragment[0]
 class Tensorize : public Rewrite {
 protected:
   const Address Sum{declare("c", Memory::Private), 8 * variable(UnrollIndex)};
-  const Address A{declare("a", Memory::Shared), 100 * I + K};
-  const Address B{declare("b", Memory::Shared), 100 * K + J};
-  /// One warp, seen from its thread 0.
+  const Address A{declare("a", Memory::Shared), 800 * I + 8 * K};
+  const Address B{declare("b", Memory::Shared), 800 * K + 8 * J};
+  /// One warp.
   const Axes Tile{{&Column, MmaColumnLanes, 2, MmaColumnVector, MmaColumnLanes},
                   {&Row, MmaRowLanes, 1, 1, MmaRowLanes}};
 
   std::string run(const Call &Product, int64_t Steps) {
-    auto Code = tensorize({Product}, Model, Buffers, Tile,
-                          {.Dim = &Step, .Unroll = Steps});
+    auto Code =
+        tensorize({Product}, Model, findTarget("sm_90").value_or(Target()),
+                  Buffers, Tile, {.Dim = &Step, .Unroll = Steps});
     return Code ? text(substitute(
                       *Code, {{"_tilei", 0}, {"_tilej", 0}, {"_tilek", 0}}))
                 : "";
   }
 };
 
-TEST_F(Tensorize, TakesFourStepsAtOnceWhicheverOperandIsFirst) {
+TEST_F(Tensorize, TakesTheShapeThatFitsWhicheverOperandIsFirst) {
   EXPECT_EQ(run(product(Sum, A, B), 8), R"(
-mma _private_c[0] += _shared_a[0] * _shared_b[0]
-mma _private_c[0] += _shared_a[4] * _shared_b[400]
+mma 8x8 by m8n8k4 _private_c[0] += f64 _shared_a[0] strides (800, 8) * f64 _shared_b[0] strides (8, 800)
+mma 8x8 by m8n8k4 _private_c[0] += f64 _shared_a[32] strides (800, 8) * f64 _shared_b[3200] strides (8, 800)
 )");
   EXPECT_EQ(run(product(Sum, B, A), 8), run(product(Sum, A, B), 8));
 }
@@ -165,6 +166,7 @@ TEST_F(Tensorize, NeedsWholeInstructionsAndSharedOperands) {
   EXPECT_EQ(run(product(Sum, A, B), 6), "");
   EXPECT_EQ(run(product(Sum, {"a", A.Offset}, B), 8), "");
   EXPECT_EQ(run(product(Sum, {A.Buffer, I + J}, B), 8), "");
+  EXPECT_EQ(run(product(Sum, {A.Buffer, I * K}, B), 8), "");
 }
 
 TEST_F(Rewrite, JamsOnlyTheLoopsThatIterationsShare) {

@@ -92,6 +92,25 @@ TEST(Box, ScattersOnlyWhatHasChanged) {
   EXPECT_EQ(Memory, Expected);
 }
 
+TEST(Box, ScattersChangedNumbersWhole) {
+  // Large enough for the workers. Some lines change in all numbers, some in
+  // none, and the rest in every third.
+  constexpr size_t Bytes = (3 << 20) + 40;
+  for (size_t Unit : {1, 2, 4, 8}) {
+    std::vector<std::byte> Memory(Bytes, std::byte{7}), Expected = Memory;
+    std::vector<std::byte> Before(Bytes), After(Bytes);
+    for (size_t At = 0; At < Bytes; At += Unit)
+      if (At / 256 % 3 == 0 || (At / 256 % 3 == 1 && At / Unit % 3 == 0)) {
+        After[At] = std::byte{1};
+        std::copy_n(&After[At], Unit, &Expected[At]);
+      }
+    const Address Start = addressOf(Memory.data());
+    scatterChanges(Range{Start, Start + Bytes}, Before.data(), After.data(),
+                   Unit);
+    EXPECT_TRUE(Memory == Expected) << Unit;
+  }
+}
+
 TEST(RangeSet, AgreesWithSetsOfBytes) {
   for (unsigned Seed = 0; Seed < 2000; ++Seed) {
     std::mt19937 Random(Seed);
