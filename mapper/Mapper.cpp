@@ -207,18 +207,14 @@ const ScheduledRegion &Pipeline::widened() {
   Widened = {Model, scheduleFor(ScheduleStyle::Gpu)};
   if (Model.Statements.size() > ManyStatements)
     return *Widened;
-  auto Run = [&](std::string_view Name, ScheduledRegion Pass(ScheduledRegion)) {
-    Widened =
-        attempt("no false dependence is removed for a GPU", [&](bool Thorough) {
-          return Thorough ? Pass(*Widened) : *Widened;
-        });
-    finished(Name, [&] {
-      return printRegion(Widened->Model) +
-             printNest(Widened->Model, Widened->Tree);
-    });
-  };
-  Run("sum-in-place", widenBySumsInPlace);
-  Run("copy-inputs", widenByCopies);
+  Widened =
+      attempt("no false dependence is removed for a GPU", [&](bool Thorough) {
+        return Thorough ? widenByCopies(*Widened) : *Widened;
+      });
+  finished("copy-inputs", [&] {
+    return printRegion(Widened->Model) +
+           printNest(Widened->Model, Widened->Tree);
+  });
   return *Widened;
 }
 

@@ -27,8 +27,8 @@ Prints the plan of each region in FILE, or in the standard input for '-'.
   --print-after=PASS
                   print the result of one pass instead: split-pivots,
                   expand-scratch, map-scalars, contract-scratch,
-                  sink-definitions, dependences, schedule, sum-in-place,
-                  copy-inputs, candidates, kernels or entry
+                  sink-definitions, dependences, schedule, copy-inputs,
+                  candidates, kernels or entry
   --print-region  print the region as it was read, and map nothing
 )";
 

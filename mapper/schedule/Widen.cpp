@@ -3,9 +3,9 @@
 //   parallel j: sequential i: sequential k: b[i][j] += a[k][i] * b[k][j]
 //     =>  old = b;  parallel i, j: sequential k: b[i][j] += a[k][i] * old[k][j]
 //
-// A rewrite is tried where a statement has fewer than two parallel loops, and
-// kept if the new schedule gives one of those more and none fewer. Each is
-// legal whatever the schedule, as its file in transform/ says.
+// Copies are tried where a statement has fewer than two parallel loops, and
+// kept if the new schedule gives one of those more and none fewer. They are
+// legal whatever the schedule, as transform/EarlyCopies.cpp says.
 
 #include "schedule/Widen.h"
 
@@ -25,7 +25,7 @@ static size_t parallelLoops(const Nest &Tree, unsigned S) {
   return Result;
 }
 
-/// Whether \p S has few parallel loops, and its first \p Loops could give more.
+/// Whether \p S has few parallel loops, and its \p Loops could give more.
 static bool isNarrow(const Nest &Tree, unsigned S, size_t Loops) {
   return parallelLoops(Tree, S) < std::min<size_t>(Loops, 2);
 }
@@ -50,21 +50,6 @@ static ScheduledRegion wider(ScheduledRegion Given, Region Rewritten,
       any_of(Targets, [&](unsigned S) { return std::is_lt(Compare(S)); }))
     return Given;
   return {std::move(Rewritten), std::move(Tree)};
-}
-
-ScheduledRegion widenBySumsInPlace(ScheduledRegion Given) {
-  Region Rewritten = Given.Model;
-  std::vector<unsigned> Targets;
-  for (ReferenceId Id : referencesOf(Rewritten, Given.Tree.Statements)) {
-    const Reference &Ref = lookUp(Rewritten, Id);
-    const Array &Sum = Rewritten.Arrays[Ref.Array];
-    if (Sum.isLocal() && Ref.Writes &&
-        Rewritten.Statements[Id.Statement].Loops.size() > Sum.FreshDepth &&
-        isNarrow(Given.Tree, Id.Statement, Sum.FreshDepth) &&
-        sumInPlace(Rewritten, Ref.Array))
-      Targets.push_back(Id.Statement);
-  }
-  return wider(std::move(Given), std::move(Rewritten), Targets);
 }
 
 ScheduledRegion widenByCopies(ScheduledRegion Given) {

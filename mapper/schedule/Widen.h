@@ -1,4 +1,4 @@
-// Rewrites of a region that only a GPU's many threads repay.
+// A rewrite of a region that only a GPU's many threads repay.
 
 #ifndef ACCEL_MAPPER_SCHEDULE_WIDEN_H
 #define ACCEL_MAPPER_SCHEDULE_WIDEN_H
@@ -12,9 +12,8 @@ struct ScheduledRegion {
   Nest Tree;
 };
 
-/// Each of these rewrites \p Given, whose schedule is for a GPU, around the
-/// statements with few parallel loops, if that gives them more.
-ScheduledRegion widenBySumsInPlace(ScheduledRegion Given);
+/// Makes the statements with few parallel loops read copies, if that gives them
+/// more. The schedule of \p Given is for a GPU.
 ScheduledRegion widenByCopies(ScheduledRegion Given);
 
 } // namespace accel

@@ -82,7 +82,6 @@ void fields(auto &Field, Is<Statement> auto &S, const Region &Whole) {
   Field("loops", S.Loops);
   Field("cost", S.Cost, 1);
   Field("has-loop", S.HasLoop);
-  Field("stores-early", S.StoresEarly);
   Field("scattered", S.Scattered);
   Field("may-trap", S.MayTrap);
   Field("stores-last", S.StoresLast);

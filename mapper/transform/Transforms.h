@@ -28,10 +28,6 @@ Region rematerializeScalars(Region Model);
 
 // The rest are used only where they give a GPU more parallel loops.
 
-/// Keeps the scalar \p Local in the element that its last value goes to, if
-/// nothing else uses that element meanwhile. Returns whether it could.
-bool sumInPlace(Region &Model, unsigned Local);
-
 /// Whether \p Read sees only values from before the loop around it at \p Depth.
 bool canCopyEarly(const Region &Model, ReferenceId Read, unsigned Depth);
 /// Points each of \p Reads at a local copy that is made before that loop.

@@ -327,13 +327,6 @@ factorsOf(const Code &Contents, const Statement &In, ArrayRef<Group> Groups) {
   return Product{Indices[0], Indices[1], Indices[2]};
 }
 
-static bool storesEarly(const Code &Contents) {
-  return Contents.Loops.empty() && !Contents.Accesses.empty() &&
-         llvm::any_of(
-             llvm::drop_end(Contents.Accesses),
-             [](const Access &Made) { return Made.Writes && !Made.Reads; });
-}
-
 /// Whether each update that all shares of \p In make to one element has become
 /// a reference that can be given a private copy.
 static bool canCombineShares(const Statement &In, ArrayRef<Group> Groups) {
@@ -365,8 +358,7 @@ void Assembler::addStatement(ModelStatement &From) {
                     "S" + std::to_string(Result.Statements.size())),
                 .Where = locationOf(From.At, Context),
                 .Cost = std::max<int64_t>(Contents.Cost, 1),
-                .HasLoop = !Contents.Loops.empty(),
-                .StoresEarly = storesEarly(Contents)};
+                .HasLoop = !Contents.Loops.empty()};
   std::vector<std::string> Dimensions;
   for (unsigned Index : From.Loops) {
     auto [Entry, IsNew] = LoopIndices.try_emplace(Index, Result.Loops.size());

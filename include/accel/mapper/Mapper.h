@@ -15,10 +15,10 @@
 namespace accel {
 
 /// The passes whose results can be printed, in the order in which they run.
-inline constexpr std::array<std::string_view, 12> PassNames = {
+inline constexpr std::array<std::string_view, 11> PassNames = {
     "split-pivots",     "expand-scratch", "map-scalars", "contract-scratch",
-    "sink-definitions", "dependences",    "schedule",    "sum-in-place",
-    "copy-inputs",      "candidates",     "kernels",     "entry"};
+    "sink-definitions", "dependences",    "schedule",    "copy-inputs",
+    "candidates",       "kernels",        "entry"};
 
 /// Is told of each pass that has finished, and given a way to print its result.
 using PassObserver = std::function<void(

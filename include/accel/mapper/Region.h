@@ -224,8 +224,6 @@ struct Statement {
   int64_t Cost = 1;
   /// Whether the function holds a loop whose length depends on data.
   bool HasLoop = false;
-  /// Whether, outside of loops, another access may follow a plain store.
-  bool StoresEarly = false;
   /// The function may also reach memory through addresses that it reads, and
   /// whose dependences someone else rules out. This is how many such accesses,
   /// in the unit of Cost, are not to consecutive elements in its innermost
