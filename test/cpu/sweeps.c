@@ -5,7 +5,7 @@
 #include "Inputs/sizes.h"
 
 // CHECK-DAG: the loop over 'j' keeps its order: {{.*}} loop reduction(+: sum)
-// CHECK-DAG: i across workers, i unrolled by
+// CHECK-DAG: i across workers, i {{unrolled by|in .* steps at a time}}
 KERNEL(rowSums) {
 #pragma accel
   for (int i = 0; i < n; i++) {

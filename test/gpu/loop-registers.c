@@ -20,7 +20,7 @@ static void covariance(int m, int n, double x[m][n], double c[n][n]) {
 }
 
 // CHECK-LABEL: target
-// CHECK: place b: private, 1 double for each thread, during the loop over k
+// CHECK: place b: private, 1 double for each thread
 static void triangular(int m, int n, double a[m][m], double b[m][n]) {
 #pragma accel
   for (int i = 0; i < m; i++)

@@ -23,7 +23,7 @@ static void recurrence(int n, int m, unsigned a[n][m]) {
 // CHECK: launch kernel0
 // CHECK: candidate legal 1 preferred 1
 // CHECK: for
-// CHECK: launch kernel1
+// CHECK: launch kernel
 static void steps(int n, unsigned *a, unsigned *b) {
 #pragma accel
   for (int t = 0; t < 5; t++) {

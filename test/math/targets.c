@@ -4,12 +4,12 @@
 
 // With FMA they are vector code. Without, they are the C library's.
 // RUN: %{cc} --target=x86_64-linux-gnu --accel-targets=cpu
-// RUN: cat %t/*.avx512.ll | FileCheck %s --check-prefixes=OWN,WIDE -DN=8
-// RUN: cat %t/*.avx2.ll | FileCheck %s --check-prefixes=OWN,WIDE -DN=4
+// RUN: cat %t/*.avx512.ll | FileCheck %s --check-prefixes=OWN,WIDE -DN=16
+// RUN: cat %t/*.avx2.ll | FileCheck %s --check-prefixes=OWN,WIDE -DN=8
 // RUN: cat %t/*.baseline.s | FileCheck %s --check-prefix=LIBM \
 // RUN:   --implicit-check-not=fma
 // RUN: %{cc} --target=aarch64-linux-gnu --accel-targets=cpu
-// RUN: cat %t/*.neon.ll | FileCheck %s --check-prefixes=OWN,WIDE -DN=2
+// RUN: cat %t/*.neon.ll | FileCheck %s --check-prefixes=OWN,WIDE -DN=4
 // OWN-NOT: {{@(llvm\.)?(exp|sin|cos|pow)[.(]}}
 // WIDE: @llvm.fma.v[[N]]f64
 // OWN-NOT: {{@(llvm\.)?(exp|sin|cos|pow)[.(]}}
@@ -26,7 +26,7 @@
 // Of many calls, only some are inlined.
 // RUN: %{cc} --target=x86_64-linux-gnu --accel-targets=cpu -DMANY
 // RUN: cat %t/*.avx2.ll | FileCheck %s --check-prefix=MANY
-// MANY-COUNT-50: call <4 x double> @math.exp.v4(
+// MANY-COUNT-50: call <8 x double> @math.exp.v8(
 
 double exp(double), sin(double), cos(double), pow(double, double);
 float sqrtf(float), expf(float);

@@ -2,7 +2,8 @@
 
 #include "cpu/choose/Choose.h"
 
-#include "cpu/place/SkewedCopies.h"
+#include "cpu/SkewedCopies.h"
+
 #include <algorithm>
 #include <utility>
 

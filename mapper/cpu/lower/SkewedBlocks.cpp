@@ -10,8 +10,8 @@
 // The order of the instances is that of the schedule. The copies move a few
 // neighbours of each row at once, which the emitter transposes in registers.
 
+#include "cpu/SkewedCopies.h"
 #include "cpu/lower/Lower.h"
-#include "cpu/place/SkewedCopies.h"
 
 #include "analysis/FullTiles.h"
 #include <set>

@@ -80,8 +80,8 @@ TEST_F(VariantsTest, EachSizeHasItsOwnWinner) {
         launch(100, {50, 100, 200}, {.Shape = 1, .Usual = 1, .Rivals = 7})[0],
         75);
     EXPECT_GT(
-        launch(100, {200, 100, 50}, {.Shape = 2, .Usual = 1, .Rivals = 7})[2],
-        50);
+        launch(200, {200, 100, 50}, {.Shape = 2, .Usual = 1, .Rivals = 7})[2],
+        140);
   }
 }
 

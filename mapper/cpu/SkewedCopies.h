@@ -9,8 +9,8 @@
 // conflict with one of its own, and if each iteration certainly writes its
 // cell, or none does.
 
-#ifndef ACCEL_MAPPER_CPU_PLACE_SKEWEDCOPIES_H
-#define ACCEL_MAPPER_CPU_PLACE_SKEWEDCOPIES_H
+#ifndef ACCEL_MAPPER_CPU_SKEWEDCOPIES_H
+#define ACCEL_MAPPER_CPU_SKEWEDCOPIES_H
 
 #include "cpu/Facts.h"
 

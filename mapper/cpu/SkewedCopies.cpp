@@ -1,6 +1,6 @@
 // Groups the references of a wavefront by the skewed copies that they share.
 
-#include "cpu/place/SkewedCopies.h"
+#include "cpu/SkewedCopies.h"
 
 #include "analysis/Dependences.h"
 
