@@ -27,10 +27,30 @@ static Block mapAs(const KernelSite &Site, const KernelFacts &Facts,
   return Site.chooseAtRunTime(std::move(Built));
 }
 
+/// A parallel band or, where its rows are short, the reduction inside it.
+static Block mapParallel(const KernelSite &Site, const KernelFacts &Facts) {
+  const std::optional<Nest> Hoisted = hoistScatter(Facts);
+  if (!Hoisted)
+    return mapAs(Site, Facts, Kind::Parallel);
+  const KernelSite Other{Site.Here, *Hoisted, Site.Global, Site.Output};
+  const KernelFacts Rows(Other);
+  const Expr Fits =
+      Rows.canPrivatizeReduction()
+          ? lessEqual(Rows.Partials.Bytes, Rows.Machine.SharedBytes)
+          : 0;
+  std::vector<plan::Candidate> Built;
+  if (!Fits.is(0))
+    Built.push_back(
+        {.Legal = Fits, .Body = mapAs(Other, Rows, Kind::Reduction)});
+  if (!Fits.is(1))
+    Built.push_back({.Body = mapAs(Site, Facts, Kind::Parallel)});
+  return Site.chooseAtRunTime(std::move(Built));
+}
+
 static Block mapKernel(const KernelSite &Site) {
   const KernelFacts Facts(Site);
   if (Site.Tree.Type == Nest::Kind::Parallel)
-    return mapAs(Site, Facts, Kind::Parallel);
+    return mapParallel(Site, Facts);
   if (Site.Tree.Type == Nest::Kind::Tiled)
     return mapAs(Site, Facts,
                  Facts.canPrivatizeReduction() ? Kind::Wavefront

@@ -30,9 +30,17 @@ typedef struct accel_site {
 
 typedef struct accel_run accel_run;
 
+/* What a CPU kernel may do about arrays that it passes through once. */
+enum accel_streaming {
+  ACCEL_STREAMING_NONE,
+  ACCEL_STREAMING_PREFETCH,
+  ACCEL_STREAMING_BYPASS /* Also store around the caches. */
+};
+
 /* Runs one block of a CPU or emu kernel. `arguments` points at each argument's
- * value. `place` holds the block's x, y and z, then the grid's. `shared` is the
- * worker's own memory, of the launch's size, aligned to 64 bytes. */
+ * value. `place` holds the block's x, y and z, then the grid's, and then an
+ * accel_streaming. `shared` is the worker's own memory, of the launch's size,
+ * aligned to 64 bytes. */
 typedef void accel_block_function(void *const *arguments, const int64_t *place,
                                   void *shared);
 

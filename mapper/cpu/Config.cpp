@@ -8,6 +8,13 @@
 
 namespace accel::cpu {
 
+Tiling MicroKernel::reusingLoops() const {
+  Tiling Loops;
+  for (const Dimension *Dim : Reusing)
+    Loops.emplace_back(Dim, 1);
+  return Loops;
+}
+
 std::string MicroKernel::describe() const {
   std::string Text;
   if (Lane)

@@ -19,6 +19,10 @@
 
 namespace accel::cpu {
 
+/// Loops, outermost first: a dimension, and how many of its values make a tile.
+/// With a size of 1 it is an ordinary loop.
+using Tiling = std::vector<std::pair<const Dimension *, int64_t>>;
+
 /// A box of Rows values of Jam, by Vectors times Width values of Lane.
 struct MicroKernel {
   /// How the one loop inside is strip-mined for the caches.
@@ -53,9 +57,13 @@ struct MicroKernel {
   /// The steps by which the innermost loops of a full box are unrolled, so that
   /// a lane that walks along its own row moves several elements at once.
   int64_t Steps = 1;
+  /// The pending loops that run inside a Packed block, since like Jam they
+  /// reuse the panels of the lanes.
+  Dimensions Reusing;
 
   int64_t strip() const { return Width * Vectors; }
   int64_t packedStrip() const { return Panels * strip(); }
+  Tiling reusingLoops() const;
   /// As in ", j in 3×8 lanes, i unrolled by 8".
   std::string describe() const;
 };
@@ -64,10 +72,6 @@ struct Candidate {
   MicroKernel Micro;
   double Cost = 0;
 };
-
-/// Loops, outermost first: a dimension, and how many of its values make a tile.
-/// With a size of 1 it is an ordinary loop.
-using Tiling = std::vector<std::pair<const Dimension *, int64_t>>;
 
 /// How one task runs a subtree for the pending dimensions.
 struct NestConfig {

@@ -14,6 +14,8 @@ namespace accel::cpu {
 inline constexpr int64_t CacheLine = 64;
 /// The neighbouring bytes that the emitter moves at once for each lane.
 inline constexpr int64_t RunBytes = 16;
+/// Unrolling a lane's loop further would save few shuffles, for much code.
+inline constexpr int64_t MostSteps = 4;
 
 /// One task's private copies of the arrays that the site's band reduces.
 struct PartialResults {

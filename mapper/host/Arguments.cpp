@@ -78,7 +78,7 @@ struct FreeNames {
 
 std::vector<Argument> chooseArguments(const Region &Model, const Kernel &Built,
                                       const std::vector<Buffer> &Constants) {
-  FreeNames Found{Model};
+  FreeNames Found{Model, {Bypasses}};
   for (const auto &Builtins : {BlockIndex, GridSize, ThreadIndex})
     Found.Defined.insert(Found.Defined.end(), Builtins.begin(), Builtins.end());
   for (const Buffer &Table : Constants)

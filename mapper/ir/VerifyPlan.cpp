@@ -158,6 +158,8 @@ static void verify(const Kernel &Built, const Program &Whole) {
     Code.bindVariable(GridSize[D]);
     Code.bindVariable(ThreadIndex[D], Built.Threads[D] > 1);
   }
+  if (!Whole.Machine.IsGpu)
+    Code.bindVariable(Bypasses);
   for (const Argument &Passed : Built.Arguments)
     if (Passed.Passed == Argument::Kind::Integer)
       Code.bindVariable(Passed.Name);

@@ -224,11 +224,13 @@ std::vector<Problem> Scheduler::distribute(const Problem &Whole) const {
     // Each test of fusion looks at all that is fused so far, so it is
     // quadratic.
     constexpr size_t MostFused = 64;
-    if (!Result.empty() && Result.back().Statements.size() < MostFused &&
-        Result.back().Statements.back() < Members.front()) {
+    if (!Result.empty() && Result.back().Statements.size() < MostFused) {
+      const bool InOrder = Result.back().Statements.back() < Members.front();
       append(Members, Result.back().Statements);
       Problem Both = Whole.only(Members);
-      if (belongTogether(Result.back(), Part, Both)) {
+      // Inside a parallel loop, they are put in order again.
+      if ((InOrder || !parallelLevels(Both).empty()) &&
+          belongTogether(Result.back(), Part, Both)) {
         Result.back() = std::move(Both);
         continue;
       }

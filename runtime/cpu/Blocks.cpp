@@ -68,13 +68,15 @@ void runBlocks(const accel_program &Program, const Launch &What) {
   // A routine may announce its host accesses. On a worker, that would wait for
   // the lock that the launching thread holds.
   bool IsLocked = Program.imports && ScopedLock::isAnyHeld();
-  auto Run = [=, Arguments = What.Arguments, Bytes = What.SharedBytes](
-                 uint64_t Begin, uint64_t End, std::byte *Shared) {
+  auto Run = [=, Arguments = What.Arguments, Bytes = What.SharedBytes,
+              Streaming = What.Streaming](uint64_t Begin, uint64_t End,
+                                          std::byte *Shared) {
     bool WorksForHolder = IsLocked && !ScopedLock::isAnyHeld();
     if (WorksForHolder)
       ScopedLock::setWorksForHolder(true);
     for (auto Block = int64_t(Begin); Block < int64_t(End); ++Block) {
-      std::array<int64_t, 6> Place = {Block, 0, 0, Width, Height, Depth};
+      std::array<int64_t, 7> Place = {Block,  0,     0,        Width,
+                                      Height, Depth, Streaming};
       if (Block >= Width) {
         Place[0] = Block % Width;
         Place[1] = Block / Width % Height;

@@ -21,6 +21,7 @@ struct Launch {
   int64_t Work = 0;
   /// For blocks that run on the CPU.
   Team *Workers = nullptr;
+  accel_streaming Streaming = ACCEL_STREAMING_NONE;
 };
 
 /// This thread's memory for a block, which it keeps from launch to launch.

@@ -8,11 +8,11 @@
 #include "cpu/BoxCopy.h"
 #include "cpu/OpenMpThreads.h"
 #include "dispatch/Run.h"
+#include "region/RegionState.h"
 #include "support/Diagnostics.h"
 #include "support/Locks.h"
-
-#include "region/RegionState.h"
 #include "support/Machine.h"
+
 #include <alloca.h>
 #include <array>
 #include <cstdlib>
@@ -46,6 +46,26 @@ private:
   }
 };
 
+/// Prefetches are wasted on arrays that the caches hold, and stores that go
+/// around the caches are then far slower. So both the run's arrays and the
+/// launch must be large.
+accel_streaming streamingFor(const accel_request &Request, int64_t Work) {
+  constexpr int64_t LeastWork = 1 << 20, LeastBypassingWork = 4 << 20;
+  if (Work < LeastWork)
+    return ACCEL_STREAMING_NONE;
+  if (!knowsBoxes(Request))
+    return ACCEL_STREAMING_PREFETCH;
+  // What the last-level caches of large processors hold.
+  const size_t Cached = (size_t{24} + size_t{4} * workerCount()) << 20;
+  size_t Bytes = 0;
+  for (const Footprint &Array : footprintsOf(Request))
+    Bytes += Array.Touched.size();
+  return Bytes > 2 * Cached && Work >= LeastBypassingWork
+             ? ACCEL_STREAMING_BYPASS
+         : Bytes > Cached ? ACCEL_STREAMING_PREFETCH
+                          : ACCEL_STREAMING_NONE;
+}
+
 class CpuRun final : public accel_run {
 public:
   using accel_run::accel_run;
@@ -65,7 +85,9 @@ public:
 
   void launch(const Launch &What) override {
     HasLaunched = true;
-    runBlocks(Program, What);
+    Launch Own = What;
+    Own.Streaming = streamingFor(Request, What.Work);
+    runBlocks(Program, Own);
   }
 
   Address allocate(size_t Bytes) override {

@@ -3,6 +3,7 @@
 // into SIMD code.
 
 #include "emit/cpu/Gathers.h"
+#include "emit/cpu/Streams.h"
 #include "emit/math/MathLibrary.h"
 #include "emit/support/Frame.h"
 #include "emit/support/MathCalls.h"
@@ -105,6 +106,9 @@ void CpuTranslator::translateKernel(Function &F, const plan::Kernel &Kernel) {
                B.CreateLoad(B.getInt64Ty(), B.word(Place, 3 + D)));
     Index.bind(plan::ThreadIndex[D], B.getInt64(0));
   }
+  Index.bind(plan::Bypasses,
+             B.CreateZExt(streamsAtLeast(B, Place, ACCEL_STREAMING_BYPASS),
+                          B.getInt64Ty()));
   for (const plan::Buffer &Buffer : Kernel.Shared) {
     Next->setName(Buffer.Name);
     Next->addAttr(Attribute::NoAlias);
@@ -165,6 +169,7 @@ void finishNative(CompiledProgram &Program, Module &M, TargetMachine &Machine,
   if (Program.Kind == ACCEL_PROGRAM_CPU)
     for (const plan::Kernel &Kernel : Program.Plan->Kernels) {
       Function &Body = *M.getFunction(Program.symbol(Kernel.Name) + "_body");
+      helpStreams(Body, *Body.getArg(Kernel.Arguments.size()), Machine);
       Program.ExtraSharedBytes.push_back(
           shrinkFrame(Body, Body.getArg(Body.arg_size() - 1)));
     }

@@ -67,7 +67,16 @@ void Translator::emit(const plan::For &Node) {
     return;
   }
   ++LoopDepth;
-  B.loop(Node.Variable, Begin, End, Step, Node.How, Iteration);
+  // LLVM unrolls only a loop whose trip count is at hand, or cheap to compute.
+  if (Node.How == plan::For::Hint::Optimize && Node.Step.is(1) &&
+      !isa<Constant>(Begin))
+    B.loop(Node.Variable, Constant::getNullValue(Begin->getType()),
+           B.CreateNSWSub(B.CreateBinaryIntrinsic(Intrinsic::smax, Begin, End),
+                          Begin),
+           Step, Node.How,
+           [&](Value *Trip) { Iteration(B.CreateNSWAdd(Begin, Trip)); });
+  else
+    B.loop(Node.Variable, Begin, End, Step, Node.How, Iteration);
   --LoopDepth;
 }
 

@@ -23,6 +23,9 @@ inline constexpr std::array<const char *, 3> BlockIndex = {"_bx", "_by", "_bz"};
 inline constexpr std::array<const char *, 3> GridSize = {"_gx", "_gy", "_gz"};
 inline constexpr std::array<const char *, 3> ThreadIndex = {"_tx", "_ty",
                                                             "_tz"};
+/// A variable of CPU kernels: whether this launch's arrays are so large that
+/// aligned vectors are stored around the caches.
+inline constexpr const char *Bypasses = "_bypasses";
 /// A variable of host code: a CPU's workers, or a GPU's multiprocessors.
 inline constexpr const char *Workers = "_workers";
 
@@ -32,7 +35,7 @@ inline constexpr const char *AbandonFlag = "_abandoned";
 
 /// Storage that the mapper adds. Each of the region's arrays that is not a
 /// local is also a buffer, in global memory, under its own name; offset 0 is
-/// its element [0]...[0]. In host code, the variable that has a global
+/// its element [0]...[0]. The variable that has a global
 /// buffer's name is its address on the device, for tests of alignment.
 struct Buffer {
   std::string Name;

@@ -52,7 +52,7 @@ static Tiling loopsAround(const KernelFacts &Facts, const Nest &Tree,
   if (Micro.Reduced && Micro.Jam && Pending.size() > 1)
     Loops = {{Micro.Jam, Facts.Tune.SquareTile}};
   for (const Dimension *Dim : Pending)
-    if (Dim != Micro.Lane && Dim != Micro.Jam)
+    if (Dim != Micro.Lane && Dim != Micro.Jam && !has(Micro.Reusing, Dim))
       Loops.emplace_back(Dim, 1);
   return Loops;
 }
@@ -60,7 +60,7 @@ static Tiling loopsAround(const KernelFacts &Facts, const Nest &Tree,
 /// The values of \p Dim that the micro-kernels of \p Config want at once, to
 /// repay their packing or to keep their streams long.
 static int64_t demandFor(const NestConfig &Config, const Dimension *Dim) {
-  constexpr int64_t ManyBoxes = 64;
+  constexpr int64_t ManyBoxes = 64, FewReuses = 4;
   int64_t Result = 1;
   for (const NestConfig &Child : Config.Children)
     Result = std::max(Result, demandFor(Child, Dim));
@@ -71,7 +71,7 @@ static int64_t demandFor(const NestConfig &Config, const Dimension *Dim) {
   if (Dim == Micro.Jam)
     return Micro.Rows * (IsPacked ? ManyBoxes : 1);
   if (Dim != Micro.Lane)
-    return 1;
+    return has(Micro.Reusing, Dim) ? FewReuses : 1;
   return Micro.Blocks == MicroKernel::Blocking::Streamed
              ? ManyBoxes * Micro.strip()
          : IsPacked ? Micro.packedStrip()

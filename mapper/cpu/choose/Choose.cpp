@@ -60,7 +60,7 @@ static NestConfig chooseBody(const KernelFacts &Facts,
 /// The dimensions to share among tasks, first those that lose least by it.
 static std::vector<TaskAxis> chooseTaskAxes(const KernelFacts &Facts,
                                             const MicroKernel &Micro) {
-  std::vector<TaskAxis> Result, InMicroKernel;
+  std::vector<TaskAxis> Result, Reusing, InMicroKernel;
   // Each cut across the rows would pack the same panels again.
   const bool IsPacked = Micro.Blocks == Blocking::Packed;
   const Dimension *CutFirst = IsPacked ? Micro.Lane : Micro.Jam;
@@ -71,7 +71,8 @@ static std::vector<TaskAxis> chooseTaskAxes(const KernelFacts &Facts,
           {&Dim, &Dim == Micro.Lane ? Micro.strip() : Micro.Rows,
            IsPacked ? 4 : 1});
     else
-      Result.push_back({&Dim});
+      (has(Micro.Reusing, &Dim) ? Reusing : Result).push_back({&Dim});
+  append(Result, Reusing);
   Result.insert(Result.end(), InMicroKernel.begin(), InMicroKernel.end());
   // Every cut complicates the bounds inside, and two long ones are enough.
   size_t Kept = 0;
@@ -134,6 +135,7 @@ static KernelConfig chooseReduction(const KernelFacts &Facts) {
   // Each accumulator must see its instances in order, for ties of position.
   MicroKernel &Micro = *InLanes.Micro;
   Micro.Blocks = Blocking::None;
+  Micro.Reusing.clear();
   Micro.ScalarEpilogue = false;
   Micro.InOrder = any_of(Partials.Reductions, [](const Reduction &Of) {
     return Of.Position.has_value();
@@ -269,6 +271,29 @@ KernelConfig chooseConfig(const KernelFacts &Facts, KernelConfig::Kind Type,
   default:
     return {Type, chooseBody(Facts, {}, Facts.Tree, IsScalar)};
   }
+}
+
+std::optional<Nest> hoistScatter(const KernelFacts &Facts) {
+  const Nest &Tree = Facts.Tree, &Inner = Tree.child();
+  const AccessList Uses = Facts.Uses.of(Tree.Statements);
+  auto Scatters = [&](const Access *Use) {
+    return Use->Ref->IsView && has(Inner.Reduced, Use->Ref->Array);
+  };
+  auto ReadsRows = [&](const Access *Use) {
+    return Use->isContiguous(Tree.Band.back()) &&
+           Use->changesRow(Inner.Band.front());
+  };
+  if (Inner.Type != Nest::Kind::Reduction ||
+      Inner.child().Type != Nest::Kind::Leaf || none_of(Uses, Scatters) ||
+      none_of(Uses, ReadsRows) || !Facts.Model.TileSizes.empty())
+    return std::nullopt;
+  Nest Outer = Inner;
+  Outer.Children = {
+      {Nest::Kind::Parallel, Tree.Statements, Tree.Band, Inner.Children}};
+  if (!localsSpanning(Facts.Model, Tree, Facts.Global).empty() ||
+      !localsSpanning(Facts.Model, Outer, Facts.Global).empty())
+    return std::nullopt;
+  return Outer;
 }
 
 bool isMostlySerial(const KernelSite &Site) {

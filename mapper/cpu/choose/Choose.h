@@ -17,6 +17,11 @@ namespace accel::cpu {
 KernelConfig chooseConfig(const KernelFacts &Facts, KernelConfig::Kind Type,
                           bool IsScalar = false);
 
+/// For a parallel band around a reduction into rows that the data choose, as in
+/// `sum[label[i]][d] += x[i][d]`: the two interchanged, so that each row is
+/// read once, from end to end. Both may run in any order, so that is legal.
+std::optional<Nest> hoistScatter(const KernelFacts &Facts);
+
 /// Whether so much of a sequential loop is serial that one kernel on one worker
 /// beats launches in each iteration.
 bool isMostlySerial(const KernelSite &Site);
@@ -44,7 +49,8 @@ struct Subtree {
   /// The loops down to the heaviest statement, and the references there.
   Dimensions Inner;
   AccessList Hot;
-  int64_t BodyCost = 0;
+  /// Of all statements, and of those in these loops.
+  int64_t BodyCost = 0, HotCost = 0;
   bool HasLoop = false;
 
 private:

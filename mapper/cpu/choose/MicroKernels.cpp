@@ -17,8 +17,10 @@ Subtree::Subtree(const KernelFacts &Facts, const Nest &Tree)
   for (unsigned S : Tree.Statements) {
     BodyCost += std::max<int64_t>(Facts.Model.Statements[S].Cost, 1);
     HasLoop |= Facts.Model.Statements[S].HasLoop;
-    if (dimensionsOf(Tree, S) == Inner)
+    if (dimensionsOf(Tree, S) == Inner) {
       append(Hot, Facts.Uses.of({S}));
+      HotCost += std::max<int64_t>(Facts.Model.Statements[S].Cost, 1);
+    }
   }
 }
 
@@ -123,9 +125,6 @@ static const Dimension *rowReduction(const Subtree &Part) {
              : nullptr;
 }
 
-/// Unrolling further would save few shuffles, for much code.
-static constexpr int64_t MostSteps = 4;
-
 static MicroKernel vectors(const Subtree &Part, const Dimension &Lane) {
   const Target &Machine = Part.Facts.Machine;
   const Tuning &Tune = Part.Facts.Tune;
@@ -165,11 +164,14 @@ static MicroKernel vectors(const Subtree &Part, const Dimension &Lane) {
                           double(Tune.MaxUnrolledTrips);
   if (!Result.ScalarEpilogue)
     Result.Vectors = std::clamp<int64_t>(
-        std::min({Tune.MaxJammedCost / Part.BodyCost / 4, Trips / Result.Width,
-                  Machine.Registers / 3 / accumulators(Part)}),
+        std::min(
+            {Tune.MaxJammedCost / std::max(Part.BodyCost, 4 * Part.HotCost),
+             Trips / Result.Width, Machine.Registers / 3 / accumulators(Part)}),
         1,
         Part.Inner.empty() ? 2
         : IsStraight       ? 1
+        // Each lane then reads a row of its own, and prefetchers follow few.
+        : Result.Steps > 1 ? std::max<int64_t>(Tune.Streams / Result.Width, 1)
                            : Tune.MaxVectors);
   return Result;
 }
@@ -225,6 +227,7 @@ static std::optional<MicroKernel> transposingTile(const Subtree &Part,
 
 /// Adds \p Micro, and each way to block its inner loop that changes an access.
 static void addBlockings(const Subtree &Part, MicroKernel Micro,
+                         const Dimensions &Pending,
                          std::vector<MicroKernel> &All) {
   const KernelFacts &Facts = Part.Facts;
   All.push_back(Micro);
@@ -247,6 +250,13 @@ static void addBlockings(const Subtree &Part, MicroKernel Micro,
   Micro.Blocks = MicroKernel::Blocking::Packed;
   Micro.Panels = Facts.Machine.SharedBytes / Facts.Tune.PanelDepth /
                  (Facts.Machine.VectorBytes * Micro.Vectors);
+  for (const Dimension *Dim : Pending)
+    if (Dim != Micro.Lane && Dim != Micro.Jam &&
+        none_of(Part.Hot, [&](const Access *Use) {
+          return isRowInvariant(Part, *Use, Micro.Lane, Micro.Jam) &&
+                 Use->variesWith(*Dim);
+        }))
+      Micro.Reusing.push_back(Dim);
   if (any_of(Part.Hot, GainsByPacking))
     All.push_back(Micro);
 }
@@ -273,10 +283,10 @@ std::vector<MicroKernel> microKernelCandidates(const Subtree &Part,
     if (Loop && Part.isRagged(*Lane))
       continue;
     const MicroKernel Vector = vectors(Part, *Lane);
-    addBlockings(Part, Vector, All);
+    addBlockings(Part, Vector, Pending, All);
     for (auto Jam : {transposingTile, registerTile})
       if (auto Tile = Jam(Part, Vector, Pending); Tile && !Vector.MaskedOnly)
-        addBlockings(Part, *Tile, All);
+        addBlockings(Part, *Tile, Pending, All);
   }
   return All;
 }

@@ -10,8 +10,10 @@
 // they are independent. A full box has no guards. Any other runs one vector at
 // a time, under masks.
 
+#include "accel/mapper/PlanVisitor.h"
 #include "analysis/FullTiles.h"
 #include "cpu/lower/Lower.h"
+
 #include <utility>
 
 namespace accel::cpu {
@@ -174,6 +176,35 @@ Block BoxLowering::promote(const Scope &Box, const Nest &Loop,
   return Stores;
 }
 
+/// \p Rest, unrolled by \p Steps, and then its remainder.
+static Block unrollBy(int64_t Steps, plan::For Rest) {
+  const Expr First = variable("_steps0"), Step = variable("_step");
+  const Expr End = Rest.Begin + max(Rest.End - Rest.Begin, 0) / Steps * Steps;
+  Block Body = Rest.Body;
+  Body.insert(Body.begin(), plan::Let{Rest.Variable, First + Step});
+  plan::For Main{First.name(),
+                 std::exchange(Rest.Begin, End),
+                 End,
+                 Steps,
+                 Hint::Plain,
+                 loop(Step.name(), 0, Steps, 1, std::move(Body), Hint::Unroll)};
+  return {std::move(Main), std::move(Rest)};
+}
+
+/// Unrolls the innermost of \p Loops over a box of elements of \p Bytes, so
+/// that each lane moves several neighbours at once.
+static void moveInRuns(Block &Loops, int64_t Bytes) {
+  auto *Outer = Loops.empty() ? nullptr : std::get_if<plan::For>(Loops.data());
+  if (!Outer || Bytes >= RunBytes)
+    return;
+  if (plan::contains<plan::For>(Outer->Body))
+    moveInRuns(Outer->Body, Bytes);
+  else if (lessEqual(Outer->End, CacheLine / Bytes).is(1))
+    Outer->How = Hint::Unroll;
+  else
+    Loops = unrollBy(std::min(RunBytes / Bytes, MostSteps), std::move(*Outer));
+}
+
 /// Copies what each lane would gather in every step of \p Tree's loops to where
 /// the lanes' elements are neighbours.
 Block BoxLowering::gatherOnce(const Scope &Box, const Nest &Tree,
@@ -197,8 +228,10 @@ Block BoxLowering::gatherOnce(const Scope &Box, const Nest &Tree,
     auto IsRead = [&](const Scope &Here) {
       return whereNonEmpty(Here.footprint({Use->Id}));
     };
-    append(Code, eachIteration(Box, IsRead,
-                               loopOverElements(*Copy, std::move(Move))));
+    Move = loopOverElements(*Copy, std::move(Move));
+    if (IsFull)
+      moveInRuns(Move, Use->Ref->Bytes);
+    append(Code, eachIteration(Box, IsRead, std::move(Move)));
     Addresses.Copies[Use->Id] = *Copy;
   }
   return Code;
@@ -266,36 +299,21 @@ static void appendUnderOneMask(Block &Code, Block Next) {
     append(Code, std::move(Next));
 }
 
-/// \p Loop around \p Body, unrolled by \p Steps, and then its remainder.
-static Block unrollBy(int64_t Steps, const LoopShell &Loop, Block Body) {
-  plan::For Rest = Loop.Header;
-  const Expr First = variable("_steps0"), Step = variable("_step");
-  const Expr End = Rest.Begin + max(Rest.End - Rest.Begin, 0) / Steps * Steps;
-  Rest.Body = Body;
-  Body.insert(Body.begin(), plan::Let{Rest.Variable, First + Step});
-  plan::For Main{First.name(),
-                 std::exchange(Rest.Begin, End),
-                 End,
-                 Steps,
-                 Hint::Plain,
-                 loop(Step.name(), 0, Steps, 1, std::move(Body), Hint::Unroll)};
-  return when(Loop.Guard, {std::move(Main), std::move(Rest)});
-}
-
 Block BoxLowering::loops(const Scope &Box, const Nest &Tree, size_t Level,
                          const AddressMap &Addresses) const {
   if (Level < Tree.Band.size() && Tree.Type != Nest::Kind::Tiled) {
-    const std::optional<LoopShell> Loop =
+    std::optional<LoopShell> Loop =
         enterLoop(Box, Tree.Band[Level], hintFor(Tree));
     if (!Loop)
       return {};
     Block Body = loops(Loop->Inside, Tree, Level + 1, Addresses);
     const bool IsInnermost =
         Level + 1 == Tree.Band.size() && Tree.child().Type == Nest::Kind::Leaf;
-    return IsFull && IsInnermost && Micro.Steps > 1 &&
-                   Loop->Header.How == Hint::Plain
-               ? unrollBy(Micro.Steps, *Loop, std::move(Body))
-               : Loop->around(std::move(Body));
+    if (!IsFull || !IsInnermost || Micro.Steps == 1 ||
+        Loop->Header.How != Hint::Plain)
+      return Loop->around(std::move(Body));
+    Loop->Header.Body = std::move(Body);
+    return when(Loop->Guard, unrollBy(Micro.Steps, std::move(Loop->Header)));
   }
   Block Code;
   for (const Nest &Child : Tree.Children)

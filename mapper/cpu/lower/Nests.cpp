@@ -47,7 +47,7 @@ static Block lowerBoxes(const Lowering &Kernel, const Scope &Here,
   if (Micro.Blocks == MicroKernel::Blocking::None ||
       !localsSpanning(Kernel.Facts.Model, Work.Tree, Work.Addresses.Arrays)
            .empty())
-    return Unblocked(Here);
+    return loopOverTiles(Kernel, Here, Micro.reusingLoops(), Unblocked);
   if (Micro.Blocks == MicroKernel::Blocking::Packed)
     return lowerPacked(Kernel, Here, Work);
   return loopOverTiles(Kernel, Here,

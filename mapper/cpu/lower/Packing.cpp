@@ -130,6 +130,13 @@ Block Packer::packRows(const Scope &Rows, const ReferenceGroup &Operand,
                (variable(Step.Name) - variable(FirstStep)) * Micro.Rows +
                    (variable(Jam.Name) - variable(FirstRow)),
                *Micro.Lane);
+  // One element at a time is faster than a gather.
+  if (!Operand.front().isContiguous(Jam))
+    return loopOver(Rows, Jam, Hint::Plain, [&](const Scope &Row) {
+      return loopOver(Row, Step, Hint::Plain, [&](const Scope &Element) {
+        return fill(Element, Operand, Panel, Addresses);
+      });
+    });
   return loopOver(Rows, Step, Hint::Plain, [&](const Scope &Inside) -> Block {
     Block Body{plan::Let{Jam.Name, variable(FirstRow) + variable(LaneIndex)}};
     append(Body, fill(Inside.at(Jam), Operand, Panel, Addresses));
@@ -149,7 +156,11 @@ Block Packer::runBlock(const Scope &Here, MicroNest Work) const {
     append(Body, lowerRowOfBoxes(Kernel, Rows, lanesUsed(Rows), Work));
     return Body;
   };
-  append(Code, stripMine(Here, *Micro.Jam, FirstRow, Micro.Rows, RunRows));
+  append(Code, loopOverTiles(Kernel, Here, Micro.reusingLoops(),
+                             [&](const Scope &Inside) {
+                               return stripMine(Inside, *Micro.Jam, FirstRow,
+                                                Micro.Rows, RunRows);
+                             }));
   return Code;
 }
 

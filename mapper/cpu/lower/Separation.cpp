@@ -38,6 +38,51 @@ static bool mayPrecede(const Scope &Rows, const Dimension &Lane,
               .is_empty();
 }
 
+/// The first array that the lanes of \p Work fill and do not read, if they are
+/// free to start anywhere.
+static const Access *findOutput(const Lowering &Kernel, const MicroNest &Work) {
+  const MicroKernel &Micro = Work.Micro;
+  if (Kernel.Config.Type != KernelConfig::Kind::Parallel || Micro.Jam ||
+      Micro.Blocks != MicroKernel::Blocking::None)
+    return nullptr;
+  const AccessList Uses = Kernel.Facts.Uses.of(Work.Tree.Statements);
+  auto IsOutput = [&](const Access *Use) {
+    return Use->Ref->Must && !Use->Source->isLocal() &&
+           Use->isContiguous(*Micro.Lane) &&
+           Use->byteStride(*Micro.Lane) == Use->Ref->Bytes &&
+           none_of(Uses, [&](const Access *Other) {
+             return Other->Ref->Array == Use->Ref->Array && Other->Ref->Reads;
+           });
+  };
+  const auto Found = find_if(Uses, IsOutput);
+  return Found == Uses.end() ? nullptr : *Found;
+}
+
+/// \p Lanes, extended back to the start of its output's cache line if the
+/// launch stores around the caches, which only aligned vectors can.
+static Range aligned(const Lowering &Kernel, const MicroNest &Work,
+                     Range Lanes) {
+  constexpr int64_t ManyBoxes = 16;
+  const Access *Output = findOutput(Kernel, Work);
+  const Dimension &Lane = *Work.Micro.Lane;
+  if (!Output || Kernel.Facts.Loops.span(Lane) < Kernel.Facts.Tune.UnknownTrips)
+    return Lanes;
+  Bindings AtStart{{Lane.Name, Lanes.Begin}};
+  for (const Dimension *Inner : dimensionsOf(Work.Tree, Output->Id.Statement))
+    AtStart[Inner->Name] = 0;
+  std::vector<Expr> Element;
+  for (const Polynomial &Subscript : Output->Subscripts)
+    Element.push_back(substitute(Subscript.expr(), AtStart));
+  const plan::Address First = Work.Addresses.Arrays.at(Output->Ref->Array)
+                                  .address(Element, Output->Ref->Offset);
+  const Expr Past = (variable(First.Buffer) + First.Offset) % CacheLine;
+  const Expr Pays = variable(plan::Bypasses) &&
+                    less(ManyBoxes * Work.Micro.strip(), Lanes.size());
+  Lanes.Begin =
+      Lanes.Begin - select(Pays, max(Past, 0) / Output->Ref->Bytes, 0);
+  return Lanes;
+}
+
 /// Runs \p Fast for the boxes that start in \p Full, a convex set, and then
 /// \p Slow for those before and after them.
 static Block separate(const Lowering &Kernel, const Scope &Rows,
@@ -93,8 +138,9 @@ Block lowerRowOfBoxes(const Lowering &Kernel, const Scope &Rows,
 
   if (Micro.Lane && !Full.is_empty() && convexCover(Full).is_subset(Full) &&
       !(Micro.InOrder && mayPrecede(Rows, *Micro.Lane, Partial, Full)))
-    return separate(Kernel, Rows, Lanes, Micro, firstLanes(convexCover(Full)),
-                    std::move(Fast), when(Any.test(AnyRuns), std::move(Slow)));
+    return separate(Kernel, Rows, aligned(Kernel, Work, Lanes), Micro,
+                    firstLanes(convexCover(Full)), std::move(Fast),
+                    when(Any.test(AnyRuns), std::move(Slow)));
   Block Either =
       when(Any.test(AnyRuns),
            when(Box.test(Partial), std::move(Slow), std::move(Fast)));

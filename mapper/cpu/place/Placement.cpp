@@ -117,7 +117,8 @@ Packing choosePacking(const KernelFacts &Facts, const AddressMap &Addresses,
                       const MicroKernel &Micro) {
   Packing Result{
       panelOperands(Facts, Addresses, Here, Loop, *Micro.Lane, *Micro.Jam),
-      panelOperands(Facts, Addresses, Here, Loop, *Micro.Jam, *Micro.Lane)};
+      panelOperands(Facts, Addresses, Here.at(Micro.Reusing), Loop, *Micro.Jam,
+                    *Micro.Lane)};
   // Rows that are contiguous already stay where they are.
   std::erase_if(Result.ByRow, [&](const ReferenceGroup &Operand) {
     return Operand.front().byteStride(Loop.Band.front()) < CacheLine;

@@ -75,7 +75,7 @@ protected:
     };
     std::vector<Line> Memory((Result.ExtraSharedBytes[0] + DynamicBytes) / 64 +
                              1);
-    int64_t Place[] = {0, 0, 0, 1, 1, 1};
+    int64_t Place[] = {0, 0, 0, 1, 1, 1, ACCEL_STREAMING_NONE};
     cantFail(Jit->lookup("test_k"))
         .toPtr<accel_block_function>()(Arguments.data(), Place, Memory.data());
   }
