@@ -309,7 +309,20 @@ static Block mapKernel(const KernelSite &Given) {
 
 static Block mapPanel(const KernelSite &Site) {
   const KernelFacts Facts(Site);
-  return launch(Site, compile(Site, Facts, choosePanel(Facts)));
+  const KernelConfig Ordinary = choosePanel(Facts, Facts.Tune.BlockThreads);
+  std::vector<plan::Candidate> Built;
+  // The whole machine waits for the diagonal tile, so it gets a thread for each
+  // element. So many have registers enough only for 32-bit indices.
+  if (const int64_t Side = Facts.Tune.Pivots;
+      Facts.Here.likelyExtent(Site.Tree.Band.front()) <= Side &&
+      Side * Side > Ordinary.threads()) {
+    KernelConfig Wide = choosePanel(Facts, std::min(Side * Side, MaxThreads));
+    Wide.IsBounded = true;
+    if (offer(Built, build(Site, Facts, Wide, 1)))
+      return Site.chooseAtRunTime(std::move(Built));
+  }
+  Built.push_back({.Body = launch(Site, compile(Site, Facts, Ordinary))});
+  return Site.chooseAtRunTime(std::move(Built));
 }
 
 /// A host loop over blocks of pivots, if \p Site is an elimination.

@@ -50,6 +50,8 @@ if "address" in config.sanitizers:
     config.available_features.add("asan")
 if platform.machine() == "x86_64":
     config.available_features.add("x86")
+if shutil.which("qemu-aarch64") and os.path.isdir("/usr/aarch64-linux-gnu/include/c++"):
+    config.available_features.add("aarch64-emulator")
 if os.path.isdir("/usr/include/eigen3"):
     config.available_features.add("eigen")
 # Whether CPU kernels use the math library here.

@@ -53,6 +53,11 @@ struct Summary {
   unsigned Runs = 0;
 };
 
+/// Straight-line code from one call that runs regions to another.
+struct Stretch {
+  CallInst *First, *Last;
+};
+
 class ScopeFinder {
 public:
   explicit ScopeFinder(const SmallPtrSetImpl<Function *> &GpuEntries)
@@ -66,8 +71,11 @@ public:
   bool runsRegions(Function &F) { return summaryOf(F).Runs != 0; }
   /// Adds the outermost loops from \p Outer inwards that are to be scopes.
   void findLoops(Loop &Outer, SmallVectorImpl<Loop *> &Scopes);
+  /// Adds the longest stretches of \p Block that are to be scopes.
+  void findStretches(BasicBlock &Block, SmallVectorImpl<Stretch> &Scopes);
 
 private:
+  Summary summaryOf(const Instruction &I);
   Summary summaryOf(Function &F);
   Summary summaryOf(const BasicBlock &Block);
 
@@ -77,14 +85,20 @@ private:
 
 } // namespace
 
+Summary ScopeFinder::summaryOf(const Instruction &I) {
+  Function *Callee = calleeOf(I);
+  Summary Called = isUsers(Callee)
+                       ? summaryOf(*Callee)
+                       : Summary{.Runs = GpuEntries.contains(Callee)};
+  Called.IsVisible &= isVisible(I);
+  return Called;
+}
+
 Summary ScopeFinder::summaryOf(const BasicBlock &Block) {
   Summary Total;
   for (const Instruction &I : Block) {
-    Function *Callee = calleeOf(I);
-    const Summary Called = isUsers(Callee)
-                               ? summaryOf(*Callee)
-                               : Summary{.Runs = GpuEntries.contains(Callee)};
-    Total.IsVisible &= isVisible(I) && Called.IsVisible;
+    const Summary Called = summaryOf(I);
+    Total.IsVisible &= Called.IsVisible;
     Total.Runs =
         std::max(Total.Runs, Called.Runs) + (Total.Runs && Called.Runs);
   }
@@ -121,22 +135,49 @@ void ScopeFinder::findLoops(Loop &Outer, SmallVectorImpl<Loop *> &Scopes) {
       findLoops(*Inner, Scopes);
 }
 
+void ScopeFinder::findStretches(BasicBlock &Block,
+                                SmallVectorImpl<Stretch> &Scopes) {
+  CallInst *First = nullptr;
+  for (Instruction &I : Block) {
+    const Summary Own = summaryOf(I);
+    auto *Call = dyn_cast<CallInst>(&I);
+    // A region of this function itself goes on in other blocks.
+    if (!Own.IsVisible || (Own.Runs && !(Call && isUsers(calleeOf(I)) &&
+                                         !Call->isMustTailCall())))
+      First = nullptr;
+    else if (Own.Runs && !First)
+      First = Call;
+    else if (Own.Runs && !Scopes.empty() && Scopes.back().First == First)
+      Scopes.back().Last = Call;
+    else if (Own.Runs)
+      Scopes.push_back({First, Call});
+  }
+}
+
 static void callRuntime(IRBuilder<> &B, StringRef Name, Value *Record) {
   Module &M = *B.GetInsertBlock()->getModule();
   B.CreateCall(M.getOrInsertFunction(Name, B.getVoidTy(), B.getPtrTy()), Record)
       ->setDoesNotThrow();
 }
 
-/// Makes a scope of each of \p Loops, or if there are none, of all of \p F.
-static void addScopes(Function &F, ArrayRef<Loop *> Loops) {
+/// Makes a scope of each of \p Loops and \p Stretches, or if there are none, of
+/// all of \p F.
+static void addScopes(Function &F, ArrayRef<Loop *> Loops,
+                      ArrayRef<Stretch> Stretches) {
   IRBuilder<> B(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
   Value *Record =
       B.CreateAlloca(ArrayType::get(B.getInt64Ty(), ACCEL_RESIDENCE_WORDS),
                      nullptr, "residence");
   // Its first word says whether it has begun, so an end may come on any path.
   B.CreateStore(B.getInt64(0), Record);
-  if (Loops.empty())
+  if (Loops.empty() && Stretches.empty())
     callRuntime(B, Begin, Record);
+  for (const auto [First, Last] : Stretches) {
+    B.SetInsertPoint(First);
+    callRuntime(B, Begin, Record);
+    B.SetInsertPoint(Last->getNextNode());
+    callRuntime(B, End, Record);
+  }
   for (Loop *Scope : Loops) {
     B.SetInsertPoint(Scope->getLoopPreheader()->getTerminator());
     callRuntime(B, Begin, Record);
@@ -178,6 +219,7 @@ void addResidences(Module &M, const SmallPtrSetImpl<Function *> &GpuEntries) {
     Function &Of;
     LoopInfo Nest;
     SmallVector<Loop *> Loops;
+    SmallVector<Stretch> Stretches;
   };
   // All are found first, since the calls that begin one are not visible.
   std::list<Scopes> Found;
@@ -189,15 +231,19 @@ void addResidences(Module &M, const SmallPtrSetImpl<Function *> &GpuEntries) {
     Scopes &Own = Found.emplace_back(F);
     if (Finder.isScope(F))
       continue;
-    if (Finder.runsRegions(F))
+    if (Finder.runsRegions(F)) {
       Own.Nest.analyze(DominatorTree(F));
-    for (Loop *Outer : Own.Nest)
-      Finder.findLoops(*Outer, Own.Loops);
-    if (Own.Loops.empty())
+      for (Loop *Outer : Own.Nest)
+        Finder.findLoops(*Outer, Own.Loops);
+      for (BasicBlock &Block : F)
+        if (none_of(Own.Loops, [&](Loop *In) { return In->contains(&Block); }))
+          Finder.findStretches(Block, Own.Stretches);
+    }
+    if (Own.Loops.empty() && Own.Stretches.empty())
       Found.pop_back();
   }
   for (Scopes &Own : Found)
-    addScopes(Own.Of, Own.Loops);
+    addScopes(Own.Of, Own.Loops, Own.Stretches);
   for (Function *F : functionsInResidences(M))
     waitWhereItShows(*F);
 }

@@ -39,7 +39,21 @@ static void finish(void) {
   exit(0);
 }
 
+// So does a run of calls, though its function also starts threads.
+// CHECK-DAG: {{ }}3 {{ *}}3 {{ *}}4000 {{ *}}4000 {{.*}}residence.c:[[#@LINE+2]]
+static void thrice(int *Array) {
+#pragma accel
+  for (int I = 0; I < N; I++)
+    Array[I] = Array[I] * 3 + I;
+}
+
 int main(void) {
+  thrice(A);
+  thrice(A);
+  thrice(A);
+  pthread_t Reader;
+  pthread_create(&Reader, NULL, report, NULL);
+  pthread_join(Reader, NULL);
   for (int T = 0; T < 5; T++) {
     step(B, A);
     step(A, B);

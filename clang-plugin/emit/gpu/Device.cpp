@@ -218,10 +218,13 @@ static Function *declareKernel(Module &M, const plan::Kernel &Kernel,
   F->setCallingConv(CallingConv::PTX_Kernel);
   F->setConvergent();
   // Told the block's size, ptxas may spill registers to fit one more block on a
-  // multiprocessor. So tell it only if the size limits a thread's registers.
-  if (threadCount(Kernel) * (ThreadRegisters + 1) > BlockRegisters)
+  // multiprocessor. So tell it only if the size limits a thread's registers,
+  // and then that one block is enough.
+  if (threadCount(Kernel) * (ThreadRegisters + 1) > BlockRegisters) {
     F->addFnAttr("nvvm.maxntid",
                  formatv("{0:$[,]}", iterator_range(Kernel.Threads)).str());
+    F->addFnAttr("nvvm.minctasm", "1");
+  }
   return F;
 }
 

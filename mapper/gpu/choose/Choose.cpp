@@ -173,14 +173,8 @@ KernelConfig chooseWavefront(const KernelFacts &Facts) {
   return Result;
 }
 
-KernelConfig choosePanel(const KernelFacts &Facts) {
+KernelConfig choosePanel(const KernelFacts &Facts, int64_t Threads) {
   const int64_t Size = Facts.Tune.Pivots;
-  // The whole machine waits for the diagonal tile, so it gets a thread for each
-  // element.
-  const int64_t Threads =
-      Facts.Here.likelyExtent(Facts.Tree.Band.front()) <= Size
-          ? std::clamp(Size * Size, Facts.Tune.BlockThreads, MaxThreads)
-          : Facts.Tune.BlockThreads;
   return {.Type = KernelConfig::Kind::Panel,
           .Tile = {{.Dim = &Facts.Tree.Band.front(),
                     .Unroll = Size,

@@ -129,7 +129,7 @@ std::vector<PivotPhase> blockPivots(const Tuning &Tune, const KernelSite &Site);
 /// region in which it reads copies of the pivot's, and its schedule there.
 std::optional<ScheduledRegion> copyPivots(const KernelSite &Site);
 /// For the Tiled band of such a phase.
-KernelConfig choosePanel(const KernelFacts &Facts);
+KernelConfig choosePanel(const KernelFacts &Facts, int64_t Threads);
 
 /// The variable of host code that numbers the blocks of a stencil's steps.
 inline constexpr const char *StepBlock = "_steps";
