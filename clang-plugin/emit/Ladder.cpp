@@ -242,7 +242,8 @@ std::optional<reader::ReadLoop> Ladder::read(Attempt &Own,
                                              std::string &Refusal) {
   Function &Last = M.getFunctionList().back();
   Surroundings Site = siteOf(Own);
-  if (Own.Compiled.Refusal.empty())
+  Site.IsStandby = Own.Compiled.Refusal.empty();
+  if (Site.IsStandby)
     Site.Name += "_surveyed";
   try {
     reader::ReadLoop Read = reader::readLoop(

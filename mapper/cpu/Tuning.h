@@ -38,6 +38,8 @@ struct Tuning : Tunable {
 
   //===-- Micro-kernels ---------------------------------------------------===//
 
+  /// With 0 there are no lanes or rows, which compiles several times as fast.
+  const bool HasMicroKernels = threshold("cpu.micro-kernels", 1, 0, 1) != 0;
   /// Cost of the jammed copies of a body together. They should stay in the
   /// cache of decoded instructions.
   const int64_t MaxJammedCost = threshold("cpu.jammed-cost", 320, 1, 4096);

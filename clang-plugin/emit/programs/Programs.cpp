@@ -54,9 +54,18 @@ static std::string enabledFeatures(StringRef Features) {
   return join(Enabled, ",");
 }
 
+/// Whether a region gets fewer variants, since it seldom runs or each would
+/// take seconds to compile. It then has none only for AVX-512 or for
+/// `cp.async`.
+static bool isThrifty(const Region &Input, const Surroundings &Site) {
+  constexpr size_t ManyStatements = 64;
+  return Site.IsStandby || Input.Statements.size() > ManyStatements;
+}
+
 /// A program for the file's own processor, and one for each higher x86-64
 /// level.
-static std::vector<CompiledProgram> cpuPrograms(const NativeTarget &Own) {
+static std::vector<CompiledProgram> cpuPrograms(const NativeTarget &Own,
+                                                bool IsThrifty) {
   std::vector<CompiledProgram> Programs;
   auto Add = [&](accel_cpu_level Level, StringRef Name, StringRef Processor) {
     NativeTarget Variant = Own;
@@ -81,7 +90,8 @@ static std::vector<CompiledProgram> cpuPrograms(const NativeTarget &Own) {
     Add(ACCEL_CPU_BASELINE, "avx512", "");
     return Programs;
   }
-  Add(ACCEL_CPU_X86_64_V4, "avx512", "x86-64-v4");
+  if (!IsThrifty)
+    Add(ACCEL_CPU_X86_64_V4, "avx512", "x86-64-v4");
   if (Has.checkFeatures("+avx2,+fma")) {
     Add(ACCEL_CPU_BASELINE, "avx2", "");
     return Programs;
@@ -184,13 +194,13 @@ static CompiledProgram emuProgram(const plan::Program *Plan,
 }
 
 /// A program, without its plan, for each target that the mapper is asked about.
-static std::vector<CompiledProgram> listTargets(const Options &Chosen,
-                                                const Function &Parent) {
+static std::vector<CompiledProgram>
+listTargets(const Options &Chosen, const Function &Parent, bool IsThrifty) {
   std::vector<CompiledProgram> Programs = gpuPrograms(Chosen);
   if (!Chosen.Cuda)
     Programs.resize(Chosen.Emu);
   if (Chosen.Cpu)
-    append_range(Programs, cpuPrograms(nativeTargetOf(Parent)));
+    append_range(Programs, cpuPrograms(nativeTargetOf(Parent), IsThrifty));
   return Programs;
 }
 
@@ -290,10 +300,17 @@ static void suggestFusion(CompiledRegion &Result, const Region &Input,
 static void mapAndCompile(CompiledRegion &Result, const Region &Input,
                           const StatementLibrary &Statements,
                           const Options &Chosen, const Surroundings &Site) {
-  const std::vector<CompiledProgram> Listed = listTargets(Chosen, Site.Parent);
+  const bool IsThrifty = isThrifty(Input, Site);
+  const std::vector<CompiledProgram> Listed =
+      listTargets(Chosen, Site.Parent, IsThrifty);
   std::vector<Target> Targets;
-  for (const CompiledProgram &Program : Listed)
-    Targets.push_back(targetNamed(Program.Name, Chosen));
+  for (const CompiledProgram &Program : Listed) {
+    Target &Machine = Targets.emplace_back(targetNamed(Program.Name, Chosen));
+    Machine.HasAsyncCopy &= !IsThrifty || !Chosen.GpuArchitectures.empty();
+    // Few processors still lack AVX2, so their loops are left to LLVM.
+    if (Program.Name == "baseline" && Program.Processor.Triple.isX86())
+      Machine.Overrides.try_emplace("cpu.micro-kernels", 0);
+  }
   const size_t Gpus = count_if(Targets, std::mem_fn(&Target::IsGpu));
   const BackendInput Backend = {
       Statements,

@@ -46,6 +46,8 @@ struct Surroundings {
   std::string Name;
   /// Makes that name unique, even when modules are merged for LTO.
   std::string UniqueSuffix;
+  /// Whether it runs only after a higher rung has failed its tests.
+  bool IsStandby = false;
 };
 
 /// Completes \p Input with facts from its statements' IR, and compiles it.

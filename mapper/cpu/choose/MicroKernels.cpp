@@ -263,6 +263,8 @@ static void addBlockings(const Subtree &Part, MicroKernel Micro,
 
 std::vector<MicroKernel> microKernelCandidates(const Subtree &Part,
                                                Dimensions Pending) {
+  if (!Part.Facts.Tune.HasMicroKernels)
+    return {MicroKernel()};
   // After skewing, the loops outside may leave a loop only one value.
   const unsigned Heaviest = heaviestStatement(Part.Facts.Model, Part.Tree);
   std::erase_if(Pending, [&](const Dimension *Dim) {
