@@ -132,7 +132,7 @@ static void insertBand(Nest &Tree, const Nest &Band) {
       {Kind::Leaf, {All.begin(), At}}, Band, {Kind::Leaf, {At + 1, All.end()}}};
   std::erase_if(Parts,
                 [](const Nest &Part) { return Part.Statements.empty(); });
-  Tree = Parts.size() == 1 ? Band : sequenceOf(std::move(Parts));
+  Tree = Parts.size() == 1 ? Band : sequenceOf(Parts);
 }
 
 /// Gives each of \p Shared to \p Warps warps. They are a team or, with

@@ -186,7 +186,9 @@ class Program:
             [
                 *self.writer.locals,
                 "long place = -1;",
-                f"try {{\n{code}\n}} catch (long at) {{" if "throw long" in code else code,
+                f"try {{\n{code}\n}} catch (long at) {{"
+                if "throw long" in code
+                else code,
                 'show("thrown", at);\n}' * ("throw long" in code),
                 *(f'show("{name}", {name});' for name in self.writer.results),
                 'show("place", place);',
