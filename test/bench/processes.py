@@ -27,16 +27,29 @@ class Output:
     stdout: bytes
     stderr: str
     seconds: float
+    #: The peak resident size.
+    megabytes: float
 
 
-def ends_within(process: subprocess.Popen[bytes], seconds: float) -> bool:
-    """If not, kill it with its children, without waiting: a driver may hold it."""
+def wait_for(process: subprocess.Popen[bytes], seconds: float) -> float | None:
+    """Return its peak megabytes, or None if it does not end in time.
+
+    It is then killed with its children, without waiting: a driver may hold it.
+    """
+    megabytes = None
+
     # Popen.wait polls if it has a timeout, which would spoil the times.
-    waiter = threading.Thread(target=process.wait, daemon=True)
+    def wait() -> None:
+        nonlocal megabytes
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        megabytes = usage.ru_maxrss / 1024
+
+    waiter = threading.Thread(target=wait, daemon=True)
     waiter.start()
     try:
         waiter.join(min(seconds, threading.TIMEOUT_MAX))
-        return process.returncode is not None
+        return megabytes
     finally:
         if process.returncode is None:
             with contextlib.suppress(ProcessLookupError):
@@ -67,14 +80,16 @@ class Runner:
                 stderr=err,
                 start_new_session=True,
             )
-            if not ends_within(process, allowed):
+            megabytes = wait_for(process, allowed)
+            if megabytes is None:
                 if allowed < self.limit:
                     raise OutOfTime
                 raise Failure(f"no answer in {self.limit:g} s")
             seconds = time.monotonic() - start
             out.seek(0)
             err.seek(0)
-            output = Output(out.read(), err.read().decode(errors="replace"), seconds)
+            errors = err.read().decode(errors="replace")
+            output = Output(out.read(), errors, seconds, megabytes)
         if status := process.returncode:
             said = output.stderr.strip()[-2000:]
             raise Failure(f"exit status {status}{': ' if said else ''}{said}")

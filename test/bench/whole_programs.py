@@ -18,6 +18,12 @@ OWN_TIME = re.compile(r"^seconds: *(\S+)", re.MULTILINE)
 DEVICES = {"accel": "cuda", "auto": "auto", "cpu": "cpu"}
 
 
+def own_seconds(output: Output) -> float:
+    """The time that a program reports, or else that of its whole process."""
+    own = OWN_TIME.search(output.stderr)
+    return float(own[1]) if own else output.seconds
+
+
 @dataclass(frozen=True)
 class WholeProgram:
     name: str
@@ -79,8 +85,7 @@ class WholeProgram:
         result = Result(self.name, 0)
 
         def record(variant: str, output: Output) -> None:
-            own = OWN_TIME.search(output.stderr)
-            result.seconds[variant] = {"run": float(own[1]) if own else output.seconds}
+            result.seconds[variant] = {"run": own_seconds(output)}
 
         expected = runner.run([self.executable(bundle, "clang"), *arguments])
         record("clang", expected)
