@@ -79,9 +79,8 @@ private:
   SmallPtrSet<Function *, 8> GpuEntries;
   /// Of the last loop that the reader has taken; see ReadLoop::Started.
   CallInst *ReaderStarted = nullptr;
-  /// The same for each loop that the reader has only as a second resort, so
-  /// that the original code nearly always runs from its start.
-  std::vector<CallInst *> SeldomStarted;
+  /// The same for each loop whose original code is in line.
+  std::vector<CallInst *> Resumed;
   /// The operands of erased marker calls, which may now be unused.
   SmallVector<WeakVH> Operands;
 };
@@ -255,6 +254,8 @@ std::optional<reader::ReadLoop> Ladder::read(Attempt &Own,
     append_range(Own.Compiled.Bugs, std::exchange(Read.Compiled.Bugs, {}));
     if (Read.Compiled.Refusal.empty()) {
       ReaderStarted = Read.Started;
+      if (!Own.Marked.hasFallback())
+        Resumed.push_back(Read.Started);
       return Read;
     }
     Refusal = Read.Compiled.Refusal;
@@ -299,11 +300,8 @@ bool Ladder::tryModel(Attempt &Own) {
   }
   if (std::string Refusal; Own.Marked.Note &&
                            mayFailOnEntry(Own.Model, Own.Compiled) &&
-                           read(Own, Refusal)) {
+                           read(Own, Refusal))
     Own.Compiled.Flags |= ACCEL_REGION_HAS_NEXT_RUNG;
-    if (!Own.Marked.hasFallback())
-      SeldomStarted.push_back(ReaderStarted);
-  }
   dropInner(Own.Marked);
   enter(Own);
   return true;
@@ -445,7 +443,7 @@ void Ladder::finish() {
     Question->eraseFromParent();
   }
   reader::eraseLoopNotes(M);
-  for (CallInst *Started : SeldomStarted)
+  for (CallInst *Started : Resumed)
     reader::resumeInCopy(*Started);
   // At -O0 nothing else would remove the texts and the statements.
   for (Value *Operand : Operands)

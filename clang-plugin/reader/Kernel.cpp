@@ -276,6 +276,8 @@ Region Kernel::describe(isl::ctx Isl, const Location &Where,
     Updated.Reduction = {Acc.How.Op, /*Reorderable=*/true};
     if (!Acc.Position)
       continue;
+    // The position settles ties, such as that of 0 and -0.
+    Updated.Reduction->Exact = true;
     Updated.Reduction->Position = Own.References.size();
     Reference &Noted = Add("the position of " + Acc.Name, ScalarType::I64, 8);
     Noted.Writes = true;

@@ -3,8 +3,10 @@
 //
 // RUN: env DEVICES="cpu:3 emu" %compare -O2 -march=native
 // RUN: cat %t.temps/*Distance*.region | FileCheck %s --check-prefix=EXACT
-// RUN: cat %t.temps/*ordered*.region | not grep "reorderable.* exact"
+// RUN: cat %t.temps/*ordered*.region | FileCheck %s --check-prefix=TIES --implicit-check-not="reorderable exact"
 // EXACT-COUNT-2: update op={{.*}} reorderable exact
+// Where it could, noting the position makes it exact.
+// TIES: update op=max reorderable position={{.*}} exact
 
 #include <math.h>
 #include <stdio.h>

@@ -11,6 +11,17 @@ void mirror(int n, double *a, double *b) {
       a[t * 16 + i] = 0.5 * a[t * 16 - 1 - i] + b[i];
 }
 
+// The same where the first rung is the one that may leave it half done.
+int last_negative(const float *a) {
+  int at = -1;
+#pragma accel
+  // CHECK: resumed-loop.c:[[@LINE+1]]:{{.*}} vectorized loop
+  for (int i = 0; i < 32000; i++)
+    if (a[i] < 0)
+      at = i;
+  return at;
+}
+
 // Nor do the inner loops, which could have been regions, leave calls behind.
 // RUN: %accel-cc -O0 --accel-targets=cpu -DINNER -S -emit-llvm %s -o - | FileCheck %s --check-prefix=INNER
 // INNER-LABEL: define {{.*}} @rows(
