@@ -168,6 +168,9 @@ class Loop:
         return code
 
     def scratch(self) -> str:
+        # Under `simd`, Clang 22 gives all lanes one copy of a private array.
+        if "simd" in self.directive:
+            return self.store()
         t = self.function.variable("t", "double", "{1, 2, 3}", is_shown=False)
         self.function.declarations[-1] = f"double {t}[3] = {{1, 2, 3}};"
         self.function.shown += [f"{t}[1]"] * (not self.is_acc)
