@@ -436,6 +436,11 @@ unsigned Iteration::addResult(Value *Result) {
 }
 
 void Iteration::simplify() {
+  // ScalarEvolution's time grows with the cube of the loops in a sequence.
+  constexpr size_t MostLoops = 128;
+  if (LoopInfo(DominatorTree(*Body)).getLoopsInPreorder().size() > MostLoops)
+    throw Unsupported("it is too complex to analyse, with more than " +
+                      std::to_string(MostLoops) + " loops inside it");
   adoptInputs();
   runOn(*Body, "lower-expect,lower-constant-intrinsics,sroa<modify-cfg>,"
                "early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,"

@@ -391,6 +391,9 @@ Function *emitEntry(Module &M, const Region &Input,
                      Type::getInt32Ty(M.getContext()), {Pointer, Pointer});
   // Keep its stack and its code out of the user's function.
   F->addFnAttr(Attribute::NoInline);
+  // The SLP vectoriser would spend seconds on the records of so many arrays.
+  if (Input.Arrays.size() > 64)
+    F->addFnAttr(Attribute::NoImplicitFloat);
   // LLVM inlines the parameters' functions only if these attributes match.
   for (StringRef Name : {"target-cpu", "target-features", "tune-cpu"})
     if (Site.Parent.hasFnAttribute(Name))
