@@ -10,7 +10,7 @@ from pathlib import Path
 PAGE = Path(__file__).parents[2] / "docs" / "performance.md"
 #: A section of the page, the column of its first table to draw, and a title.
 PANELS = [
-    ("With their own directives", "× OpenMP", "Unchanged programs, against OpenMP"),
+    ("Unchanged OpenMP programs", "× OpenMP", "Unchanged programs, against OpenMP"),
     ("PolyBench", "× Clang", "PolyBench/C, against Clang on one core"),
 ]
 WIDTH, ROW = 760, 15
