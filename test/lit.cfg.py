@@ -48,6 +48,8 @@ if config.cuda_tools_dir:
 # There Clang is a script, which adds ASan's library to every command.
 if "address" in config.sanitizers:
     config.available_features.add("asan")
+    # A test of floating-point traps must die of the signal.
+    config.environment["ASAN_OPTIONS"] = "handle_sigfpe=0"
 if platform.machine() == "x86_64":
     config.available_features.add("x86")
 if shutil.which("qemu-aarch64") and os.path.isdir("/usr/aarch64-linux-gnu/include/c++"):

@@ -119,8 +119,10 @@ static bool mayInline(const CallBase &Call) {
 static void purifyCalls(Function &Body) {
   for (Instruction &I : make_early_inc_range(instructions(Body))) {
     auto *Call = dyn_cast<CallBase>(&I);
-    if (isa<NoAliasScopeDeclInst>(I))
+    if (isa<NoAliasScopeDeclInst>(I)) {
       I.eraseFromParent();
+      continue;
+    }
     if (!Call || isa<IntrinsicInst>(Call))
       continue;
     if (isAllocation(Call))

@@ -107,11 +107,14 @@ struct Binding : Footprint {
   std::vector<Result> Results;
   /// A copy of the hull of what a speculative run writes in place.
   DeviceBuffer Backup;
+  /// What is being uploaded. On the stack it would leak if the program's
+  /// handler jumped out of a fault in the copy.
+  std::vector<Box> Parts;
 
-  std::vector<Box> partsOf(const Box &Shape) const {
+  const std::vector<Box> &selectParts(const Box &Shape) {
     if (Shape.empty())
-      return {};
-    return Readable ? std::vector{Shape} : readableParts(Shape);
+      return Parts = {};
+    return Parts = Readable ? std::vector{Shape} : readableParts(Shape);
   }
 
   /// Whether reading all of it could make AddressSanitizer complain.
@@ -279,11 +282,11 @@ private:
     bool NeedsSnapshot = ComesBack && !Array.WritesAll;
     if (!Array.is(ACCEL_ARRAY_SKIP_UPLOAD) &&
         !(NeedsSnapshot && Array.LiveIn == Array.Written))
-      for (const Box &Part : Array.partsOf(Array.LiveIn.bridged(NarrowGap)))
+      for (const Box &Part : Array.selectParts(Array.LiveIn.bridged(NarrowGap)))
         upload(Home, Part, Array.Shift, Why,
                Array.needsPeeking() ? peek(Part).get() : nullptr);
     if (NeedsSnapshot) {
-      for (const Box &Part : Array.partsOf(Array.Written)) {
+      for (const Box &Part : Array.selectParts(Array.Written)) {
         Array.Results.push_back({Part, snapshot(Array, Part)});
         upload(Home, Part, Array.Shift, Why, Array.Results.back().Before.get());
       }

@@ -2,6 +2,8 @@
 // they update goes through pinned memory of its own size.
 //
 // REQUIRES: ptxas
+// Under ASan, arrays are read through a buffer, which changes the count.
+// UNSUPPORTED: asan
 // RUN: %driver
 // RUN: %accel-cc -O1 --accel-targets=cuda %cuda-include %s %t.driver/libcuda.so.1 -o %t
 // RUN: env LD_LIBRARY_PATH=%t.driver ACCEPT_PTX=1 ACCEL_DEVICE=cuda PAGEABLE=1 ACCEL_STRICT=1 %t

@@ -102,7 +102,8 @@ int main(void) {
   cuCtxPushCurrent(NULL);
   for (int i = 1; i < N; i += 3)
     wanted[i] = 1;
-  unsigned *a = filled(N, 1), *b = filled(N, 2), *large = filled(Large, 3);
+  static unsigned *a, *b, *large;
+  a = filled(N, 1), b = filled(N, 2), large = filled(Large, 3);
   step(N, a, b);
   show("kernels", N, bytesOf(a));
   step(Large / 2 - 9, large + 5, large + Large / 2);

@@ -86,25 +86,26 @@ static void *searchInThread(void *unused) {
   abort();
 }
 
+static void maskAlarm(int how) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGALRM);
+  pthread_sigmask(how, &signals, NULL);
+}
+
 static void *stepForEver(void *size) {
+  maskAlarm(SIG_UNBLOCK);
   for (alarmIn(500);;)
     step((long)size, a, b);
 }
 
 // The thread is the only one that takes the signal.
 static void endThreadAnywhere(long size) {
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  sigset_t signals;
-  sigemptyset(&signals);
-  pthread_attr_setsigmask_np(&attributes, &signals);
-  sigaddset(&signals, SIGALRM);
-  pthread_sigmask(SIG_BLOCK, &signals, NULL);
+  maskAlarm(SIG_BLOCK);
   pthread_t thread;
-  pthread_create(&thread, &attributes, stepForEver, (void *)size);
+  pthread_create(&thread, NULL, stepForEver, (void *)size);
   pthread_join(thread, NULL);
-  pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
-  pthread_attr_destroy(&attributes);
+  maskAlarm(SIG_UNBLOCK);
   runRegion(NULL);
 }
 

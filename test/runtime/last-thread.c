@@ -1,5 +1,7 @@
 // A process ends with its last thread, whatever threads the runtime has.
 //
+// ASan cannot join the main thread.
+// UNSUPPORTED: asan
 // RUN: %cc %s %S/Inputs/step.c -o %t
 // DEFINE: %{run} = env ACCEL_NUM_THREADS=2 timeout -s KILL 120
 // RUN: %{run} env ACCEL_DEVICE=cpu %t | FileCheck %s
