@@ -40,7 +40,7 @@ const void *accel_prepare_load(const void *Pointer, int64_t Bytes, int Check,
       auto Lock = lockDevices();
       fetchToHost(Loaded, NoSite);
     }
-    if (Check && hasAddressSanitizer())
+    if (Check && isPoisoned(Loaded))
       return std::memcpy(Room, peek(Loaded).get(), Bytes);
     return Pointer;
   });

@@ -12,6 +12,8 @@
 
 // NOLINTNEXTLINE(readability-identifier-naming, bugprone-reserved-identifier)
 extern "C" [[gnu::weak]] void __asan_init();
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+extern "C" [[gnu::weak]] void *__asan_region_is_poisoned(void *, size_t);
 
 namespace accel::runtime {
 
@@ -85,6 +87,11 @@ bool hasReadableParts(const Box &Shape) {
 }
 
 bool hasAddressSanitizer() { return __asan_init; }
+
+bool isPoisoned(Range Bytes) {
+  return __asan_region_is_poisoned &&
+         __asan_region_is_poisoned(pointerTo(Bytes.Begin), Bytes.size());
+}
 
 /// The loads are volatile so that the loop cannot become a call of memcpy.
 [[gnu::no_sanitize_address]] static void

@@ -20,6 +20,9 @@ bool hasReadableParts(const Box &Shape);
 /// Whether the program has AddressSanitizer. It reports a read of bytes that
 /// belong to no object, even in this library's calls of memcpy.
 bool hasAddressSanitizer();
+
+/// Whether AddressSanitizer would complain of a read of these bytes.
+bool isPoisoned(Range Bytes);
 /// Like gather, but hidden from AddressSanitizer. The box must be readable.
 Packed peek(const Box &From);
 

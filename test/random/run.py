@@ -322,6 +322,9 @@ def has_cuda() -> bool:
 
 def has_old_kernels(seed: int) -> bool:
     """Whether the program has baseline kernels, and they can be run."""
+    # QEMU runs out of memory on a program that has AddressSanitizer.
+    if "ASAN_OPTIONS" in os.environ:
+        return False
     can_emulate = platform.machine() == "x86_64" and shutil.which(OLD_PROCESSOR[0])
     return bool(can_emulate) and not flags_for(seed).processor
 
