@@ -447,6 +447,7 @@ void Iteration::simplify() {
                "jump-threading,simplifycfg,loop(loop-unroll-full),"
                "sroa<modify-cfg>,early-cse<memssa>,"
                "instcombine<no-verify-fixpoint>,adce,simplifycfg");
+  splitMergedLoads(*Body);
   // ScalarEvolution sees through a sign extension of a falling counter, but not
   // a zero extension.
   for (Instruction &I : make_early_inc_range(instructions(*Body)))

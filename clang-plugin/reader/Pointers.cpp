@@ -113,6 +113,48 @@ void splitChoices(Function &Body) {
   }
 }
 
+/// The phi that \p I loads through, if it chooses among fixed places and the
+/// load can move to the start of its block.
+static PHINode *mergedAddressOf(Instruction &I) {
+  auto *Load = dyn_cast<LoadInst>(&I);
+  auto *Merge = Load && Load->isSimple()
+                    ? dyn_cast<PHINode>(Load->getPointerOperand())
+                    : nullptr;
+  BasicBlock &Block = *I.getParent();
+  return Merge && Merge->getParent() == &Block && !Block.isEHPad() &&
+                 all_of(Merge->incoming_values(),
+                        [](const Value *Address) {
+                          return isa<Argument, GlobalVariable>(
+                              Address->stripInBoundsConstantOffsets());
+                        }) &&
+                 none_of(make_range(Block.begin(), I.getIterator()),
+                         std::mem_fn(&Instruction::mayHaveSideEffects))
+             ? Merge
+             : nullptr;
+}
+
+void splitMergedLoads(Function &Body) {
+  for (Instruction *I : to_vector(make_pointer_range(
+           make_filter_range(instructions(Body), mergedAddressOf)))) {
+    PHINode *Merge = cast<PHINode>(I->getOperand(0));
+    for (unsigned Edge = 0; Edge < Merge->getNumIncomingValues(); ++Edge)
+      if (BasicBlock *From = Merge->getIncomingBlock(Edge);
+          !From->getSingleSuccessor())
+        SplitEdge(From, Merge->getParent());
+    PHINode *Loaded = IRBuilder<>(Merge).CreatePHI(I->getType(), 2);
+    for (auto [Address, From] :
+         zip(Merge->incoming_values(), Merge->blocks())) {
+      Instruction *Copy = IRBuilder<>(From->getTerminator()).Insert(I->clone());
+      Copy->setOperand(0, Address);
+      Loaded->addIncoming(Copy, From);
+    }
+    I->replaceAllUsesWith(Loaded);
+    I->eraseFromParent();
+    if (Merge->use_empty())
+      Merge->eraseFromParent();
+  }
+}
+
 void requireDistinctWrites(Iteration &Loop) {
   Function &Body = Loop.body();
   for (Instruction &I : instructions(Body))

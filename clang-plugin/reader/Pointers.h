@@ -37,6 +37,10 @@ std::string nameOf(Origin From, Iteration &Loop);
 /// accesses, so that each is to one array.
 void splitChoices(llvm::Function &Body);
 
+/// Turns each load through a phi of variables into a phi of loads. InstCombine
+/// does the opposite, which hides the variables from promotion.
+void splitMergedLoads(llvm::Function &Body);
+
 /// Erases dead stores of a private object's address into itself, as in a small
 /// vector, so that SROA can promote the object.
 void forgetSelfPointers(llvm::Function &Body);

@@ -5,6 +5,7 @@
 #include "emit/support/MathCalls.h"
 #include "reader/Calls.h"
 
+#include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/Analysis/IteratedDominanceFrontier.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
@@ -71,6 +72,43 @@ Slice::Slice(Function &Body, ArrayRef<Value *> Roots, const BasicBlock *Reached)
             Call && Call->getIntrinsicID() == Intrinsic::stackrestore)
           Live.insert(Call);
   }
+}
+
+static bool isCommonPath(const BasicBlock *Block) {
+  return none_of(*Block, [](const Instruction &I) {
+    return isPlaceholder(&I, Placeholder::Leave);
+  });
+}
+
+bool Slice::isMisledBy(const Instruction &Load) const {
+  SetVector<const User *> Wrong(Load.user_begin(), Load.user_end());
+  for (size_t Next = 0; Next < Wrong.size(); ++Next) {
+    const auto *I = cast<Instruction>(Wrong[Next]);
+    if (!contains(I) || isPlaceholder(I, Placeholder::Record) ||
+        isPlaceholder(I, Placeholder::Leave))
+      continue;
+    if (I->mayReadOrWriteMemory() || I->isIntDivRem())
+      return true;
+    Wrong.insert_range(I->users());
+    // If a rare path is missed, the slice goes on as any iteration does.
+    if (!I->isTerminator() || count_if(successors(I), isCommonPath) < 2)
+      continue;
+    // A branch decides all that comes before its paths meet again.
+    const BasicBlock *Meeting =
+        PostDominators[I->getParent()]->getIDom()->getBlock();
+    df_iterator_default_set<const BasicBlock *> Seen;
+    if (Meeting) {
+      Seen.insert(Meeting);
+      Wrong.insert_range(make_pointer_range(Meeting->phis()));
+    }
+    for (const BasicBlock *Side : successors(I))
+      for (const BasicBlock *Block : depth_first_ext(Side, Seen)) {
+        if (Block == I->getParent())
+          return true;
+        Wrong.insert_range(make_pointer_range(*Block));
+      }
+  }
+  return false;
 }
 
 bool Slice::makeRepeatable() {

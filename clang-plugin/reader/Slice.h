@@ -28,6 +28,9 @@ public:
         llvm::CastTo<llvm::Instruction>);
   }
 
+  /// Whether a wrong value from \p Load could make the slice fault or hang.
+  bool isMisledBy(const llvm::Instruction &Load) const;
+
   /// Drops fast-math flags, so that kernels and the host compute the same
   /// values. Returns false if a math function prevents that.
   bool makeRepeatable();

@@ -451,20 +451,6 @@ void Survey::addProvisos(const Count &Counted) {
         {{operandFor(Start), {operandFor(Step)}}, Least, Greatest});
 }
 
-/// Whether a wrong value from \p Load could make \p Early fault.
-static bool misleads(const Instruction &Load, const Slice &Early) {
-  SetVector<const User *> Wrong(Load.user_begin(), Load.user_end());
-  for (size_t Next = 0; Next < Wrong.size(); ++Next) {
-    const auto *I = cast<Instruction>(Wrong[Next]);
-    if (!Early.contains(I) || isPlaceholder(I, Placeholder::Record))
-      continue;
-    if (I->mayReadOrWriteMemory() || I->isIntDivRem())
-      return true;
-    Wrong.insert_range(I->users());
-  }
-  return false;
-}
-
 static bool mayHaveOneType(const User &First, const User &Second) {
   return isa<MemIntrinsic>(First) || isa<MemIntrinsic>(Second) ||
          getLoadStoreType(&First) == getLoadStoreType(&Second);
@@ -486,7 +472,7 @@ void Survey::noteSteering(const Slice &Early, bool IsRelied) {
       const accel_access &Other = Accesses[Write.Access];
       if (Made.flags & ACCEL_ACCESS_INDIRECT
               ? mayHaveOneType(*Load, *Write.Pointer->getUser()) &&
-                    misleads(*Load, Early)
+                    Early.isMisledBy(*Load)
               : Other.array == Made.array &&
                     (Other.scanned >= 0 || Made.scanned >= 0))
         throw Unsupported("it writes '" + Names[Read.Access] +

@@ -62,12 +62,31 @@ void Inspection::learnFacts() {
     Hulls.push_back(Accesses[A].scanned < 0 ? Facts->Reaches[A].Hull : Range());
 }
 
+/// A store that is seen to reach the array of \p Read before either is scanned,
+/// or null. A scan would follow values that the loop has yet to write.
+const accel_access *Inspection::writerOf(size_t Read) const {
+  auto Known = [&](size_t A) {
+    const Address Base = addressOf(Derived.arrays[Accesses[A].array].base);
+    return joined(Accesses[A].scanned < 0 ? Hulls[A] : Range(),
+                  Base ? Range{Base, Base + 1} : Range());
+  };
+  for (size_t W = 0; W < Accesses.size(); ++W)
+    if (const accel_access &Write = Accesses[W];
+        Write.flags & ACCEL_ACCESS_WRITES && Write.array >= 0 &&
+        std::max(Write.scanned, Accesses[Read].scanned) >= 0 &&
+        !(Known(W) & Known(Read)).empty())
+      return &Write;
+  return nullptr;
+}
+
 /// Makes current on the host what the scans read, as far as that is known.
 std::string Inspection::prepareToScan() const {
   for (size_t A = 0; A < Accesses.size(); ++A) {
     const accel_access &Made = Accesses[A];
     if (!(Made.flags & ACCEL_ACCESS_STEERS) || Made.array < 0)
       continue;
+    if (const accel_access *Writer = writerOf(A))
+      return describe(*Writer, Made);
     if (Address Base = addressOf(Derived.arrays[Made.array].base);
         mayHaveCudaMemory() && isCudaMemory(Base))
       return fmt::format(

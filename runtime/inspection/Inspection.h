@@ -53,6 +53,7 @@ private:
   bool is(accel_survey_flags Flag) const { return Survey.flags & Flag; }
   void learnFacts();
   std::string test();
+  const accel_access *writerOf(size_t Read) const;
   std::string prepareToScan() const;
   void scan();
   bool fetchStaleTables() const;

@@ -63,6 +63,19 @@ static int chosen(int n, int which, int **a) {
   return 0;
 }
 
+// A scan must not follow an index that the loop has yet to write.
+// CHECK: ran on host: what it writes through 'set' may overlap what it uses through 'get'
+static int relay(int n, int *set, const int *get, const int *at, double **a) {
+  for (int i = 0; i < n; i++)
+    set[i] = 1 << 30;
+#pragma accel
+  for (int i = 0; i < n; i++) {
+    set[i] = i & 1;
+    a[get[at[i] * (i > 100)]][i] = i;
+  }
+  return 0;
+}
+
 int main(int argc, char **argv) {
   if (argc > 1) {
     enum { N = 1 << 20 };
@@ -78,4 +91,5 @@ int main(int argc, char **argv) {
   CASE(ownBound(A + 2, (int *[]){A, A}));
   CASE(halfFilled(90, 10 + A[0], 11 + A[0], (int *[]){A, A}));
   CASE(chosen(90, 1 + A[0], (int *[]){A, A}));
+  CASE(relay(200, B, B, A, (double *[]){X, Y}));
 }

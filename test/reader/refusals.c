@@ -40,4 +40,15 @@ void sequential(int n, double *y, double **x) {
 #pragma accel independent // expected-warning {{it may end early}}
   for (int i = 0; i < n; i++) if (elsewhere(y[i]) > 0) break;
 }
+
+// Without the stores, an inspection would never end, or read through null.
+void misled(int n, int **state, double **y) {
+#pragma accel // expected-warning {{it writes 'state', which also decides what it does}}
+  for (int i = 0; i < n; i++) while (state[i][0] > 0) y[i][i] += state[i][0]--;
+#pragma accel // expected-warning {{it writes 'state', which also decides what it does}}
+  for (int i = 0; i < n; i++) {
+    state[i][i & 1] = 0;
+    if (state[i][0]) y[i][0] = 1;
+  }
+}
 #endif

@@ -1,5 +1,6 @@
 // A loop that is read leaves its variables as the original code does.
 // RUN: %compare -O2
+// RUN: env DEVICES=cpu:3 ASAN_OPTIONS=detect_leaks=0 %compare -O1 -fsanitize=address
 // RUN: env DEVICES=cpu:3 %compare -O0
 // RUN: FileCheck %s --implicit-check-not='on one worker' < %t.messages
 // CHECK: CPU kernel0
@@ -92,7 +93,22 @@ static double bypassed(int n, int **in) {
   }
 }
 
+// LLVM merges the loads in `m - 1` and `k - 1` into one, through a phi.
+static int falling(int n, int m, int *y, const int *at) {
+  int k = 7;
+#pragma accel
+  for (int i = 0; i < n; i++)
+    for (k = m - 1; k >= 0; k--) {
+      int e = i * m + k, sum = 0;
+      for (int j = 0; j < (e < 9 ? e : 9); j++)
+        sum += at[at[j]];
+      y[e] += sum;
+    }
+  return k;
+}
+
 int main(void) {
+  CASE(falling(70, 9, B, A));
   CASE(bypassed(900, (int *[]){A, B}));
   CASE(counters(700, Y, X, A));
   CASE(counters(0, Y, X, A));
