@@ -32,6 +32,9 @@ namespace {
 struct Attempt {
   const MarkedRegion &Marked;
   bool IsInner;
+  Options Chosen;
+  /// Each region has its own, so that several can be mapped at once.
+  std::shared_ptr<IslContext> Isl = std::make_shared<IslContext>();
   Region Model;
   SmallVector<Function *> Functions;
   std::string Name;
@@ -43,20 +46,22 @@ struct Attempt {
 class Ladder {
 public:
   explicit Ladder(Module &M);
-  void emitOutermost(const MarkedRegion &Marked);
-  void finish();
+  void emitAll(ArrayRef<MarkedRegion> Outermost);
 
 private:
-  Attempt start(const MarkedRegion &Marked, bool IsInner);
+  void compileEach(ArrayRef<MarkedRegion> Regions, bool AreInner,
+                   function_ref<void(Attempt &)> Continue);
+  void start(Attempt &Own, std::optional<Compilation> &Started);
+  void emitOutermost(Attempt &Own);
   bool descend(Attempt &Own);
   bool tryModel(Attempt &Own);
   bool tryReader(Attempt &Own);
   bool tryHostControl(Attempt &Own);
   std::optional<reader::ReadLoop> read(Attempt &Own, std::string &Refusal);
 
-  Surroundings siteOf(const Attempt &Own) const {
+  Surroundings siteOf(const Attempt &Own) {
     return {*Own.Marked.Marker->getFunction(), Own.Functions, Own.Name,
-            UniqueSuffix};
+            UniqueSuffix, Threads};
   }
   const ConstantLoads &constantsOf(Function &Parent);
   std::string nameRegion(const Function &Parent, const Location &Where);
@@ -69,8 +74,9 @@ private:
   void report(Error Failure);
 
   Module &M;
-  IslContext Isl;
-  Options Chosen;
+  DefaultThreadPool Threads;
+  /// Where the report goes, which is the same for all regions.
+  std::string ReportFile;
   reader::Declarations Declared;
   std::map<const Function *, ConstantLoads> Constants;
   std::string UniqueSuffix;
@@ -132,29 +138,54 @@ static void blame(Attempt &Own, const std::exception &Bug) {
   Own.Compiled.Flags = Own.Marked.flags();
 }
 
-Attempt Ladder::start(const MarkedRegion &Marked, bool IsInner) {
-  Attempt Own = {Marked, IsInner};
+void Ladder::start(Attempt &Own, std::optional<Compilation> &Started) {
+  const MarkedRegion &Marked = Own.Marked;
+  report(Options::fromString(Marked.text(marker::OptionsText))
+             .moveInto(Own.Chosen));
   for (Value *Operand :
        drop_begin(Marked.Marker->args(), marker::FirstFunction))
     Own.Functions.push_back(cast<Function>(Operand->stripPointerCasts()));
   try {
     ensure(!Marked.text(marker::RegionText).empty(),
            "a marker has lost its region");
-    Own.Model = parseRegion(Isl, Marked.text(marker::RegionText));
+    Own.Model = parseRegion(*Own.Isl, Marked.text(marker::RegionText));
     Own.Name = nameRegion(*Marked.Marker->getFunction(), Own.Model.Where);
     if (Marked.UsesThreadLocals)
       Own.Model.Refusal = "it uses a variable that each thread has for itself";
-    Own.Compiled = compileRegion(Own.Model, Chosen, siteOf(Own));
+    Started.emplace(Own.Model, Own.Chosen, siteOf(Own));
   } catch (const std::exception &Bug) {
     blame(Own, Bug);
   }
-  Own.Compiled.Flags |= Marked.flags();
-  return Own;
+}
+
+/// Compiles each region's model, and calls \p Continue for it in order. The
+/// next few are compiled meanwhile.
+void Ladder::compileEach(ArrayRef<MarkedRegion> Regions, bool AreInner,
+                         function_ref<void(Attempt &)> Continue) {
+  // This does not depend on the machine, so neither does the output.
+  constexpr size_t MostAtOnce = 8;
+  std::deque<std::pair<Attempt, std::optional<Compilation>>> Queue;
+  while (!Regions.empty() || !Queue.empty()) {
+    for (; !Regions.empty() && Queue.size() < MostAtOnce;
+         Regions = Regions.drop_front()) {
+      auto &[Next, Started] =
+          Queue.emplace_back(Attempt{Regions.front(), AreInner}, std::nullopt);
+      start(Next, Started);
+    }
+    auto &[Own, Started] = Queue.front();
+    if (Started)
+      Own.Compiled = Started->finish();
+    Own.Compiled.Flags |= Own.Marked.flags();
+    Continue(Own);
+    Queue.pop_front();
+  }
 }
 
 void Ladder::publish(const Attempt &Own, const Region &Model,
                      const CompiledRegion &Compiled, Rung Taken) {
   const Function &Parent = *Own.Marked.Marker->getFunction();
+  const Options &Chosen = Own.Chosen;
+  ReportFile = Chosen.ReportFile;
   diagnose(Model, Compiled, Parent, Chosen.Strict, Own.Marked.hasFallback());
   if (!Chosen.ReportFile.empty())
     Reports.push_back(reportRegion(Model, Compiled, Taken, Parent));
@@ -247,10 +278,10 @@ std::optional<reader::ReadLoop> Ladder::read(Attempt &Own,
   try {
     reader::ReadLoop Read = reader::readLoop(
         {*Own.Marked.Note, *Own.Marked.Marker, Own.Model, Declared,
-         constantsOf(*Own.Marked.Marker->getFunction()), Chosen, Site,
+         constantsOf(*Own.Marked.Marker->getFunction()), Own.Chosen, Site,
          Own.IsInner, Own.Marked.hasFallback(),
          Own.Marked.flags() | (Own.Compiled.Flags & ACCEL_REGION_IS_IN_DOUBT)},
-        Isl);
+        *Own.Isl);
     append_range(Own.Compiled.Bugs, std::exchange(Read.Compiled.Bugs, {}));
     if (Read.Compiled.Refusal.empty()) {
       ReaderStarted = Read.Started;
@@ -335,9 +366,10 @@ bool Ladder::tryReader(Attempt &Own) {
 
 bool Ladder::tryHostControl(Attempt &Own) {
   std::vector<Attempt> Refused;
-  for (const MarkedRegion &Nested : Own.Marked.Inner)
-    if (Attempt Inner = start(Nested, /*IsInner=*/true); !descend(Inner))
+  compileEach(Own.Marked.Inner, /*AreInner=*/true, [&](Attempt &Inner) {
+    if (!descend(Inner))
       Refused.push_back(std::move(Inner));
+  });
   if (Refused.size() == Own.Marked.Inner.size()) {
     for (const Attempt &Failed : Refused)
       append_range(Own.Compiled.Bugs, Failed.Compiled.Bugs);
@@ -352,7 +384,7 @@ bool Ladder::tryHostControl(Attempt &Own) {
   }
   Own.Compiled.IsExpected = HadModel || Own.IsSequential || !Own.Marked.Note;
   Own.Compiled.Flags |= ACCEL_REGION_IS_HOST_CONTROL;
-  if (Own.Marked.IsVisible && (Chosen.Cuda || Chosen.Emu)) {
+  if (Own.Marked.IsVisible && (Own.Chosen.Cuda || Own.Chosen.Emu)) {
     Own.Compiled.Flags |= ACCEL_REGION_ANNOUNCES;
     requireCoherence(M);
   }
@@ -381,8 +413,8 @@ bool Ladder::descend(Attempt &Own) {
     return tryReader(Own) || tryHostControl(Own);
   const Plan &Mapped = Own.Compiled.Mapped;
   auto Doubt = [&](const char *Reason) {
-    Attempt Lower = {Own.Marked, Own.IsInner, Own.Model, Own.Functions,
-                     Own.Name};
+    Attempt Lower = {Own.Marked, Own.IsInner,   Own.Chosen, Own.Isl,
+                     Own.Model,  Own.Functions, Own.Name};
     Lower.Compiled.Flags = ACCEL_REGION_IS_IN_DOUBT | Own.Marked.flags();
     Lower.Compiled.Refusal = Reason;
     Lower.Compiled.Mapped.OnEntry.Guards = Mapped.OnEntry.Guards;
@@ -412,15 +444,13 @@ bool Ladder::descend(Attempt &Own) {
   return true;
 }
 
-void Ladder::emitOutermost(const MarkedRegion &Marked) {
-  report(
-      Options::fromString(Marked.text(marker::OptionsText)).moveInto(Chosen));
+void Ladder::emitOutermost(Attempt &Own) {
+  const MarkedRegion &Marked = Own.Marked;
   Function &Last = M.getFunctionList().back();
   std::optional<Fallback> OpenMp;
   if (Marked.hasFallback())
     OpenMp.emplace(Marked);
   ReaderStarted = nullptr;
-  Attempt Own = start(Marked, /*IsInner=*/false);
   const bool HasKernels = descend(Own);
   if (!HasKernels) {
     dropInner(Marked);
@@ -433,7 +463,9 @@ void Ladder::emitOutermost(const MarkedRegion &Marked) {
       Added.addFnAttr(CoherentAttribute);
 }
 
-void Ladder::finish() {
+void Ladder::emitAll(ArrayRef<MarkedRegion> Outermost) {
+  compileEach(Outermost, /*AreInner=*/false,
+              [&](Attempt &Own) { emitOutermost(Own); });
   // What is left asks about a region inside another, which has no marker.
   if (Function *Question = M.getFunction(marker::HasKernelsFunction)) {
     for (User *Call : make_early_inc_range(Question->users())) {
@@ -451,16 +483,13 @@ void Ladder::finish() {
         G && G->use_empty() && (G->hasLocalLinkage() || G->isDeclaration()))
       G->eraseFromParent();
   coherence::addResidences(M, GpuEntries);
-  if (!Chosen.ReportFile.empty())
-    report(writeReport(Chosen.ReportFile, M.getSourceFileName(),
-                       std::move(Reports)));
+  if (!ReportFile.empty())
+    report(writeReport(ReportFile, M.getSourceFileName(), std::move(Reports)));
 }
 
 void emitRegions(Module &M) {
   Ladder Emitter(M);
-  for (const MarkedRegion &Outermost : findRegions(M))
-    Emitter.emitOutermost(Outermost);
-  Emitter.finish();
+  Emitter.emitAll(findRegions(M));
 }
 
 } // namespace accel

@@ -210,7 +210,7 @@ void Reader::compile(ReadLoop &Result, Function &Body) {
   Function *Functions[] = {&Body};
   Surroundings Site = Given.Site;
   Site.Functions = Functions;
-  Result.Compiled = compileRegion(Result.Model, Chosen, Site);
+  Result.Compiled = Compilation(Result.Model, Chosen, Site).finish();
   Result.Compiled.Flags |= Given.Flags;
   if (NeedsHost) {
     Result.Compiled.GpuRefusal = GpuRefusal;

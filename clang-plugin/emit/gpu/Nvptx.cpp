@@ -3,6 +3,7 @@
 #include "emit/gpu/Device.h"
 #include "emit/gpu/DotProducts.h"
 #include "emit/gpu/Ptxas.h"
+#include "emit/gpu/Twins.h"
 #include "emit/math/MathLibrary.h"
 #include "emit/statements/Imports.h"
 #include "emit/support/Pipeline.h"
@@ -103,14 +104,19 @@ void compileForCuda(CompiledProgram &Program, const BackendInput &Input) {
            ->getMCSubtargetInfo()
            ->isCPUStringValid(Program.Name))
     throw Unsupported("LLVM knows no GPU named " + Program.Name);
+  const int64_t Level = Program.TwinLevel ? Program.TwinLevel : Program.Level;
   std::unique_ptr<TargetMachine> Machine = createMachine(
-      M->getTargetTriple(), Program.Name, ptxVersionFor(*M, Program.Level));
+      M->getTargetTriple(), "sm_" + utostr(Level), ptxVersionFor(*M, Level));
   optimizeForGpu(*M, *Machine);
-  if (Program.Level >= DotProductLevel)
+  if (Level >= DotProductLevel)
     formDotProducts(*M);
   if (Input.KeepIR)
     Program.IR = printModule(*M);
+  if (Program.TwinLevel)
+    writeBothCopies(*M);
   Program.Ptx = emitPtx(*M, *Machine);
+  if (Program.TwinLevel)
+    separateTwins(Program);
   Context.check();
   if (Input.Assembles)
     Program.Cubin = assembleCubin(Program, Input.CudaToolkit);

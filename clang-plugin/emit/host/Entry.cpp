@@ -282,11 +282,16 @@ Value *EntryBuilder::describeArrays() {
 
 Value *EntryBuilder::describeRegion() {
   Module &M = *F.getParent();
+  // CUDA programs with one plan differ only in their PTX.
+  std::map<std::pair<accel_program_kind, const plan::Program *>, Function *>
+      Hosts;
   for (const CompiledProgram &Program : Compiled.Programs) {
     if (Program.Kind != ACCEL_PROGRAM_CUDA)
       embed(Program.Code, M);
-    Records.addProgram(Program,
-                       emitHostCode(M, Input, Entry.Transfers, Program));
+    Function *&Host = Hosts[{Program.Kind, Program.Plan}];
+    if (!Host)
+      Host = emitHostCode(M, Input, Entry.Transfers, Program);
+    Records.addProgram(Program, Host);
   }
   auto Describe = [&](bool TouchesAnything) {
     return Records.region(

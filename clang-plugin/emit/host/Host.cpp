@@ -188,8 +188,11 @@ Function *emitHostCode(Module &M, const Region &Input,
   Function *F = createFunction(M, Program.symbol("host"), Types.getVoidTy(),
                                {Types.getPtrTy(), Types.getPtrTy(),
                                 Types.getPtrTy(), Types.getInt64Ty()});
-  // The time goes to the kernels, so do not spend compile time on this.
-  F->addFnAttr(Attribute::OptimizeForSize);
+  // The time goes to the kernels, so do not spend compile time on this. Beside
+  // a GPU's launches, even unoptimised code does not show.
+  F->addFnAttr(Attribute::NoInline);
+  F->addFnAttr(Program.Kind == ACCEL_PROGRAM_CPU ? Attribute::OptimizeForSize
+                                                 : Attribute::OptimizeNone);
   HostTranslator(*F, Program).translateProgram(Input, Transfers);
   return F;
 }

@@ -11,7 +11,10 @@
 #include "accel/mapper/Plan.h"
 #include "emit/translate/Backends.h"
 
+#include "llvm/Support/ThreadPool.h"
+
 #include <deque>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -46,14 +49,28 @@ struct Surroundings {
   std::string Name;
   /// Makes that name unique, even when modules are merged for LTO.
   std::string UniqueSuffix;
+  /// The threads that all the module's regions share.
+  llvm::ThreadPoolInterface &Threads;
   /// Whether it runs only after a higher rung has failed its tests.
   bool IsStandby = false;
 };
 
-/// Completes \p Input with facts from its statements' IR, and compiles it.
-/// Never throws: whatever cannot be compiled gives a refusal.
-CompiledRegion compileRegion(Region &Input, const Options &Chosen,
-                             const Surroundings &Site);
+/// Compiles a region in the background. Whatever cannot be compiled gives a
+/// refusal.
+class Compilation {
+public:
+  /// Completes \p Input with facts from its statements' IR. isl is not
+  /// thread-safe, so until `finish` nothing else may use the context of \p
+  /// Input.
+  Compilation(Region &Input, const Options &Chosen, const Surroundings &Site);
+  ~Compilation();
+
+  CompiledRegion finish();
+
+private:
+  class Job;
+  std::unique_ptr<Job> Pending;
+};
 
 } // namespace accel
 

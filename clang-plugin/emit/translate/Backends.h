@@ -37,6 +37,10 @@ struct CompiledProgram {
   /// The InternalError behind that, if there was one.
   std::string Bug;
   std::string Ptx;
+  /// If not 0, an older GPU whose PTX, TwinPtx, comes from the same
+  /// compilation; see gpu/Twins.h.
+  int64_t TwinLevel = 0;
+  std::string TwinPtx;
   /// Empty unless it has been assembled.
   std::string Cubin;
   NativeCode Code;
