@@ -5,6 +5,7 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
 
@@ -13,7 +14,7 @@ namespace accel {
 Fallback::Fallback(const MarkedRegion &Marked)
     : State(Marked.Marker->getArgOperand(marker::State)),
       Declined(Marked.Marker->getArgOperand(marker::Declined)),
-      Note(Marked.Note) {}
+      Note(Marked.Note), IsHostLoop(Marked.isHostLoop()) {}
 
 /// Where \p Serial goes on when its condition is false, or null.
 static BasicBlock *exitOf(const Loop &Serial, const BasicBlock &Body,
@@ -25,6 +26,20 @@ static BasicBlock *exitOf(const Loop &Serial, const BasicBlock &Body,
         !isa<PHINode>(To->front()) && !isa<UnreachableInst>(To->back()))
       return To;
   return nullptr;
+}
+
+/// Keeps LLVM from unrolling or vectorising a deep nest. It runs only if it has
+/// little work, and then its loops are too short for either.
+static void keepCompact(const Loop &Serial) {
+  constexpr unsigned Deep = 3;
+  const auto Nest = Serial.getLoopsInPreorder();
+  if (none_of(Nest, [&](const Loop *Inner) {
+        return Inner->getLoopDepth() + 1 >= Serial.getLoopDepth() + Deep;
+      }))
+    return;
+  for (const Loop *Inner : Nest)
+    addStringMetadataToLoop(const_cast<Loop *>(Inner),
+                            "llvm.loop.disable_nonforced", 1);
 }
 
 void Fallback::connect(bool HasKernels, Value *Started) const {
@@ -49,6 +64,8 @@ void Fallback::connect(bool HasKernels, Value *Started) const {
   BasicBlock *Exit = exitOf(*Serial, *Note->getParent(), Dominators);
   if (!Exit)
     return;
+  if (IsHostLoop)
+    keepCompact(*Serial);
   Instruction *Start = Serial->getLoopPreheader()->getTerminator();
   IRBuilder<> B(Start);
   Value *Declines = B.CreateIsNotNull(

@@ -21,6 +21,7 @@ public:
 private:
   llvm::Value *State, *Declined;
   llvm::CallInst *Note;
+  bool IsHostLoop;
 };
 
 } // namespace accel

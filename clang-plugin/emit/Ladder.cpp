@@ -60,8 +60,12 @@ private:
   std::optional<reader::ReadLoop> read(Attempt &Own, std::string &Refusal);
 
   Surroundings siteOf(const Attempt &Own) {
-    return {*Own.Marked.Marker->getFunction(), Own.Functions, Own.Name,
-            UniqueSuffix, Threads};
+    return {*Own.Marked.Marker->getFunction(),
+            Own.Functions,
+            Own.Name,
+            UniqueSuffix,
+            Threads,
+            Own.Marked.isHostLoop()};
   }
   const ConstantLoads &constantsOf(Function &Parent);
   std::string nameRegion(const Function &Parent, const Location &Where);
@@ -329,7 +333,8 @@ bool Ladder::tryModel(Attempt &Own) {
     refuse(Own, "it is too small", /*IsSequential=*/true);
     return false;
   }
-  if (std::string Refusal; Own.Marked.Note &&
+  // Behind a loop for the host, OpenMP's version stands by.
+  if (std::string Refusal; Own.Marked.Note && !Own.Marked.isHostLoop() &&
                            mayFailOnEntry(Own.Model, Own.Compiled) &&
                            read(Own, Refusal))
     Own.Compiled.Flags |= ACCEL_REGION_HAS_NEXT_RUNG;

@@ -4,6 +4,7 @@
 #define ACCEL_CLANG_PLUGIN_EMIT_MARKED_H
 
 #include "Marker.h"
+#include "accel/abi.h"
 
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
@@ -28,6 +29,8 @@ struct MarkedRegion {
   int64_t flags() const;
   /// Whether OpenMP's version of its loop runs if kernels do not.
   bool hasFallback() const;
+  /// Whether that version runs on the host's threads.
+  bool isHostLoop() const { return flags() & ACCEL_REGION_IS_HOST_LOOP; }
 };
 
 /// The outermost regions, in the order of the code.

@@ -98,7 +98,12 @@ static Expr fillsBox(const Scope &Whole, const Part &Some,
         Box.intersect(Side.preimage(isl::multi_aff(coordinate(Box.space(), D))))
             .coalesce();
   }
-  return !Whole.test(whereNonEmpty(Box.subtract(Whole.footprint(Certain))));
+  // Strided accesses leave many gaps, which isl takes seconds to simplify.
+  constexpr unsigned MostGaps = 32;
+  const isl::set Gaps = Box.subtract(Whole.footprint(Certain));
+  return Gaps.involves_locals() && Gaps.n_basic_set() > MostGaps
+             ? 0
+             : !Whole.test(whereNonEmpty(Gaps));
 }
 
 static plan::Transfer transferOf(const Scope &Whole, unsigned Index,

@@ -225,8 +225,11 @@ void RegionRun::dispatch(const accel_request &Request, Selection Wanted) {
     return fail(Request, *Overlap);
   if (Where == Target::Cuda && isCudaAbandoned() && !Wanted.Recovers)
     return giveUp("CUDA does not survive fork");
-  if (Where == Target::Cpu && !RegionState::of(Region).CpuProgram)
+  if (Where == Target::Cpu && !RegionState::of(Region).CpuProgram) {
+    if (programFor(Region, ACCEL_PROGRAM_CPU, 0))
+      return giveUp("its kernels need a newer processor");
     refuseTarget(Where);
+  }
   if (Region.flags & ACCEL_REGION_USES_FLOATS)
     Mode = currentFloatMode();
   // Inactive SIMD lanes could raise a trap, and the math library assumes

@@ -423,7 +423,8 @@ static void lowerConstants(Module &M) {
 
 void compileForEmu(CompiledProgram &Program, const BackendInput &Input) {
   KernelContext Context;
-  std::unique_ptr<Module> M = buildDeviceModule(Program, 80, Input, Context);
+  std::unique_ptr<Module> M =
+      buildDeviceModule(Program, Program.Plan->Kernels, 80, Input, Context);
   runPasses(*M, nullptr, "function(simplifycfg,adce)");
   lowerConstants(*M);
   for (const plan::Kernel &Kernel : Program.Plan->Kernels) {

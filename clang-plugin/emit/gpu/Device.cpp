@@ -271,6 +271,7 @@ void retargetToDevice(Module &Statements) {
 }
 
 std::unique_ptr<Module> buildDeviceModule(const CompiledProgram &Program,
+                                          ArrayRef<plan::Kernel> Kernels,
                                           int64_t Capability,
                                           const BackendInput &Input,
                                           LLVMContext &Context) {
@@ -288,7 +289,7 @@ std::unique_ptr<Module> buildDeviceModule(const CompiledProgram &Program,
     Variable->setInitializer(Constant::getNullValue(Variable->getValueType()));
     Variable->setExternallyInitialized(true);
   }
-  for (const plan::Kernel &Kernel : Program.Plan->Kernels) {
+  for (const plan::Kernel &Kernel : Kernels) {
     Function *F = declareKernel(*M, Kernel, Program.symbol(Kernel.Name));
     DeviceTranslator(*F, Kernel, Program, Capability >= 80).translateKernel();
     if (Program.Processor.Debug)

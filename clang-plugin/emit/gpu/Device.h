@@ -19,13 +19,13 @@ inline int64_t threadCount(const plan::Kernel &Kernel) {
   return Kernel.Threads[0] * Kernel.Threads[1] * Kernel.Threads[2];
 }
 
-/// Builds the kernels, with their statements inlined, for a GPU of the given
-/// compute capability. libm is still called by its own names. Throws
+/// Builds \p Kernels of \p Program, with their statements inlined, for a GPU of
+/// the given compute capability. libm is still called by its own names. Throws
 /// Unsupported for whatever a GPU cannot run.
-std::unique_ptr<llvm::Module> buildDeviceModule(const CompiledProgram &Program,
-                                                int64_t Capability,
-                                                const BackendInput &Input,
-                                                llvm::LLVMContext &Context);
+std::unique_ptr<llvm::Module>
+buildDeviceModule(const CompiledProgram &Program,
+                  llvm::ArrayRef<plan::Kernel> Kernels, int64_t Capability,
+                  const BackendInput &Input, llvm::LLVMContext &Context);
 
 /// Readies \p Statements for the NVPTX back end, or throws Unsupported.
 void retargetToDevice(llvm::Module &Statements);

@@ -9,9 +9,8 @@
 #include "emit/support/MathCalls.h"
 #include "emit/support/Pipeline.h"
 #include "emit/support/Reductions.h"
+#include "emit/support/Task.h"
 #include "emit/support/Unsupported.h"
-
-#include <mutex>
 
 using namespace llvm;
 
@@ -101,8 +100,7 @@ static void dropFailures(CompiledRegion &Result) {
                                                 : Result.CpuRefusal);
 }
 
-/// Only its constructor and `finish` touch the user's module. No task waits for
-/// another, so one thread is enough.
+/// Only its constructor and `finish` touch the user's module.
 class Compilation::Job {
 public:
   Job(Region &Input, const Options &Chosen, const Surroundings &Site);
@@ -111,17 +109,15 @@ public:
 private:
   /// Refuses the region if \p Step throws. Skips it after a refusal.
   void attempt(function_ref<void()> Step);
+  Task<void> begin();
   void prepare();
-  void mapOnce() {
-    std::call_once(IsMapped, [&] { attempt([&] { map(); }); });
-  }
   void map();
   const plan::Program *remap(const Target &Machine);
   void start(const CompiledProgram &Planned);
   void avoidSpills(CompiledProgram &Program);
   void collect();
-  BackendInput backend() const {
-    return {Statements,
+  BackendInput backend() {
+    return {Statements, Tasks,
             Chosen.CudaToolkit.empty() ? ACCEL_CUDA_TOOLKIT
                                        : Chosen.CudaToolkit,
             !Chosen.TempsDirectory.empty(), !Chosen.GpuArchitectures.empty()};
@@ -133,20 +129,23 @@ private:
   StatementLibrary Statements;
   std::optional<Variants> Wanted;
   CompiledRegion Result;
-  std::once_flag IsMapped;
   std::deque<CompiledProgram> Started;
-  SmallVector<std::shared_future<void>> Compiling;
+  SmallVector<Task<void>> Compiling;
   /// By the first program, which is the best one for a GPU if there is any.
   int64_t Spilled = 0;
-  /// Comes last, since its destructor waits for the tasks.
+  /// Follows what the tasks use, since its destructor waits for them.
   ThreadPoolTaskGroup Tasks;
+  Task<void> Mapping;
 };
 
 Compilation::Job::Job(Region &Input, const Options &Chosen,
                       const Surroundings &Site)
-    : Input(Input), Chosen(Chosen), Site(Site), Tasks(Site.Threads) {
+    : Input(Input), Chosen(Chosen), Site(Site), Tasks(Site.Threads),
+      Mapping(begin()) {}
+
+Task<void> Compilation::Job::begin() {
   attempt([&] { prepare(); });
-  Tasks.async([this] { mapOnce(); });
+  return {Tasks, [this] { attempt([&] { map(); }); }};
 }
 
 void Compilation::Job::attempt(function_ref<void()> Step) {
@@ -177,7 +176,7 @@ void Compilation::Job::prepare() {
       observesExceptions(Site.Parent))
     throw Unsupported("kernels do not raise the same floating-point "
                       "exceptions, and this function may test for them");
-  Wanted.emplace(Input, Chosen, Site.Parent, Site.IsStandby);
+  Wanted.emplace(Input, Chosen, Site);
 }
 
 /// Other threads compile each program while the next is mapped.
@@ -224,12 +223,12 @@ void Compilation::Job::start(const CompiledProgram &Planned) {
   Program.Prefix = IsCuda ? Site.Name
                           : "accel_" + Site.Name + "_" + Site.UniqueSuffix +
                                 "_" + Program.Name;
-  Compiling.push_back(
-      Tasks.async([&, ChecksSpills = IsCuda && Compiling.empty()] {
+  Compiling.emplace_back(
+      Tasks, [&, ChecksSpills = IsCuda && Compiling.empty()] {
         compile(Program, backend());
         if (ChecksSpills && Program.Refusal.empty())
           Spilled = spilledBytes(Program, backend().CudaToolkit);
-      }));
+      });
 }
 
 /// While ptxas reports spills, maps a CUDA program again with fewer registers.
@@ -254,8 +253,8 @@ void Compilation::Job::avoidSpills(CompiledProgram &Program) {
 }
 
 void Compilation::Job::collect() {
-  for (auto [Task, Program] : zip(Compiling, Started)) {
-    Task.get();
+  for (auto [Work, Program] : zip(Compiling, Started)) {
+    Work.get();
     if (&Program == &Started.front())
       avoidSpills(Program);
     Program.Results = resultsOf(Program, Input, Statements);
@@ -268,8 +267,7 @@ void Compilation::Job::collect() {
 }
 
 CompiledRegion Compilation::Job::finish() {
-  // If no thread of the pool has begun to map, this one does.
-  mapOnce();
+  Mapping.get();
   attempt([&] { collect(); });
   Tasks.wait();
   if (!Result.Refusal.empty()) {

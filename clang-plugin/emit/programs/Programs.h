@@ -51,6 +51,9 @@ struct Surroundings {
   std::string UniqueSuffix;
   /// The threads that all the module's regions share.
   llvm::ThreadPoolInterface &Threads;
+  /// Whether it is one of OpenMP's loops for the host, whose own version runs
+  /// on threads if kernels do not.
+  bool IsHostLoop = false;
   /// Whether it runs only after a higher rung has failed its tests.
   bool IsStandby = false;
 };

@@ -5,6 +5,7 @@
 #include "accel/mapper/PlanVisitor.h"
 #include "emit/gpu/TensorCores.h"
 #include "emit/support/Pipeline.h"
+#include "emit/support/Reductions.h"
 #include "emit/support/Unsupported.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -53,15 +54,15 @@ static std::string enabledFeatures(StringRef Features) {
 /// Whether a region gets fewer variants, since it seldom runs or each would
 /// take seconds to compile. It then has none only for AVX-512 or for
 /// `cp.async`.
-static bool isThrifty(const Region &Input, bool IsStandby) {
+static bool isThrifty(const Region &Input, const Surroundings &Site) {
   constexpr size_t ManyStatements = 64;
-  return IsStandby || Input.Statements.size() > ManyStatements;
+  return Site.IsStandby || Input.Statements.size() > ManyStatements;
 }
 
 /// A program for the file's own processor, and one for each higher x86-64
 /// level.
-static std::vector<CompiledProgram> cpuPrograms(const NativeTarget &Own,
-                                                bool IsThrifty) {
+static std::vector<CompiledProgram>
+cpuPrograms(const NativeTarget &Own, bool IsThrifty, bool IsHostLoop) {
   std::vector<CompiledProgram> Programs;
   auto Add = [&](accel_cpu_level Level, StringRef Name, StringRef Processor) {
     NativeTarget Variant = Own;
@@ -93,7 +94,9 @@ static std::vector<CompiledProgram> cpuPrograms(const NativeTarget &Own,
     return Programs;
   }
   Add(ACCEL_CPU_X86_64_V3, "avx2", "x86-64-v3");
-  Add(ACCEL_CPU_BASELINE, "baseline", "");
+  // Without AVX2, kernels are no better than OpenMP's own version.
+  if (!IsHostLoop)
+    Add(ACCEL_CPU_BASELINE, "baseline", "");
   return Programs;
 }
 
@@ -119,15 +122,16 @@ static CompiledProgram emuProgram(const Function &Parent) {
 }
 
 Variants::Variants(const Region &Input, const Options &Chosen,
-                   const Function &Parent, bool IsStandby)
+                   const Surroundings &Site)
     : Listed(gpuPrograms(Chosen)) {
-  const bool IsThrifty = isThrifty(Input, IsStandby);
+  const bool IsThrifty = isThrifty(Input, Site);
   if (!Chosen.Cuda)
     Listed.resize(Chosen.Emu);
   if (Chosen.Cpu)
-    append_range(Listed, cpuPrograms(nativeTargetOf(Parent), IsThrifty));
+    append_range(Listed, cpuPrograms(nativeTargetOf(Site.Parent), IsThrifty,
+                                     Site.IsHostLoop));
   if (Chosen.Emu)
-    Emu = emuProgram(Parent);
+    Emu = emuProgram(Site.Parent);
   for (const CompiledProgram &Program : Listed) {
     Target &Machine = Targets.emplace_back(targetNamed(Program.Name, Chosen));
     Machine.HasAsyncCopy &= !IsThrifty || !Chosen.GpuArchitectures.empty();
@@ -141,9 +145,11 @@ Variants::Variants(const Region &Input, const Options &Chosen,
 enum class Loss : uint8_t { Nothing, AsyncCopies, Speed, Everything };
 
 static Loss lossOnOldGpu(const plan::Program &Program, const Region &Input) {
-  // Later GPUs have instructions for bytes and halves.
-  const bool IsNarrow = any_of(
-      Input.Arrays, [](const Array &Used) { return Used.ElementBytes < 4; });
+  // Later GPUs have instructions for products of bytes, and for halves.
+  const bool IsNarrow = any_of(Input.Arrays, [](const Array &Used) {
+    return Used.ElementBytes == 1 ||
+           (Used.ElementBytes == 2 && isFloat(Used.Type));
+  });
   Loss Worst = Loss::Nothing;
   auto Check = [&](const plan::Node &Node) {
     const auto *Combine = std::get_if<plan::Combine>(&Node);

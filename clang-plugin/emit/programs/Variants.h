@@ -3,8 +3,7 @@
 #ifndef ACCEL_CLANG_PLUGIN_EMIT_PROGRAMS_VARIANTS_H
 #define ACCEL_CLANG_PLUGIN_EMIT_PROGRAMS_VARIANTS_H
 
-#include "Options.h"
-#include "emit/translate/Backends.h"
+#include "emit/programs/Programs.h"
 
 #include <optional>
 
@@ -12,9 +11,8 @@ namespace accel {
 
 /// The programs that are wanted, still without their plans.
 struct Variants {
-  /// \p IsStandby is as in Surroundings.
   Variants(const Region &Input, const Options &Chosen,
-           const llvm::Function &Parent, bool IsStandby);
+           const Surroundings &Site);
 
   /// One program for each target that the mapper is asked about, GPUs first.
   std::vector<CompiledProgram> Listed;

@@ -8,6 +8,8 @@
 #include "emit/statements/Statements.h"
 #include "emit/support/Native.h"
 
+#include "llvm/Support/ThreadPool.h"
+
 #include <string>
 #include <vector>
 
@@ -55,6 +57,8 @@ struct CompiledProgram {
 
 struct BackendInput {
   const StatementLibrary &Statements;
+  /// For work that a back end shares out.
+  llvm::ThreadPoolTaskGroup &Tasks;
   /// Empty if there is none.
   std::string CudaToolkit;
   bool KeepIR = false;

@@ -386,7 +386,8 @@ void LayoutFinder::assumeDistinct(const ArrayLayout &Array) {
   std::optional<isl::set> Union;
   for (const Subscripted &Element : Array.Accesses) {
     isl::set Own = Symbols.forSomeInstance(Element.Elements);
-    Union = Union ? Union->unite(Own).coalesce() : Own;
+    if (!Union || !Own.is_subset(*Union))
+      Union = Union ? Union->unite(Own).coalesce() : Own;
   }
   isl::set Touched = whereAny(*Union);
   std::string Name = "'" + Array.Spelling + "'";

@@ -52,7 +52,7 @@ protected:
                               .Name = "sm_" + std::to_string(Capability),
                               .Plan = &Planned,
                               .Prefix = "test"};
-    compileForCuda(Result, {Statements});
+    compileForCuda(Result, {Statements, Tasks});
     return Result.Ptx;
   }
 
@@ -63,7 +63,8 @@ protected:
         .Plan = &Planned,
         .Prefix = "test",
         .Processor = {llvm::Triple(llvm::sys::getProcessTriple())}};
-    compileForEmu(Result, {.Statements = Statements, .KeepIR = true});
+    compileForEmu(Result,
+                  {.Statements = Statements, .Tasks = Tasks, .KeepIR = true});
     auto Context = std::make_unique<llvm::LLVMContext>();
     llvm::SMDiagnostic Problem;
     auto Code = llvm::parseAssemblyString(Result.IR, Problem, *Context);
@@ -81,6 +82,8 @@ protected:
   }
 
   StatementLibrary Statements;
+  llvm::DefaultThreadPool Threads;
+  llvm::ThreadPoolTaskGroup Tasks{Threads};
   Program Planned = {.Machine = findTarget("sm_80").value_or(Target()),
                      .Kernels = {{.Name = "k"}}};
   Kernel &K = Planned.Kernels[0];
