@@ -178,8 +178,7 @@ void compileForCuda(CompiledProgram &Program, const BackendInput &Input) {
       return Part(Program, Kernels, Input).emit();
     });
   // All must end before any throws.
-  for (Task<std::string> &Piece : Pieces)
-    Piece.wait();
+  Task<std::string>::finish(Pieces);
   for (Task<std::string> &Piece : Pieces)
     Program.Ptx += Piece.get();
   if (Program.TwinLevel)

@@ -21,15 +21,18 @@ public:
     Group.async([Own = Own] { Own->runUnlessTaken(); });
   }
 
-  void wait() {
-    Own->runUnlessTaken();
-    Own->Done.wait();
-  }
-
   /// Rethrows what the work has thrown.
   Result get() {
-    wait();
+    Own->runUnlessTaken();
     return Own->Done.get();
+  }
+
+  /// Helps with \p All, until each has ended.
+  static void finish(llvm::ArrayRef<Task> All) {
+    for (const Task &Next : All)
+      Next.Own->runUnlessTaken();
+    for (const Task &Next : All)
+      Next.Own->Done.wait();
   }
 
 private:
