@@ -90,7 +90,8 @@ bool Slice::isMisledBy(const Instruction &Load) const {
     if (I->mayReadOrWriteMemory() || I->isIntDivRem())
       return true;
     Wrong.insert_range(I->users());
-    // If a rare path is missed, the slice goes on as any iteration does.
+    // If a rare path is missed, the slice goes on as any iteration does. The
+    // runtime catches a fault there.
     if (!I->isTerminator() || count_if(successors(I), isCommonPath) < 2)
       continue;
     // A branch decides all that comes before its paths meet again.

@@ -2,10 +2,14 @@
 
 #include "cpu/FaultHandlers.h"
 
+#include "support/Locks.h"
+#include "support/Signals.h"
+
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
+#include <csetjmp>
 #include <pthread.h>
 
 namespace accel::runtime {
@@ -13,7 +17,7 @@ namespace {
 
 struct Interception {
   int Number;
-  bool IsActive = false;
+  std::atomic<bool> IsActive = false;
   struct sigaction OfProgram = {};
 };
 
@@ -21,7 +25,11 @@ struct Interception {
 
 static constinit std::array<Interception, 3> Faults = {
     {{SIGSEGV}, {SIGBUS}, {SIGFPE}}};
+/// Null unless the worker pool is intercepting.
 static std::atomic<SignalFilter *> CurrentFilter = nullptr;
+/// How many threads are in runsWithoutFault, and where this one leaves it.
+static std::atomic<int> Catchers = 0;
+static thread_local sigjmp_buf *Escape = nullptr;
 
 static Interception &interceptionOf(int Number) {
   return *std::ranges::find(Faults, Number, &Interception::Number);
@@ -32,6 +40,8 @@ static bool hasHandler(const struct sigaction &Action) {
 }
 
 void deliverToProgram(const CaughtSignal &Signal) {
+  if (Catchers && Escape && Signal.Info->si_code > 0)
+    siglongjmp(*Escape, 1);
   struct sigaction &Wanted = interceptionOf(Signal.Number).OfProgram;
   struct sigaction Action = Wanted;
   if (!hasHandler(Action)) {
@@ -58,7 +68,8 @@ void deliverToProgram(const CaughtSignal &Signal) {
 static void onSignal(int Number, siginfo_t *Info, void *Context) {
   CaughtSignal Signal = {Number, Info, Context};
   int SavedError = errno;
-  bool IsDone = CurrentFilter.load()(Signal);
+  SignalFilter *Filter = CurrentFilter;
+  bool IsDone = Filter && Filter(Signal);
   errno = SavedError;
   if (!IsDone)
     deliverToProgram(Signal);
@@ -90,9 +101,9 @@ void interceptFault(int Number, SignalFilter *Filter) {
   intercept(interceptionOf(Number), /*EvenUnhandled=*/true);
 }
 
-void stopInterceptingFaults() {
+static void restoreUnlessInUse() {
   for (Interception &Fault : Faults) {
-    if (!Fault.IsActive)
+    if (!Fault.IsActive || CurrentFilter || Catchers)
       continue;
     struct sigaction Found = {};
     sigaction(Fault.Number, &Fault.OfProgram, &Found);
@@ -100,6 +111,39 @@ void stopInterceptingFaults() {
       sigaction(Fault.Number, &Found, nullptr);
     Fault.IsActive = false;
   }
+}
+
+void stopInterceptingFaults() {
+  CurrentFilter = nullptr;
+  restoreUnlessInUse();
+}
+
+static bool runOrEscape(void (*Run)(const void *), const void *Context) {
+  sigjmp_buf Here;
+  if (sigsetjmp(Here, /*savemask=*/1))
+    return false;
+  Escape = &Here;
+  Run(Context);
+  return true;
+}
+
+bool runsWithoutFault(void (*Run)(const void *), const void *Context) {
+  DeferSignals Deferred;
+  Finally Stop([Outer = Escape] {
+    Escape = Outer;
+    auto Lock = lockTables();
+    --Catchers;
+    restoreUnlessInUse();
+  });
+  {
+    auto Lock = lockTables();
+    ++Catchers;
+    for (Interception &Fault : Faults)
+      intercept(Fault, /*EvenUnhandled=*/true);
+  }
+  bool HasEnded = false;
+  withSignals([&] { HasEnded = runOrEscape(Run, Context); });
+  return HasEnded;
 }
 
 } // namespace accel::runtime

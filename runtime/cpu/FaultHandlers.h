@@ -1,9 +1,9 @@
 // Intercepts the program's handlers of SIGSEGV, SIGBUS and SIGFPE while workers
-// run.
+// run, and catches those faults in an inspection.
 //
 // Such a handler expects to be on the thread that ran the loop: it may read
 // thread-local data, or jump to a frame of that thread. Only the thread that
-// holds the worker pool may start and stop intercepting.
+// holds the worker pool may start and stop intercepting for workers.
 
 #ifndef ACCEL_RUNTIME_CPU_FAULTHANDLERS_H
 #define ACCEL_RUNTIME_CPU_FAULTHANDLERS_H
@@ -31,6 +31,16 @@ void stopInterceptingFaults();
 
 /// Runs the program's own action for an intercepted signal, on this thread.
 void deliverToProgram(const CaughtSignal &Signal);
+
+/// Calls Run with the program's signal mask. Returns false if it faults, on
+/// this thread or on a worker. It is then left as by a handler's jump.
+bool runsWithoutFault(void (*Run)(const void *Context), const void *Context);
+
+template <typename Body> bool runsWithoutFault(const Body &Run) {
+  return runsWithoutFault(
+      [](const void *Context) { (*static_cast<const Body *>(Context))(); },
+      &Run);
+}
 
 } // namespace accel::runtime
 

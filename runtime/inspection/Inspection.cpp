@@ -4,6 +4,7 @@
 
 #include "coherence/MappingTable.h"
 #include "coherence/Readable.h"
+#include "cpu/FaultHandlers.h"
 #include "cpu/OpenMpThreads.h"
 #include "cpu/WorkerPool.h"
 #include "device/cuda/CudaDriver.h"
@@ -36,6 +37,11 @@ static std::string describe(const accel_access &Writer,
       Writer.name, Other.name);
 }
 
+/// A scan makes no stores, so it may follow a value that the loop would have
+/// replaced. If the fault is the program's own, the original code meets it too.
+static constexpr const char *Misled =
+    "it may write what decides its addresses, or one of them is invalid";
+
 Inspection::Inspection(const accel_request &Given)
     : Run(*Given.inspection), Survey(*Run.survey),
       Accesses(Survey.accesses, Survey.access_count), Derived(Given) {}
@@ -63,7 +69,7 @@ void Inspection::learnFacts() {
 }
 
 /// A store that is seen to reach the array of \p Read before either is scanned,
-/// or null. A scan would follow values that the loop has yet to write.
+/// or null. A scan would follow old values, perhaps in a circle.
 const accel_access *Inspection::writerOf(size_t Read) const {
   auto Known = [&](size_t A) {
     const Address Base = addressOf(Derived.arrays[Accesses[A].array].base);
@@ -106,22 +112,26 @@ std::string Inspection::prepareToScan() const {
   return "";
 }
 
-void Inspection::scan() {
+/// Returns false if it faults.
+bool Inspection::scan() {
   constexpr int64_t LeastSharedWork = 1 << 18;
   const int64_t Count = Run.end - Run.begin, Words = 2 * Survey.scanned_count;
   const int64_t Parts = std::min<int64_t>(
       Derived.work < LeastSharedWork ? 1 : 4 * workerCount(), Count);
-  std::vector<int64_t> Bounds(Parts * Words);
+  Bounds.resize(Parts * Words);
   auto ScanParts = [&](uint64_t First, uint64_t Past) {
     for (auto Part = int64_t(First); Part < int64_t(Past); ++Part)
       Survey.scan(Run.frame, Run.begin + Count * Part / Parts,
                   Run.begin + Count * (Part + 1) / Parts,
                   &Bounds[Part * Words]);
   };
-  if (Parts > 1)
-    parallelFor(Parts, ScanParts);
-  else
-    ScanParts(0, Parts);
+  if (!runsWithoutFault([&] {
+        if (Parts > 1)
+          parallelFor(Parts, ScanParts);
+        else
+          ScanParts(0, Parts);
+      }))
+    return false;
   for (size_t A = 0; A < Accesses.size(); ++A)
     for (int64_t Part = 0; Accesses[A].scanned >= 0 && Part < Parts; ++Part) {
       const int64_t *Own = &Bounds[Part * Words + 2 * Accesses[A].scanned];
@@ -129,6 +139,7 @@ void Inspection::scan() {
           Part ? Hulls[A] : Range(),
           scaled(Facts->Reaches[A].Hull, Accesses[A].scale, Own[0], Own[1]));
     }
+  return true;
 }
 
 /// Fetches the index arrays that a scan has read. Returns whether any were
@@ -188,9 +199,10 @@ std::string Inspection::testAccesses() {
     return "";
   if (std::string Problem = prepareToScan(); !Problem.empty())
     return Problem;
-  do
-    scan();
-  while (fetchStaleTables());
+  do {
+    if (!scan())
+      return Misled;
+  } while (fetchStaleTables());
   // `independent` says nothing about the accesses within one iteration, which
   // the compiler may have reordered.
   if (is(ACCEL_SURVEY_INDEPENDENT) && !mayWriteExclusive())
@@ -223,8 +235,11 @@ std::string Inspection::test() {
       auto Lock = lockDevices();
       fetchToHost(Range{0, UINTPTR_MAX}, Derived.region->site);
     }
-    if (int64_t First = Survey.find(Run.frame, Run.begin, Run.end);
-        First < Run.end) {
+    int64_t First = 0;
+    if (!runsWithoutFault(
+            [&] { First = Survey.find(Run.frame, Run.begin, Run.end); }))
+      return Misled;
+    if (First < Run.end) {
       Run.end = First;
       Run.is_whole = false;
       Parameters.assign(Derived.parameters,

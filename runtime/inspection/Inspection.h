@@ -55,7 +55,7 @@ private:
   std::string test();
   const accel_access *writerOf(size_t Read) const;
   std::string prepareToScan() const;
-  void scan();
+  bool scan();
   bool fetchStaleTables() const;
   bool mayWriteExclusive() const;
   bool needsNoScan() const;
@@ -72,6 +72,8 @@ private:
   std::shared_ptr<const LinearFacts> Facts;
   /// The bytes that each access may touch.
   std::vector<Range> Hulls;
+  /// What the parts of a scan find. A jump out of one would leak a local.
+  std::vector<int64_t> Bounds;
   std::optional<std::string> Failure, Conflict;
 };
 

@@ -3,8 +3,8 @@
 // A handler may jump out of a plain loop at any instruction, but not out of
 // malloc, the CUDA driver or a half-updated table. So signals and cancellation
 // wait while the runtime is in those, and are let in wherever a run can take
-// long: in kernels on the CPU, between launches, and in the wait for a GPU.
-// Faults cannot wait, so whatever a copy holds is released by a Finally.
+// long: in kernels and scans on the CPU, between launches, and in the wait for
+// a GPU. Faults cannot wait, so whatever a copy holds is released by a Finally.
 
 #ifndef ACCEL_RUNTIME_SUPPORT_SIGNALS_H
 #define ACCEL_RUNTIME_SUPPORT_SIGNALS_H

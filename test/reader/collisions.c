@@ -63,15 +63,30 @@ static int chosen(int n, int which, int **a) {
   return 0;
 }
 
-// A scan must not follow an index that the loop has yet to write.
+// A scan must not follow an index that the loop has yet to write, or must
+// survive it.
 // CHECK: ran on host: what it writes through 'set' may overlap what it uses through 'get'
+// CHECK: ran on host: it may write what decides its addresses
 static int relay(int n, int *set, const int *get, const int *at, double **a) {
   for (int i = 0; i < n; i++)
     set[i] = 1 << 30;
 #pragma accel
   for (int i = 0; i < n; i++) {
     set[i] = i & 1;
-    a[get[at[i] * (i > 100)]][i] = i;
+    a[0][i & 255] += a[get[at[i & 255] * (i > 100)]][300];
+  }
+  return 0;
+}
+
+// The loop sets its own end, past which the rows are null.
+// CHECK: ran on host: it may write what decides its addresses
+static int ownEnd(int n, int **stop, double **y) {
+#pragma accel
+  for (int i = 0; i < n; i++) {
+    if (stop[i][0])
+      break;
+    y[i][0] = i;
+    stop[i + 1][0] = i >= 1;
   }
   return 0;
 }
@@ -92,4 +107,8 @@ int main(int argc, char **argv) {
   CASE(halfFilled(90, 10 + A[0], 11 + A[0], (int *[]){A, A}));
   CASE(chosen(90, 1 + A[0], (int *[]){A, A}));
   CASE(relay(200, B, B, A, (double *[]){X, Y}));
+  // With so many iterations, workers share the scan.
+  static int Links[1 << 20];
+  CASE(relay((1 << 20) - 1, Links + 1, Links, A, (double *[]){X, Y}));
+  CASE(ownEnd(90, (int *[91]){C, C + 7, C + 14}, (double *[90]){X, Y}));
 }

@@ -38,6 +38,14 @@ static void search(long rounds) {
   }
 }
 
+// The inspection follows these links before any kernel runs.
+static void chase(int n, double *to, const int *next) {
+#pragma accel
+  for (int i = 0; i < n; i++)
+    for (int k = i; k >= 0; k = next[k])
+      to[i] += k;
+}
+
 static void alarmIn(int microseconds) {
   setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, microseconds}},
             NULL);
@@ -125,6 +133,12 @@ int main(void) {
   if (!sigsetjmp(back, 1))
     alarmIn(200000), search(Endless), abort();
   checkAftermath();
+
+  static double sums[N];
+  static int circle[N];
+  if (!sigsetjmp(back, 1))
+    alarmIn(200000), chase(N, sums, circle), abort();
+  runRegion(NULL);
 
   // Resident data keeps what earlier regions wrote.
   a[0] = 0;

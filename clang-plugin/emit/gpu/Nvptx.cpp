@@ -179,6 +179,7 @@ void compileForCuda(CompiledProgram &Program, const BackendInput &Input) {
     });
   // All must end before any throws.
   Task<std::string>::finish(Pieces);
+  Program.Ptx.clear();
   for (Task<std::string> &Piece : Pieces)
     Program.Ptx += Piece.get();
   if (Program.TwinLevel)

@@ -65,10 +65,10 @@ static Assembled runPtxas(const CompiledProgram &Program, StringRef Toolkit,
     return File ? (*File)->getBuffer().str() : "";
   };
   Assembled Result{Read(Log), Status == 0 ? Read(Cubin) : ""};
-  // Only a complaint about a line is our bug. A toolkit that does not know the
-  // GPU says "fatal" instead.
+  // Only an error or bad syntax in a line is our bug. Other failures come from
+  // a toolkit that does not know the GPU.
   for (StringRef Line : split(Result.Log, '\n'))
-    if (Line.contains("; error"))
+    if (Line.contains("; error") || Line.contains("Parsing error"))
       throw InternalError("ptxas rejects the PTX: " +
                           Line.split(": ").second.str());
   return Result;
