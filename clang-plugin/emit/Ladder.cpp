@@ -322,6 +322,19 @@ static bool mayFailOnEntry(const Region &Model,
          });
 }
 
+static bool deservesStandby(const Attempt &Own) {
+  if (!Own.Marked.Note || !mayFailOnEntry(Own.Model, Own.Compiled))
+    return false;
+  // OpenMP's version stands behind a loop for the host. But a function such as
+  // `axpy(u, u, w)` is often called in place, and should then stay on its
+  // device.
+  return !Own.Marked.isHostLoop() ||
+         any_of(Own.Marked.Marker->getFunction()->args(),
+                [](const Argument &Given) {
+                  return Given.getType()->isPointerTy();
+                });
+}
+
 bool Ladder::tryModel(Attempt &Own) {
   if (!Own.Compiled.Refusal.empty())
     return false;
@@ -333,10 +346,7 @@ bool Ladder::tryModel(Attempt &Own) {
     refuse(Own, "it is too small", /*IsSequential=*/true);
     return false;
   }
-  // Behind a loop for the host, OpenMP's version stands by.
-  if (std::string Refusal; Own.Marked.Note && !Own.Marked.isHostLoop() &&
-                           mayFailOnEntry(Own.Model, Own.Compiled) &&
-                           read(Own, Refusal))
+  if (std::string Refusal; deservesStandby(Own) && read(Own, Refusal))
     Own.Compiled.Flags |= ACCEL_REGION_HAS_NEXT_RUNG;
   dropInner(Own.Marked);
   enter(Own);

@@ -412,7 +412,7 @@ Function *emitEntry(Module &M, const Region &Input,
     Builder.returnIfSmall(F->getArg(1));
   B.CreateRet(
       B.CreateZExt(Builder.enter(F->getArg(1), Pace).Ran, B.getInt32Ty()));
-  // Optimising so many tests takes seconds, and saves a microsecond a run.
+  // Optimising so many tests takes seconds, and saves a run some 200 ns.
   constexpr unsigned MostOptimized = 1000;
   if (F->getInstructionCount() > MostOptimized)
     F->addFnAttr(Attribute::OptimizeNone);

@@ -80,10 +80,12 @@ isl::set asSymbol(const isl::set &Values, const std::string &Name) {
 }
 
 isl::set image(const isl::set &Where, llvm::ArrayRef<isl::pw_aff> Functions) {
-  isl_map *Map = isl_map_from_domain(Where.copy());
+  // Each product simplifies its operands, so Where comes last.
+  isl_map *Map = isl_map_from_domain(Where.space().universe_set().release());
   for (const isl::pw_aff &Function : Functions)
     Map = isl_map_flat_range_product(Map, isl_map_from_pw_aff(Function.copy()));
-  return isl::manage(isl_map_range(Map));
+  return isl::manage(
+      isl_map_range(isl_map_intersect_domain(Map, Where.copy())));
 }
 
 isl::set whereAny(const isl::set &Tuples) {
