@@ -37,7 +37,8 @@ static bool goesToOriginal(const accel_request &Request, Selection Wanted,
 static bool isPlainRun(const accel_request &Request, Selection Wanted,
                        const std::optional<Choice> &Chosen) {
   Target Where = Chosen ? Chosen->Where : Wanted.Kind;
-  return !isObserved() && knowsBoxes(Request) && !speculates(Request) &&
+  return !isObserved() && !RegionRun::needsHeap() && knowsBoxes(Request) &&
+         !speculates(Request) &&
          (Where == Target::Host ||
           (Where == Target::Cpu && !doHullsOverlap(Request)));
 }

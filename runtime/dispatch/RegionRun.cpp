@@ -44,6 +44,8 @@ static thread_local struct {
   bool IsTaken;
 } Outermost;
 
+bool RegionRun::needsHeap() { return Outermost.IsTaken; }
+
 void *RegionRun::operator new(size_t Bytes) {
   DeferSignals Deferred(Outermost.IsTaken);
   return std::exchange(Outermost.IsTaken, true) ? ::operator new(Bytes)
@@ -134,7 +136,8 @@ void RegionRun::dispose() {
 }
 
 bool RegionRun::isPlain() const {
-  return !Mirrored && !Explanation && !Inspected && !isObserved();
+  return static_cast<const void *>(this) == Outermost.Room && !Mirrored &&
+         !Explanation && !Inspected && !isObserved();
 }
 
 void RegionRun::finishAccess() {

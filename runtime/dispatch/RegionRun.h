@@ -52,6 +52,9 @@ public:
   /// during which signals would have to be deferred.
   static void *operator new(size_t Bytes);
   static void operator delete(void *Memory);
+  /// Whether the next run would be on the heap. A jump would then leak it,
+  /// unless signals wait until it has a cleanup.
+  static bool needsHeap();
 
   const accel_site &site() const { return Region.site; }
 

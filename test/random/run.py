@@ -206,7 +206,7 @@ class Checker:
             "-xc++-header",
             f"{HERE}/{self.family.header}",
         ]
-        execute("plain", [self.plain_compiler, *flags, *header, "-o", made])
+        execute("plain", [self.plain_compiler, *flags, "-c", *header, "-o", made])
         return made
 
     def with_header(self, *flags: str) -> list[str]:
