@@ -396,6 +396,9 @@ Function *emitEntry(Module &M, const Region &Input,
                      Type::getInt32Ty(M.getContext()), {Pointer, Pointer});
   // Keep its stack and its code out of the user's function.
   F->addFnAttr(Attribute::NoInline);
+  // The SLP vectoriser would spend seconds on the records of so many arrays.
+  if (Input.Arrays.size() > 64)
+    F->addFnAttr(Attribute::NoImplicitFloat);
   // LLVM inlines the parameters' functions only if these attributes match.
   for (StringRef Name : {"target-cpu", "target-features", "tune-cpu"})
     if (Site.Parent.hasFnAttribute(Name))
@@ -412,10 +415,6 @@ Function *emitEntry(Module &M, const Region &Input,
     Builder.returnIfSmall(F->getArg(1));
   B.CreateRet(
       B.CreateZExt(Builder.enter(F->getArg(1), Pace).Ran, B.getInt32Ty()));
-  // Optimising so many tests takes seconds, and saves a run some 200 ns.
-  constexpr unsigned MostOptimized = 1000;
-  if (F->getInstructionCount() > MostOptimized)
-    F->addFnAttr(Attribute::OptimizeNone);
   return F;
 }
 
