@@ -247,11 +247,25 @@ static Choice chooseWithoutClock(const accel_request &Request,
   return {Target::Cuda, "estimated to be faster"};
 }
 
-bool needsBoxesToChoose(const accel_request &Request,
-                        const RegionState &State) {
-  return AnyOnDevice ||
-         (State.HasCudaProgram && cudaStatus() != CudaStatus::Unusable &&
-          guessOnGpu(Request) < float(Request.work) * OriginalRateGuess);
+bool needsBoxesToChoose(const accel_request &Request, RegionState &State) {
+  if (AnyOnDevice)
+    return true;
+  if (!State.HasCudaProgram || cudaStatus() == CudaStatus::Unusable ||
+      guessOnGpu(Request) >= float(Request.work) * OriginalRateGuess)
+    return false;
+  std::atomic<int> &Left = State.historyOf(Request).BlindRunsLeft;
+  const int Runs = Left.load(Relaxed);
+  Left.store(std::max(Runs - 1, 0), Relaxed);
+  return Runs == 0;
+}
+
+/// A scan can take half as long as its loop. So while the host is chosen, ever
+/// fewer runs make one. Returns how many runs this one stands for.
+static int backOffScans(History &Past) {
+  constexpr int MostBlindRuns = 63;
+  const int Before = Past.BlindRuns.load(Relaxed);
+  Past.BlindRunsLeft = Past.BlindRuns = std::min(2 * Before + 1, MostBlindRuns);
+  return Before + 1;
 }
 
 Choice choose(const accel_request &Request, RegionState &State) {
@@ -266,6 +280,8 @@ Choice choose(const accel_request &Request, RegionState &State) {
   if (!State.MayTimeGpu ||
       (!State.MayTimeOriginal && OnHost.Where == Target::Host))
     return chooseWithoutClock(Request, State, OnHost);
+  const float Weight =
+      Request.inspection && !AnyOnDevice ? float(backOffScans(Past)) : 1;
   const Speed Card = speedOfGpu();
   float Gpu = guessOnGpu(Request, Card);
   if (HostTime < Gpu && !AnyOnDevice)
@@ -286,8 +302,11 @@ Choice choose(const accel_request &Request, RegionState &State) {
   if (Saving <= 0)
     return OnHost;
   const bool Compiles =
-      isWorthCompiling(State, Saving + LinkByteTime * Bytes.ForHost);
-  if (!isCudaReady(Saving, HostTime) || !Compiles) {
+      isWorthCompiling(State, Weight * Saving + LinkByteTime * Bytes.ForHost);
+  const bool IsReady = isCudaReady(Weight * Saving, HostTime);
+  if (cudaStatus() != CudaStatus::Untried)
+    Past.BlindRunsLeft = Past.BlindRuns = 0;
+  if (!IsReady || !Compiles) {
     OnHost.Reason =
         cudaStatus() == CudaStatus::Finished
             ? "a GPU would be faster, but not by the time to compile"

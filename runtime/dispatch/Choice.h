@@ -27,7 +27,7 @@ bool isTooSmallToShare(const accel_request &Request);
 
 /// Whether an inspection is worth making before `choose`, which would otherwise
 /// not know what data a run moves.
-bool needsBoxesToChoose(const accel_request &Request, const RegionState &State);
+bool needsBoxesToChoose(const accel_request &Request, RegionState &State);
 
 Choice choose(const accel_request &Request, RegionState &State);
 

@@ -33,6 +33,9 @@ struct History {
   /// Nanoseconds since the slower of the original code and the CPU kernel ran.
   std::atomic<float> SinceTrial = 0;
   std::atomic<int> TrialsLeft = 0;
+  /// How many inspected runs choose without boxes since the last that had them,
+  /// and how many of those are still to come.
+  std::atomic<int> BlindRuns = 0, BlindRunsLeft = 0;
   Sharing Threads;
 };
 
