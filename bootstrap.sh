@@ -11,7 +11,7 @@ if [[ $(uname -m) != aarch64 ]]; then
   debian_test+=(qemu-user g++-aarch64-linux-gnu)
 fi
 conda_build=(cmake ninja clangdev=22 llvm-openmp=22 'isl=*=gmp*' gmp fmt nlohmann_json)
-conda_test=(python lit lld=22 gtest openblas ccache make pkgconf)
+conda_test=(python lit lld=22 gtest openblas ccache make pkg-config)
 
 # Where conda-forge's packages go.
 environment=$PWD/build-env

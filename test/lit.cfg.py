@@ -50,6 +50,9 @@ if "address" in config.sanitizers:
     config.available_features.add("asan")
     # A test of floating-point traps must die of the signal.
     config.environment["ASAN_OPTIONS"] = "handle_sigfpe=0"
+# Not conda-forge's, whose isl is shared, and whose Clang has a sysroot and linker flags.
+if config.llvm_tools_dir.startswith("/usr/lib/llvm-"):
+    config.available_features.add("debian-clang")
 if platform.machine() == "x86_64":
     config.available_features.add("x86")
 if shutil.which("qemu-aarch64") and os.path.isdir("/usr/aarch64-linux-gnu/include/c++"):

@@ -1,6 +1,6 @@
 // Each clause that a message suggests compiles as it is printed, leaves the
 // region mapped with nothing more to suggest, and keeps the results.
-// RUN: %accel-c++ -std=c++20 --accel-targets=emu -Rpass-missed=accel \
+// RUN: %accel-c++ -std=c++20 -O1 --accel-targets=emu -Rpass-missed=accel \
 // RUN:   -fno-caret-diagnostics -c %s -o %t.o 2> %t.advice
 // RUN: FileCheck %s < %t.advice
 // RUN: %python %S/Inputs/take_advice.py %s < %t.advice > %t.cpp
