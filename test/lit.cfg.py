@@ -50,7 +50,7 @@ if "address" in config.sanitizers:
     config.available_features.add("asan")
     # A test of floating-point traps must die of the signal.
     config.environment["ASAN_OPTIONS"] = "handle_sigfpe=0"
-# Not conda-forge's, whose isl is shared, and whose Clang has a sysroot and linker flags.
+# Not conda-forge's, which has a shared isl, a sysroot and linker flags of its own.
 if config.llvm_tools_dir.startswith("/usr/lib/llvm-"):
     config.available_features.add("debian-clang")
 if platform.machine() == "x86_64":
