@@ -30,16 +30,15 @@ static BasicBlock *exitOf(const Loop &Serial, const BasicBlock &Body,
 
 /// Keeps LLVM from unrolling or vectorising a deep nest. It runs only if it has
 /// little work, and then its loops are too short for either.
-static void keepCompact(const Loop &Serial) {
+static void keepCompact(Loop &Serial) {
   constexpr unsigned Deep = 3;
   const auto Nest = Serial.getLoopsInPreorder();
   if (none_of(Nest, [&](const Loop *Inner) {
         return Inner->getLoopDepth() + 1 >= Serial.getLoopDepth() + Deep;
       }))
     return;
-  for (const Loop *Inner : Nest)
-    addStringMetadataToLoop(const_cast<Loop *>(Inner),
-                            "llvm.loop.disable_nonforced", 1);
+  for (Loop *Inner : Nest)
+    addStringMetadataToLoop(Inner, "llvm.loop.disable_nonforced", 1);
 }
 
 void Fallback::connect(bool HasKernels, Value *Started) const {
@@ -54,7 +53,7 @@ void Fallback::connect(bool HasKernels, Value *Started) const {
     return;
   const DominatorTree Dominators(*Note->getFunction());
   const LoopInfo Loops(Dominators);
-  const Loop *Serial = Loops.getLoopFor(Note->getParent());
+  Loop *Serial = Loops.getLoopFor(Note->getParent());
   // A loop that never repeats is none to LLVM, and is left to run.
   if (!Serial || !Serial->getLoopPreheader() ||
       any_of(State->users(), [&](User *Other) {
